@@ -1,0 +1,98 @@
+package ir
+
+import "github.com/clove-cl/clove/internal/source"
+
+// Builder appends values to a block. It folds nothing.
+type Builder struct {
+	*Func
+	Block *Block
+	At    source.Pos // given to each new value
+}
+
+// NewBuilder returns a builder at the end of b.
+func NewBuilder(b *Block) *Builder { return &Builder{Func: b.Func, Block: b} }
+
+// Emit appends any operation.
+func (b *Builder) Emit(op Op, t Type, args ...*Value) *Value {
+	v := b.NewValue(op, t, args...)
+	v.Pos = b.At
+	return b.Block.Append(v)
+}
+
+// EmitImm appends an operation that has an Imm.
+func (b *Builder) EmitImm(op Op, t Type, imm uint64, args ...*Value) *Value {
+	v := b.Emit(op, t, args...)
+	v.Imm = imm
+	return v
+}
+
+// EmitLike appends an operation like model, but with its own type and operands.
+func (b *Builder) EmitLike(model *Value, t Type, args ...*Value) *Value {
+	v := b.EmitImm(model.Op, t, model.Imm, args...)
+	v.Flags, v.Space, v.Align, v.Aux = model.Flags, model.Space, model.Align, model.Aux
+	if model.Pos != source.NoPos {
+		v.Pos = model.Pos
+	}
+	return v
+}
+
+// Binary appends arithmetic or a comparison.
+func (b *Builder) Binary(op Op, x, y *Value) *Value {
+	if op.IsCompare() {
+		return b.Emit(op, x.Type.Of(I1), x, y)
+	}
+	return b.Emit(op, x.Type, x, y)
+}
+
+// BinaryInt is Binary with a constant on the right.
+func (b *Builder) BinaryInt(op Op, x *Value, n int64) *Value {
+	return b.Binary(op, x, b.Int(x.Type, n))
+}
+
+// Not appends the complement of x.
+func (b *Builder) Not(x *Value) *Value { return b.BinaryInt(Xor, x, -1) }
+
+// Select appends a choice.
+func (b *Builder) Select(cond, then, otherwise *Value) *Value {
+	return b.Emit(Select, then.Type, cond, then, otherwise)
+}
+
+// Offset returns the address that many bytes past p.
+func (b *Builder) Offset(p *Value, bytes int64) *Value {
+	if bytes == 0 {
+		return p
+	}
+	return b.Emit(PtrAdd, p.Type, p, b.Int(p.Type.Of(I64), bytes))
+}
+
+// Load appends a read that is aligned to one lane.
+func (b *Builder) Load(t Type, space Space, p *Value) *Value {
+	v := b.Emit(Load, t, p)
+	v.Space, v.Align = space, uint16(t.Elem().Size())
+	return v
+}
+
+// Store appends a write that is aligned to one lane.
+func (b *Builder) Store(space Space, p, value *Value) *Value {
+	v := b.Emit(Store, Void, p, value)
+	v.Space, v.Align = space, uint16(value.Type.Elem().Size())
+	return v
+}
+
+// Var is a variable that may be assigned many times, until BuildSSA turns it into phis.
+type Var struct {
+	Index int
+	Type  Type
+}
+
+// NewVar declares a variable.
+func (f *Func) NewVar(t Type) Var {
+	f.numVars++
+	return Var{f.numVars - 1, t}
+}
+
+// Get appends a read of x.
+func (b *Builder) Get(x Var) *Value { return b.EmitImm(GetVar, x.Type, uint64(x.Index)) }
+
+// Set appends an assignment to x.
+func (b *Builder) Set(x Var, value *Value) { b.EmitImm(SetVar, Void, uint64(x.Index), value) }
