@@ -1,0 +1,40 @@
+// Package disasm prints machine code. It stands apart so that only programs that print code link
+// the decoders.
+package disasm
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/arch/x86/x86asm"
+
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/source"
+)
+
+// Text lists o's instructions. If describe is not nil, its words for a position head that position's code.
+func Text(o *codegen.Object, describe func(source.Pos) string) string {
+	var out strings.Builder
+	for _, sym := range o.Symbols {
+		fmt.Fprintf(&out, "%s:\n", sym.Name)
+		last := ""
+		for at := sym.Offset; at < sym.Offset+sym.Size; {
+			if pos := o.PosAt(at); describe != nil && pos != source.NoPos && describe(pos) != last {
+				last = describe(pos)
+				fmt.Fprintf(&out, "        ; %s\n", last)
+			}
+			text, size := decodeAMD64(o.Text[at:o.CodeBytes], at)
+			fmt.Fprintf(&out, "%6x  %s\n", at, text)
+			at += size
+		}
+	}
+	return out.String()
+}
+
+func decodeAMD64(code []byte, at int) (text string, size int) {
+	inst, err := x86asm.Decode(code, 64)
+	if err != nil {
+		return fmt.Sprintf(".byte %#02x", code[0]), 1
+	}
+	return x86asm.IntelSyntax(inst, uint64(at), nil), inst.Len
+}

@@ -1,0 +1,60 @@
+package codegen
+
+import (
+	"runtime"
+
+	"golang.org/x/sys/cpu"
+)
+
+// Target is an instruction set to compile for.
+type Target struct {
+	Name       string // as CLOVE_ISA spells it
+	Arch       string // as GOARCH spells it
+	Lanes      int    // 32-bit lanes in a register
+	VectorRegs int
+	MaskRegs   bool // masks have registers of their own, and most operations take one
+}
+
+// The targets.
+var (
+	AVX512 = &Target{Name: "avx512", Arch: "amd64", Lanes: 16, VectorRegs: 32, MaskRegs: true}
+	AVX2   = &Target{Name: "avx2", Arch: "amd64", Lanes: 8, VectorRegs: 16}
+)
+
+// Targets lists every target, the better of two for one CPU first.
+func Targets() []*Target { return []*Target{AVX512, AVX2} }
+
+// Lookup returns the target of that name, or nil.
+func Lookup(name string) *Target {
+	for _, t := range Targets() {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}
+
+// Native lists the targets that this CPU runs, the best first.
+func Native() []*Target {
+	var native []*Target
+	for _, t := range Targets() {
+		if t.Runs() {
+			native = append(native, t)
+		}
+	}
+	return native
+}
+
+// Runs reports whether this CPU runs t's code.
+func (t *Target) Runs() bool {
+	if t.Arch != runtime.GOARCH {
+		return false
+	}
+	if t.Arch == "arm64" {
+		return true
+	}
+	// Every CPU with these has F16C and LZCNT too.
+	x := &cpu.X86
+	avx2 := x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT
+	return avx2 && (!t.MaskRegs || x.HasAVX512F && x.HasAVX512VL && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512CD)
+}
