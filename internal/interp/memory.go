@@ -1,0 +1,118 @@
+package interp
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
+)
+
+// transfer runs one lane of a load or a store.
+func (w *warp) transfer(in *instruction, active []uint8) {
+	w.access = in.pos
+	base, index, mask, data := w.row(in.args[0]), w.row(in.args[1]), w.row(in.args[2]), w.row(in.args[3])
+	size := in.to.Size()
+	for _, i := range active {
+		switch address := base[i] + uint64(in.from.Signed(index[i]))*in.imm; {
+		case mask[i] == 0:
+		case in.op == ir.Gather:
+			data[i] = load(address, size)
+		default:
+			store(address, size, data[i])
+		}
+	}
+}
+
+func at[T any](address uint64) *T {
+	if address < 4096 || address != uint64(uintptr(address)) {
+		panic(nullPage(address))
+	}
+	return (*T)(launch.Pointer(address))
+}
+
+func load(address uint64, size int) uint64 {
+	switch size {
+	case 1:
+		return uint64(*at[uint8](address))
+	case 2:
+		return uint64(*at[uint16](address))
+	case 4:
+		return uint64(*at[uint32](address))
+	}
+	return *at[uint64](address)
+}
+
+func store(address uint64, size int, bits uint64) {
+	switch size {
+	case 1:
+		*at[uint8](address) = uint8(bits)
+	case 2:
+		*at[uint16](address) = uint16(bits)
+	case 4:
+		*at[uint32](address) = uint32(bits)
+	default:
+		*at[uint64](address) = bits
+	}
+}
+
+func bytesAt(address, size uint64) []byte {
+	switch {
+	case size == 0:
+		return nil
+	case address+size < address:
+		panic(nullPage(address))
+	}
+	return unsafe.Slice(at[byte](address), size) //nolint:gosec // the kernel's own memory
+}
+
+// update runs, for one work-item, an operation on memory that is no load or store.
+func update(in *instruction, address, b, c uint64) uint64 {
+	switch in.op {
+	case ir.MemCopy:
+		copy(bytesAt(address, in.imm), bytesAt(b, in.imm))
+	case ir.MemZero:
+		clear(bytesAt(address, in.imm))
+	case ir.Fence:
+		fence.Add(1)
+	case ir.CmpXchg:
+		return exchange(in.to, address, func(old uint64) (uint64, bool) { return c, old == b })
+	case ir.Atomic:
+		return exchange(in.to, address, func(old uint64) (uint64, bool) {
+			if ir.AtomicOp(in.imm) == ir.AtomicXchg {
+				return b, true
+			}
+			return ir.EvalLane(atomicOps[in.imm], in.to, in.to, old, b, 0), true
+		})
+	default:
+		panic("interp: cannot run " + in.op.String())
+	}
+	return 0
+}
+
+// fence is updated for the order that this gives: Go has no fence of its own.
+var fence atomic.Uint32
+
+var atomicOps = [...]ir.Op{
+	ir.AtomicAdd: ir.Add, ir.AtomicAnd: ir.And, ir.AtomicOr: ir.Or, ir.AtomicXor: ir.Xor,
+	ir.AtomicMinS: ir.MinS, ir.AtomicMinU: ir.MinU, ir.AtomicMaxS: ir.MaxS, ir.AtomicMaxU: ir.MaxU,
+}
+
+// exchange atomically replaces a word as change says, if it says to, and returns the old one.
+func exchange(t ir.Type, address uint64, change func(old uint64) (uint64, bool)) uint64 {
+	for {
+		if t.Bits() == 32 {
+			p := at[uint32](address)
+			old := atomic.LoadUint32(p)
+			if next, ok := change(uint64(old)); !ok || atomic.CompareAndSwapUint32(p, old, uint32(next)) {
+				return uint64(old)
+			}
+			continue
+		}
+		p := at[uint64](address)
+		old := atomic.LoadUint64(p)
+		if next, ok := change(old); !ok || atomic.CompareAndSwapUint64(p, old, next) {
+			return old
+		}
+	}
+}
