@@ -57,7 +57,7 @@ type entry struct {
 
 // key is what a name is indexed by: the large families that spell types in their names share one.
 func key(name string) string {
-	for _, family := range [...]string{"convert_", "as_", "vload", "vstore"} {
+	for _, family := range [...]string{"convert_", "vload", "vstore"} {
 		if strings.HasPrefix(name, family) {
 			return family
 		}
@@ -87,9 +87,6 @@ func Overloads(name string) []Overload {
 	}
 	return all
 }
-
-// Exact reports whether the arguments must have the parameters' types without any conversion.
-func (o *Overload) Exact() bool { return key(o.Name) == "as_" }
 
 // String is the overload's name and parameters, which no other overload has.
 func (o *Overload) String() string {

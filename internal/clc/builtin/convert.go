@@ -30,26 +30,3 @@ func bySign(k Kind, signed, unsigned ir.Op) ir.Op {
 	}
 	return unsigned
 }
-
-// reinterpret gives x's bits another type. Three lanes count as four unless both types have three.
-func reinterpret(b *ir.Builder, x *ir.Value, t ir.Type) *ir.Value {
-	switch from := x.Type.Lanes(); {
-	case x.Type == t:
-		return x
-	case from == 3 && t.Lanes() != 3:
-		return reinterpret(b, resize(b, x, 4), t)
-	case from != 3 && t.Lanes() == 3:
-		return resize(b, reinterpret(b, x, t.Vec(4)), 3)
-	}
-	return b.Emit(ir.Bitcast, t, x)
-}
-
-// resize keeps the first three lanes of x, and makes any fourth zero.
-func resize(b *ir.Builder, x *ir.Value, lanes int) *ir.Value {
-	elem := x.Type.Elem()
-	parts := [4]*ir.Value{3: b.Const(elem, 0)}
-	for i := range 3 {
-		parts[i] = b.EmitImm(ir.Extract, elem, uint64(i), x)
-	}
-	return b.Emit(ir.Build, elem.Vec(lanes), parts[:lanes]...)
-}

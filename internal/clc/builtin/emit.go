@@ -21,8 +21,6 @@ func (o *Overload) Emit(b *ir.Builder, args []*ir.Value) *ir.Value {
 		return nil
 	case "first":
 		return args[0]
-	case "reinterpret":
-		return reinterpret(b, args[0], t)
 	case "convert":
 		return convert(b, args[0], o.Params[0].Kind, o.Result.Kind)
 	case "vload":

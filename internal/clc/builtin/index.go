@@ -9,6 +9,8 @@ var (
 	libConvert string
 	//go:embed lib/intrinsics.cl
 	libIntrinsics string
+	//go:embed lib/printf.cl
+	libPrintf string
 	//go:embed lib/workitem.cl
 	libWorkitem string
 )
@@ -22,14 +24,16 @@ var index = [...]entry{
 	{"__fmax", "__fmax", &libIntrinsics},
 	{"__fmin", "__fmin", &libIntrinsics},
 	{"__group_size", "__group_size", &libWorkitem},
-	{"__print_buffer", "__print_buffer", &libIntrinsics},
+	{"__print_buffer", "__print_buffer", &libPrintf},
+	{"__print_claim", "__print_claim", &libPrintf},
+	{"__print_string", "__print_string", &libPrintf},
 	{"__read_lane", "__read_lane", &libIntrinsics},
 	{"__rint", "__rint", &libIntrinsics},
 	{"__rsqrt", "__rsqrt", &libIntrinsics},
 	{"__sqrt", "__sqrt", &libIntrinsics},
+	{"__string_length", "__string_length", &libPrintf},
 	{"__sub_group_width", "__sub_group_width", &libIntrinsics},
 	{"__trunc", "__trunc", &libIntrinsics},
-	{"as_", "as_$d$N", &libConvert},
 	{"atomic_work_item_fence", "atomic_work_item_fence", &libWorkitem},
 	{"barrier", "barrier", &libWorkitem},
 	{"convert_", "convert_$d$N", &libConvert},

@@ -179,18 +179,7 @@ func (d *definition) appendOverloads(all []Overload, name string) []Overload {
 		for _, p := range params {
 			types = append(types, p.bind(b))
 		}
-		o := Overload{Name: name, Params: types[start:], Result: result.bind(b), binding: b, def: d}
-		if !o.Exact() || paddedBits(o.Result) == paddedBits(o.Params[0]) {
-			all = append(all, o)
-		}
+		all = append(all, Overload{Name: name, Params: types[start:], Result: result.bind(b), binding: b, def: d})
 	})
 	return all
-}
-
-// paddedBits is the size of a number or a vector, in which three lanes take the room of four.
-func paddedBits(t Type) int {
-	if t.Lanes == 3 {
-		t.Lanes = 4
-	}
-	return t.Kind.bits() * int(t.Lanes)
 }

@@ -17,7 +17,6 @@ $T __fmax($T a, $T b) = fmax;
 //@
 uint __sub_group_width(void) = subgroupwidth;
 uint __ballot(int predicate) = ballot;
-global uint *__print_buffer(void) = printbuffer;
 
 //@ T=numbers
 $t __read_lane($t x, uint lane) = readlane;
