@@ -1,0 +1,165 @@
+package system
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/driver"
+)
+
+type event struct {
+	object
+	queue *queue       // nil for a user event
+	after []uintptr    // the wait list, until the command is enqueued
+	users atomic.Int32 // the caller, the queue while it pins host memory, waits and callbacks
+	words [2]uintptr   // the arguments of clWaitForEvents, which then allocates nothing
+
+	pinner *runtime.Pinner
+	ended  atomic.Bool // a wait has seen it end
+}
+
+func (q *queue) newEvent(s driver.Sync) *event {
+	e := &event{object: object{lib: q.lib}, queue: q}
+	if len(s.After) > 0 {
+		e.after = handlesOf(s.After)
+	}
+	return e.init()
+}
+
+func (e *event) init() *event {
+	e.users.Store(1)
+	e.words = [...]uintptr{1, uintptr(unsafe.Pointer(&e.handle))}
+	return e
+}
+
+func (c *clContext) CreateUserEvent() (driver.UserEvent, error) {
+	handle, err := c.lib.create(clCreateUserEvent, c.handle)
+	if err != nil {
+		return nil, err
+	}
+	return (&event{object: object{c.lib, handle}}).init(), nil
+}
+
+// submitted finishes an enqueuing call that gave err.
+func (e *event) submitted(s driver.Sync, err error) (driver.Event, error) {
+	if err != nil {
+		return nil, err
+	}
+	e.after = nil
+	if s.Block {
+		err = e.Wait(context.Background())
+	}
+	if err != nil || s.NoEvent {
+		return nil, errors.Join(err, e.Release())
+	}
+	return e, nil
+}
+
+func (e *event) Info(name driver.Param) ([]byte, error) {
+	if name >= driver.ProfilingCommandQueued {
+		answer := make([]byte, 8)
+		return answer, e.lib.call(clGetEventProfilingInfo, e.handle, name, len(answer), answer, nil)
+	}
+	return e.lib.query(clGetEventInfo, e.handle, name)
+}
+
+func (e *event) Release() error {
+	if e.users.Add(-1) > 0 {
+		return nil
+	}
+	return e.lib.callWords(clReleaseEvent, []uintptr{e.handle})
+}
+
+func (e *event) SetStatus(status int32) error {
+	return e.lib.call(clSetUserEventStatus, e.handle, status)
+}
+
+// status returns the command's state, or the code with which the query failed.
+func (e *event) status() int32 {
+	answer := make([]byte, 4)
+	if err := e.lib.call(clGetEventInfo, e.handle, driver.EventCommandExecutionStatus, len(answer), answer, nil); err != nil {
+		return int32(driver.CodeOf(err))
+	}
+	return int32(binary.NativeEndian.Uint32(answer))
+}
+
+func statusError(status int32) error {
+	if status >= 0 {
+		return nil
+	}
+	return driver.Errorf(driver.Code(status), "the command failed")
+}
+
+// A wait inside the driver is the quickest way to learn of the end, but it takes a thread. Past
+// this many, waits use callbacks.
+const maxBlockedThreads = 64
+
+var blockedThreads atomic.Int32
+
+func (e *event) Wait(ctx context.Context) error {
+	if e.ended.Load() {
+		return nil
+	}
+	direct := blockedThreads.Add(1) <= maxBlockedThreads
+	if direct && ctx.Done() == nil {
+		return e.block()
+	}
+	done := make(chan error, 1)
+	if direct {
+		e.users.Add(1)
+		go func() { done <- errors.Join(e.block(), e.Release()) }()
+	} else {
+		blockedThreads.Add(-1)
+		if err := e.OnStatus(driver.Complete, func(err error) { done <- err }); err != nil {
+			return err
+		}
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	if status := e.status(); status <= driver.Complete {
+		return statusError(status)
+	}
+	if q := e.queue; q != nil {
+		q.abandoned.Add(1)
+		go func() { <-done; q.abandoned.Add(-1) }()
+	}
+	return context.Cause(ctx)
+}
+
+func (e *event) block() error {
+	err := e.lib.callWords(clWaitForEvents, e.words[:])
+	blockedThreads.Add(-1)
+	if err == nil {
+		e.ended.Store(true)
+	} else if status := e.status(); status < 0 {
+		err = statusError(status)
+	}
+	if e.pinner != nil {
+		e.queue.unpinEnded()
+	}
+	return err
+}
+
+func (e *event) OnStatus(status int32, f func(error)) error {
+	e.users.Add(1)
+	err := register(func(status int32) {
+		f(statusError(status))
+		go e.Release() //nolint:errcheck // a driver may hold its locks during a callback, and nobody is left to tell
+	}, func(key uintptr) error {
+		return e.lib.call(clSetEventCallback, e.handle, status, eventCallback(), key)
+	})
+	if err != nil {
+		return errors.Join(err, e.Release())
+	}
+	if e.queue != nil {
+		return e.queue.Flush()
+	}
+	return nil
+}

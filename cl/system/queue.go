@@ -1,0 +1,236 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/driver"
+)
+
+type queue struct {
+	object
+	abandoned atomic.Int32 // commands that still run though their wait was cancelled
+
+	mu     sync.Mutex
+	pinned []*event // commands that may be using host memory, oldest first
+}
+
+// openQueues keeps queues, and so their pinned memory, alive when a program drops them unreleased.
+var openQueues sync.Map
+
+func (c *clContext) CreateQueue(device driver.Device, properties uint64) (driver.Queue, error) {
+	defer keepSignals()()
+	handle, err := c.lib.create(clCreateCommandQueue, c.handle, handleOf(device), properties)
+	if err != nil {
+		return nil, err
+	}
+	q := &queue{object: object{c.lib, handle}}
+	openQueues.Store(q, nil)
+	return q, nil
+}
+
+func (q *queue) Info(name driver.Param) ([]byte, error) {
+	return q.lib.query(clGetCommandQueueInfo, q.handle, name)
+}
+
+// Release waits for the commands that use host memory.
+func (q *queue) Release() error {
+	q.mu.Lock()
+	pinned := q.pinned
+	q.pinned = nil
+	q.mu.Unlock()
+	for _, e := range pinned {
+		_ = e.Wait(context.Background()) // a failure ends the use of memory too
+		e.unpin()
+	}
+	openQueues.Delete(q)
+	return q.lib.call(clReleaseCommandQueue, q.handle)
+}
+
+// Abandoned reports whether a command, which the driver cannot stop, has outlived a cancelled wait.
+func (q *queue) Abandoned() bool { return q.abandoned.Load() > 0 }
+
+func (q *queue) Flush() error { return q.lib.callWords(clFlush, []uintptr{q.handle}) }
+
+func (q *queue) Finish(ctx context.Context) error {
+	defer q.unpinEnded()
+	if ctx.Done() == nil {
+		return q.lib.callWords(clFinish, []uintptr{q.handle})
+	}
+	e, err := q.Marker(driver.Sync{})
+	if err != nil {
+		return err
+	}
+	return errors.Join(e.Wait(ctx), e.Release())
+}
+
+// enqueue calls f with the queue, args, the wait list and the place for the event.
+func (q *queue) enqueue(s driver.Sync, f function, args ...any) (driver.Event, error) {
+	e := q.newEvent(s)
+	return e.submitted(s, q.lib.call(f, e.surround(make([]any, 0, 16), args)...))
+}
+
+func (e *event) surround(all, args []any) []any {
+	all = append(append(all, e.queue.handle), args...)
+	return append(all, len(e.after), unsafe.SliceData(e.after), &e.handle)
+}
+
+// transfer is enqueue for a command that uses host memory, which stays pinned until it has ended.
+func (q *queue) transfer(s driver.Sync, host [2][]byte, f function, args ...any) (driver.Event, error) {
+	q.unpinEnded()
+	e := q.newEvent(s)
+	e.pinner = new(runtime.Pinner)
+	for _, memory := range host {
+		if memory != nil {
+			e.pinner.Pin(unsafe.SliceData(memory))
+		}
+	}
+	if err := q.lib.call(f, e.surround(make([]any, 0, 16), args)...); err != nil {
+		e.pinner.Unpin()
+		return nil, err
+	}
+	e.users.Add(1)
+	q.mu.Lock()
+	q.pinned = append(q.pinned, e)
+	q.mu.Unlock()
+	return e.submitted(s, nil)
+}
+
+// unpinEnded lets go of the host memory of the oldest commands, as far as they have ended.
+func (q *queue) unpinEnded() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.pinned) > 0 && (q.pinned[0].ended.Load() || q.pinned[0].status() <= driver.Complete) {
+		q.pinned[0].unpin()
+		q.pinned[0], q.pinned = nil, q.pinned[1:]
+	}
+}
+
+func (e *event) unpin() {
+	e.pinner.Unpin()
+	_ = e.Release() // cannot fail, since the queue held a reference
+}
+
+func (q *queue) Marker(s driver.Sync) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueMarkerWithWaitList)
+}
+
+func (q *queue) Barrier(s driver.Sync) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueBarrierWithWaitList)
+}
+
+func (q *queue) ReadBuffer(s driver.Sync, buffer driver.Mem, offset uint64, dst []byte) (driver.Event, error) {
+	return q.transfer(s, [2][]byte{dst}, clEnqueueReadBuffer, handleOf(buffer), false, offset, len(dst), unsafe.SliceData(dst))
+}
+
+func (q *queue) WriteBuffer(s driver.Sync, buffer driver.Mem, offset uint64, src []byte) (driver.Event, error) {
+	return q.transfer(s, [2][]byte{src}, clEnqueueWriteBuffer, handleOf(buffer), false, offset, len(src), unsafe.SliceData(src))
+}
+
+func (q *queue) CopyBuffer(s driver.Sync, src, dst driver.Mem, srcOffset, dstOffset, size uint64) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueCopyBuffer, handleOf(src), handleOf(dst), srcOffset, dstOffset, size)
+}
+
+func (q *queue) FillBuffer(s driver.Sync, buffer driver.Mem, pattern []byte, offset, size uint64) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueFillBuffer, handleOf(buffer), pattern, len(pattern), offset, size)
+}
+
+func (q *queue) ReadRect(s driver.Sync, buffer driver.Mem, at, host driver.Layout, region [3]uint64, dst []byte) (driver.Event, error) {
+	return q.transferRect(s, clEnqueueReadBufferRect, buffer, at, host, region, dst)
+}
+
+func (q *queue) WriteRect(s driver.Sync, buffer driver.Mem, at, host driver.Layout, region [3]uint64, src []byte) (driver.Event, error) {
+	return q.transferRect(s, clEnqueueWriteBufferRect, buffer, at, host, region, src)
+}
+
+func (q *queue) transferRect(s driver.Sync, f function, buffer driver.Mem, at, host driver.Layout, region [3]uint64, data []byte) (driver.Event, error) {
+	return q.transfer(s, [2][]byte{data}, f, handleOf(buffer), false, &at.Origin, &host.Origin, &region,
+		at.RowPitch, at.SlicePitch, host.RowPitch, host.SlicePitch, data)
+}
+
+func (q *queue) CopyRect(s driver.Sync, src, dst driver.Mem, from, to driver.Layout, region [3]uint64) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueCopyBufferRect, handleOf(src), handleOf(dst), &from.Origin, &to.Origin, &region,
+		from.RowPitch, from.SlicePitch, to.RowPitch, to.SlicePitch)
+}
+
+func (q *queue) ReadImage(s driver.Sync, image driver.Mem, box driver.Box, rowPitch, slicePitch uint64, dst []byte) (driver.Event, error) {
+	return q.transfer(s, [2][]byte{dst}, clEnqueueReadImage, handleOf(image), false, &box.Origin, &box.Size, rowPitch, slicePitch, dst)
+}
+
+func (q *queue) WriteImage(s driver.Sync, image driver.Mem, box driver.Box, rowPitch, slicePitch uint64, src []byte) (driver.Event, error) {
+	return q.transfer(s, [2][]byte{src}, clEnqueueWriteImage, handleOf(image), false, &box.Origin, &box.Size, rowPitch, slicePitch, src)
+}
+
+func (q *queue) CopyImage(s driver.Sync, src, dst driver.Mem, from driver.Box, to [3]uint64) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueCopyImage, handleOf(src), handleOf(dst), &from.Origin, &to, &from.Size)
+}
+
+func (q *queue) FillImage(s driver.Sync, image driver.Mem, color [4]uint32, box driver.Box) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueFillImage, handleOf(image), &color, &box.Origin, &box.Size)
+}
+
+func (q *queue) CopyImageToBuffer(s driver.Sync, image, buffer driver.Mem, box driver.Box, offset uint64) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueCopyImageToBuffer, handleOf(image), handleOf(buffer), &box.Origin, &box.Size, offset)
+}
+
+func (q *queue) CopyBufferToImage(s driver.Sync, buffer, image driver.Mem, offset uint64, box driver.Box) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueCopyBufferToImage, handleOf(buffer), handleOf(image), offset, &box.Origin, &box.Size)
+}
+
+// enqueueMap is enqueue for the two calls that return an address.
+func (q *queue) enqueueMap(s driver.Sync, f function, args ...any) (uintptr, driver.Event, error) {
+	e := q.newEvent(s)
+	address, err := q.lib.create(f, e.surround(nil, args)...)
+	event, err := e.submitted(s, err)
+	return address, event, err
+}
+
+func (q *queue) MapBuffer(s driver.Sync, buffer driver.Mem, flags, offset, size uint64) (driver.Mapping, driver.Event, error) {
+	address, event, err := q.enqueueMap(s, clEnqueueMapBuffer, handleOf(buffer), false, flags, offset, size)
+	if err != nil {
+		return driver.Mapping{}, nil, err
+	}
+	return driver.Mapping{Data: cMemory(address, size)}, event, nil
+}
+
+func (q *queue) MapImage(s driver.Sync, image driver.Mem, flags uint64, box driver.Box) (driver.Mapping, driver.Event, error) {
+	var pixel uint64
+	if err := q.lib.call(clGetImageInfo, handleOf(image), driver.ImageElementSize, 8, &pixel, nil); err != nil {
+		return driver.Mapping{}, nil, err
+	}
+	var m driver.Mapping
+	address, event, err := q.enqueueMap(s, clEnqueueMapImage, handleOf(image), false, flags, &box.Origin, &box.Size, &m.RowPitch, &m.SlicePitch)
+	if err != nil {
+		return driver.Mapping{}, nil, err
+	}
+	m.Data = cMemory(address, (box.Size[2]-1)*m.SlicePitch+(box.Size[1]-1)*m.RowPitch+box.Size[0]*pixel)
+	return m, event, nil
+}
+
+func (q *queue) Unmap(s driver.Sync, m driver.Mem, address unsafe.Pointer) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueUnmapMemObject, handleOf(m), address)
+}
+
+func (q *queue) Migrate(s driver.Sync, mems []driver.Mem, flags uint64) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueMigrateMemObjects, len(mems), handlesOf(mems), flags)
+}
+
+func (q *queue) CopySVM(s driver.Sync, dst, src []byte) (driver.Event, error) {
+	return q.transfer(s, [2][]byte{dst, src}, clEnqueueSVMMemcpy, false, dst, src, len(src))
+}
+
+func (q *queue) FillSVM(s driver.Sync, dst, pattern []byte) (driver.Event, error) {
+	return q.transfer(s, [2][]byte{dst}, clEnqueueSVMMemFill, dst, pattern, len(pattern), len(dst))
+}
+
+func (q *queue) MapSVM(s driver.Sync, flags uint64, memory []byte) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueSVMMap, false, flags, memory, len(memory))
+}
+
+func (q *queue) UnmapSVM(s driver.Sync, address unsafe.Pointer) (driver.Event, error) {
+	return q.enqueue(s, clEnqueueSVMUnmap, address)
+}
