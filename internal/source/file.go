@@ -9,7 +9,7 @@ import (
 )
 
 // MaxSize is the most bytes of source in one Set.
-const MaxSize = 128 << 20
+const MaxSize = 64 << 20
 
 // ErrTooLarge is the error for source beyond MaxSize.
 var ErrTooLarge = fmt.Errorf("source is larger than the limit of %d MiB", MaxSize>>20)
@@ -78,6 +78,9 @@ func (s *Set) AddAgain(f *File) (*File, error) {
 	}
 	return again, err
 }
+
+// End returns the highest position in the set.
+func (s *Set) End() Pos { return Pos(s.size) }
 
 // File returns the file that holds p, or nil.
 func (s *Set) File(p Pos) *File {
