@@ -1,0 +1,156 @@
+package native
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/clove-cl/clove/internal/launch"
+)
+
+// Align is the alignment of every buffer. Up to Align-1 bytes lie between its end and its guard.
+const Align = 128
+
+const (
+	minGuard    = 64 << 10
+	maxGuard    = 64 << 20
+	hugePage    = 2 << 20
+	largeBuffer = hugePage / 2 // a larger one has a mapping of its own
+)
+
+// Buffer is memory outside the Go heap that ends at a guard.
+type Buffer struct {
+	data []byte
+	room
+}
+
+// room is the pages that a buffer is put at the end of.
+type room struct {
+	pages   []byte
+	mapping []byte // nil if the pages are the pool's
+}
+
+var bufferPool pool
+
+// Alloc returns a buffer with anything in it.
+func Alloc(size int) (*Buffer, error) {
+	if size < 0 || size > math.MaxInt/2 {
+		return nil, fmt.Errorf("%w: no buffer can have %d bytes", ErrNoMemory, uint(size))
+	}
+	padded := alignUp(size, Align)
+	if !mapsMemory {
+		return &Buffer{data: launch.AlignedBytes(padded, Align)[:size]}, nil
+	}
+	r, err := findRoom(padded)
+	if err != nil {
+		return nil, err
+	}
+	if size == 0 {
+		padded = Align // the address of an empty slice at the very end would be that of the start
+	}
+	return &Buffer{r.pages[len(r.pages)-padded:][:size:size], r}, nil
+}
+
+// Bytes is the buffer's memory.
+func (b *Buffer) Bytes() []byte { return b.data }
+
+// Free gives the memory back. A second call does nothing.
+func (b *Buffer) Free() {
+	if b.pages != nil {
+		spares.keep(b.room)
+	}
+	*b = Buffer{}
+}
+
+func findRoom(size int) (r room, err error) {
+	rounded := 1 << sizeClass(size)
+	if size > largeBuffer {
+		rounded = alignUp(size, largeBuffer)
+	}
+	if r, ok := spares.take(rounded); ok {
+		return r, nil
+	}
+	if size <= largeBuffer {
+		r.pages, err = bufferPool.take(size, true)
+		return r, err
+	}
+	if r, err = mapRoom(rounded); err != nil {
+		spares.trim(0)
+		r, err = mapRoom(rounded)
+	}
+	return r, err
+}
+
+// mapRoom ends the pages on the boundary of a huge one, so that the guard splits none.
+func mapRoom(size int) (room, error) {
+	mapping, err := reserve(minGuard + size + hugePage + min(size, maxGuard))
+	if err != nil {
+		return room{}, err
+	}
+	end := minGuard + size
+	end += int(-(launch.Address(mapping) + uint64(end)) % hugePage)
+	pages := mapping[end-size : end]
+	if err := protect(pages, writable); err != nil {
+		unmap(mapping)
+		return room{}, err
+	}
+	preferHugePages(pages)
+	return room{pages, mapping}, nil
+}
+
+// spareRooms are those of the buffers freed last, still in memory: a program that makes a buffer
+// for each step of its work then pays no system call and no page fault.
+type spareRooms struct {
+	sync.Mutex
+	rooms []room // the oldest first
+	bytes int
+}
+
+const (
+	maxSpareBytes = 256 << 20
+	maxSpareRooms = 64
+)
+
+var spares spareRooms
+
+func (s *spareRooms) take(size int) (room, bool) {
+	s.Lock()
+	defer s.Unlock()
+	for i, r := range slices.Backward(s.rooms) {
+		if len(r.pages) == size {
+			s.rooms, s.bytes = slices.Delete(s.rooms, i, i+1), s.bytes-size
+			return r, true
+		}
+	}
+	return room{}, false
+}
+
+func (s *spareRooms) keep(r room) {
+	if len(r.pages) > maxSpareBytes {
+		r.release()
+		return
+	}
+	s.Lock()
+	s.rooms, s.bytes = append(s.rooms, r), s.bytes+len(r.pages)
+	s.Unlock()
+	s.trim(maxSpareBytes)
+}
+
+func (s *spareRooms) trim(bytes int) {
+	s.Lock()
+	defer s.Unlock()
+	for s.bytes > bytes || len(s.rooms) > maxSpareRooms {
+		oldest := s.rooms[0]
+		s.rooms, s.bytes = slices.Delete(s.rooms, 0, 1), s.bytes-len(oldest.pages)
+		oldest.release()
+	}
+}
+
+func (r room) release() {
+	if r.mapping != nil {
+		unmap(r.mapping)
+	} else {
+		bufferPool.give(r.pages)
+	}
+}

@@ -1,0 +1,95 @@
+package native
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"os"
+	"runtime/debug"
+	"testing"
+
+	"github.com/clove-cl/clove/internal/launch"
+)
+
+func alloc(t testing.TB, size int) []byte {
+	b, err := Alloc(size)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(b.Free)
+	return b.Bytes()
+}
+
+func faults(address uint64) (faulted bool) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { faulted = recover() != nil }()
+	*(*byte)(launch.Pointer(address)) = 1
+	return false
+}
+
+func TestBuffersEndAtAGuard(t *testing.T) {
+	for _, size := range []int{1, 128, 4096, 4097, 100_000, largeBuffer, largeBuffer + 1, 3 << 20, 4_000_000} {
+		for range 2 { // the second is a reused one
+			b, err := Alloc(size)
+			if err != nil {
+				t.Fatal(err)
+			}
+			data := b.Bytes()
+			data[0], data[size-1] = 1, 1
+			end := launch.Address(data) + uint64(alignUp(size, Align))
+			if len(data) != size || launch.Address(data)%Align != 0 || mapsMemory && !(faults(end) && faults(end+minGuard-1)) {
+				t.Errorf("%d bytes at %#x, for %d, are misplaced", len(data), launch.Address(data), size)
+			}
+			b.Free()
+			b.Free()
+		}
+	}
+}
+
+func TestImpossibleBufferIsAnError(t *testing.T) {
+	for _, size := range []int{-1, math.MaxInt, math.MaxInt / 2} {
+		if _, err := Alloc(size); !errors.Is(err, ErrNoMemory) {
+			t.Errorf("%d bytes: got %v", size, err)
+		}
+	}
+}
+
+func countMappings(t *testing.T) int {
+	maps, err := os.ReadFile("/proc/self/maps")
+	if err != nil || testing.Short() {
+		t.Skip("long, and needs /proc")
+	}
+	return bytes.Count(maps, []byte("\n"))
+}
+
+func TestManyLiveBuffers(t *testing.T) {
+	before := countMappings(t)
+	for i := range 100_000 {
+		if data := alloc(t, 64); i%1000 == 0 {
+			data[63] = 1
+		}
+	}
+	if grown := countMappings(t) - before; grown > 40_000 {
+		t.Errorf("%d more mappings", grown)
+	}
+}
+
+func TestManyLivePrograms(t *testing.T) {
+	before := countMappings(t)
+	var all []*Code
+	for i := range 10_000 {
+		code, err := Load(make([]byte, 1+i%3*3000))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if all = append(all, code); i%3 == 0 {
+			all[i/2].Free()
+		}
+	}
+	if grown := countMappings(t) - before; grown > 100 {
+		t.Errorf("%d more mappings", grown)
+	}
+	for _, code := range all {
+		code.Free()
+	}
+}

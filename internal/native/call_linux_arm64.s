@@ -1,0 +1,138 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+#define SYS_tkill 130
+#define SYS_rt_sigaction 134
+#define SYS_gettid 178
+
+// In a ucontext_t.
+#define CONTEXT_SP 432
+#define CONTEXT_PC 440
+
+// Under this name vet does not take restoring the frame pointer for clobbering it.
+#define FRAME R29
+
+// func enter(t *Thread)
+TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD t+0(FP), R3
+	MOVD $SYS_gettid, R8
+	SVC
+	MOVD R0, Thread_id(R3)
+	MOVD RSP, R4
+	MRS  FPCR, R5
+	STP  (R4, R5), (Thread_saved+0)(R3)
+	STP  (FRAME, R30), (Thread_saved+16)(R3)
+	MSR  ZR, FPCR
+	ISB  $15 // another core may have written the code
+	LDP  Thread_a(R3), (R0, R1)
+	MOVD Thread_c(R3), R2
+	MOVD Thread_top(R3), R4
+	MOVD R4, RSP
+	MOVD Thread_entry(R3), R4
+	WORD $0xd63f0080 // BLR R4, behind the back of the assembler, which would make a frame
+	B    leave<>(SB)
+
+// leave returns from enter, given only a stack pointer at the top of a thread's stack.
+TEXT leave<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD (RSP), R3
+	LDP  (Thread_saved+0)(R3), (R4, R5)
+	MOVD R4, RSP
+	LDP  (Thread_saved+16)(R3), (FRAME, R30)
+	MSR  R5, FPCR
+	MOVD ZR, Thread_id(R3)
+	RET
+
+// handle is a C function of (signal, info, context), with its door's number in R9. It avoids the
+// forms for which the assembler would use R27, which C expects to be kept.
+TEXT handle<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU R0, R0
+	MOVD  $·threads(SB), R10
+	LDAR  (R10), R11
+
+find:
+	CBZ  R11, classify
+	ADD  $Thread_extent, R11, R12
+	LDAR (R12), R12
+	MOVD CONTEXT_SP(R2), R13
+	MOVD Thread_bottom(R11), R14
+	SUB  R14, R13
+	CMP  R12, R13
+	BLO  classify
+	MOVD Thread_next(R11), R11
+	B    find
+
+classify:
+	// R11 is the thread whose stack was in use, or nil.
+	MOVW  signalInfo_code(R1), R12
+	CMN   $(-const_queuedSignal), R12
+	BNE   fault
+	MOVD  signalInfo_value(R1), R12
+	CMP   R10, R12
+	BNE   pass
+	CBZ   R11, done
+	MOVD  Thread_stop(R11), R12
+	CBZ   R12, done
+	MOVWU (R12), R12
+	CBZ   R12, done
+	MOVD  $const_canceled, R0
+	B     abandon
+
+fault:
+	CMP $0, R12
+	BLE pass // sent by kill
+	CBZ R11, pass
+
+abandon:
+	MOVD R0, Thread_cause(R11)
+	MOVD CONTEXT_PC(R2), R12
+	MOVD R12, Thread_pc(R11)
+	MOVD signalInfo_address(R1), R12
+	MOVD R12, Thread_address(R11)
+	MOVD Thread_top(R11), R12
+	MOVD R12, CONTEXT_SP(R2)
+	MOVD $leave<>(SB), R12
+	MOVD R12, CONTEXT_PC(R2)
+
+done:
+	RET
+
+pass:
+	ADD  R9<<4, R0, R9
+	MOVD $action__size, R10
+	MOVD $·displaced(SB), R11
+	MADD R9, R11, R10, R9
+	MOVD action_handler(R9), R16
+	CMP  $1, R16
+	BLS  unhandled
+	B    (R16)
+
+unhandled:
+	// Bring back SIG_DFL or SIG_IGN, and raise the signal again.
+	MOVD R0, R10
+	MOVD R9, R1
+	MOVD $0, R2
+	MOVD $8, R3
+	MOVD $SYS_rt_sigaction, R8
+	SVC
+	MOVD $SYS_gettid, R8
+	SVC
+	MOVD R10, R1
+	MOVD $SYS_tkill, R8
+	SVC
+	RET
+
+#define DOOR(name, n) \
+TEXT name(SB), NOSPLIT|NOFRAME, $0-0; \
+	MOVD $n, R9; \
+	B    handle<>(SB); \
+	DATA ·doors+(8*n)(SB)/8, $name(SB)
+
+DOOR(door0<>, 0)
+DOOR(door1<>, 1)
+DOOR(door2<>, 2)
+DOOR(door3<>, 3)
+DOOR(door4<>, 4)
+DOOR(door5<>, 5)
+DOOR(door6<>, 6)
+DOOR(door7<>, 7)
+GLOBL ·doors(SB), NOPTR, $(8*const_numDoors)

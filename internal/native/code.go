@@ -1,0 +1,56 @@
+package native
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/clove-cl/clove/internal/launch"
+)
+
+// Code is machine code in executable pages of its own.
+type Code struct {
+	pages []byte
+}
+
+var codePool pool
+
+// Load maps position-independent code, which may hold its constants too.
+func Load(text []byte) (*Code, error) {
+	pages, err := codePool.take(len(text), false)
+	if err != nil {
+		return nil, err
+	}
+	if err = protect(pages, writable); err == nil {
+		copy(pages, text)
+		err = protect(pages, executable)
+	}
+	if err != nil {
+		codePool.give(pages)
+		return nil, err
+	}
+	installHandlers()
+	return &Code{pages}, nil
+}
+
+// Addr is the address of the first byte.
+func (c *Code) Addr() uint64 { return launch.Address(c.pages) }
+
+// Free gives the pages back. Nothing may be running them.
+func (c *Code) Free() {
+	if c.pages != nil {
+		codePool.give(c.pages)
+		c.pages = nil
+	}
+}
+
+// Announce gives a part of the code a name in the map that Linux's perf reads.
+func (c *Code) Announce(name string, offset, size int) error {
+	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600) //nolint:gosec // perf looks nowhere else
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // the one write is unbuffered
+	_, err = fmt.Fprintf(file, "%x %x %s\n", c.Addr()+uint64(offset), size, name)
+	return err
+}

@@ -1,0 +1,29 @@
+package native
+
+import (
+	"errors"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	discardAdvice = unix.MADV_DONTNEED
+	guardAdvice   = 102 // MADV_GUARD_INSTALL, since Linux 6.13
+)
+
+// marksGuards tries a guard out, as emulators accept advice that they do not follow.
+var marksGuards = sync.OnceValue(func() bool {
+	page, err := reserve(pageSize())
+	if err != nil {
+		return false
+	}
+	defer unmap(page)
+	return protect(page, writable) == nil && unix.Madvise(page, guardAdvice) == nil &&
+		errors.Is(unix.Madvise(page, unix.MADV_POPULATE_READ), unix.EFAULT)
+})
+
+// markGuard puts a guard in the page tables, where it costs no mapping, and reports whether it could.
+func markGuard(pages []byte) bool { return marksGuards() && unix.Madvise(pages, guardAdvice) == nil }
+
+func preferHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }

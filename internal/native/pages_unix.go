@@ -1,0 +1,44 @@
+//go:build linux || darwin
+
+package native
+
+import (
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+)
+
+const mapsMemory = true
+
+// reserve maps addresses that cannot be touched yet.
+func reserve(size int) ([]byte, error) {
+	b, err := unix.Mmap(-1, 0, size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	return b, noMemory(size, err)
+}
+
+func unmap(mapping []byte) { _ = unix.Munmap(mapping) }
+
+func protect(pages []byte, a access) error {
+	return noMemory(len(pages), unix.Mprotect(pages, [...]int{
+		inaccessible: unix.PROT_NONE,
+		readable:     unix.PROT_READ,
+		writable:     unix.PROT_READ | unix.PROT_WRITE,
+		executable:   unix.PROT_READ | unix.PROT_EXEC,
+	}[a]))
+}
+
+// discard lets the system have the memory behind pages, which keep their access.
+func discard(pages []byte) { _ = unix.Madvise(pages, discardAdvice) }
+
+// protectedGuards counts the guards that cost two mappings each.
+var protectedGuards atomic.Int64
+
+// maxProtectedGuards leaves the process half of the mappings that Linux allows by default.
+const maxProtectedGuards = 16 << 10
+
+// guard makes pages fault for good, if it can afford to.
+func guard(pages []byte) {
+	if !markGuard(pages) && protectedGuards.Add(1) <= maxProtectedGuards {
+		_ = protect(pages, inaccessible)
+	}
+}

@@ -1,0 +1,87 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"os"
+	"sync"
+)
+
+// ErrNoMemory is the cause of every failure to map memory.
+var ErrNoMemory = errors.New("out of memory")
+
+func noMemory(size int, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: mapping %d bytes: %w", ErrNoMemory, size, cause)
+}
+
+// access is what may be done with a page.
+type access uint8
+
+const (
+	inaccessible access = iota
+	readable
+	writable
+	executable
+)
+
+func pageSize() int { return os.Getpagesize() }
+
+func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
+
+// pool hands out runs of pages whose sizes are powers of two. A process may have only some 65,000
+// mappings, so runs are cut one after another from large chunks, where the system counts neighbours
+// with the same access as one. Chunks are never unmapped: a run that is free keeps only its addresses.
+type pool struct {
+	sync.Mutex
+	rest []byte // of the latest chunk
+	free [bits.UintSize][][]byte
+}
+
+const chunkSize = 16 << 20
+
+func sizeClass(size int) int { return bits.Len(uint(max(size, pageSize()) - 1)) }
+
+// take returns a writable run for size bytes. A new one is followed by a guard if guarded is set.
+func (p *pool) take(size int, guarded bool) ([]byte, error) {
+	p.Lock()
+	defer p.Unlock()
+	class := sizeClass(size)
+	if free := p.free[class]; len(free) > 0 {
+		p.free[class] = free[:len(free)-1]
+		return free[len(free)-1], nil
+	}
+	size = 1 << class
+	span := size
+	if guarded {
+		span += max(size, minGuard)
+	}
+	if len(p.rest) < span {
+		chunk, err := reserve(minGuard + max(span, chunkSize))
+		if err != nil {
+			return nil, err
+		}
+		p.rest = chunk[minGuard:]
+	}
+	if err := protect(p.rest[:span], writable); err != nil {
+		return nil, err
+	}
+	if guarded {
+		guard(p.rest[size:span])
+	}
+	run := p.rest[:size:size]
+	p.rest = p.rest[span:]
+	return run, nil
+}
+
+// give takes back a writable run, or one that its user knows how to make so.
+func (p *pool) give(run []byte) {
+	discard(run)
+	p.Lock()
+	defer p.Unlock()
+	class := sizeClass(len(run))
+	p.free[class] = append(p.free[class], run)
+}

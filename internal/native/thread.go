@@ -1,0 +1,161 @@
+// Package native runs generated machine code inside a Go process, and survives its faults.
+//
+// Code and buffers live in mappings outside the Go heap: code is writable or executable, never
+// both, and a buffer ends at a guard. A Thread calls code on a private stack, having told Go's
+// scheduler that it is in a system call, so that neither the collector nor other goroutines wait for
+// it. A small handler stands in front of the process's own for the signals of a fault. If the stack
+// pointer is in a private stack, it notes where the code was and resumes as if it had returned; any
+// other signal it passes on untouched. Cancellation is a signal to the same handler.
+package native
+
+import (
+	"encoding/binary"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/launch"
+)
+
+// Fault says why a call did not return.
+type Fault struct {
+	Kind    launch.FaultKind
+	PC      uint64
+	Address uint64 // of a BadAddress, or 0 where the CPU does not tell
+}
+
+// Thread is a stack on which one goroutine at a time calls machine code.
+//
+// The assembly knows its fields through go_asm.h. Handlers walk the list of all threads without a
+// lock, so one that is freed stays on it, with no stack, until NewThread takes it again.
+type Thread struct {
+	next   *Thread
+	bottom uint64        // of the mapping, with its guard
+	extent atomic.Uint64 // from bottom to top; 0 while there is no stack
+	top    uint64        // the first stack pointer; the read-only word there is this Thread's address
+	stop   atomic.Pointer[atomic.Bool]
+	id     atomic.Uint64 // the system's, of the thread that is in a call, or 0
+
+	entry, a, b, c uint64
+	saved          [5]uint64 // what the trampoline restores
+
+	cause, pc, address uint64 // left by a handler
+
+	mapping []byte
+	_       [64]byte // another core works on the next Thread
+}
+
+// canceled is the cause of a call that Interrupt ended. Others are the system's own codes.
+const canceled = 0xffff
+
+var (
+	threads     atomic.Pointer[Thread]
+	threadsLock sync.Mutex
+)
+
+const (
+	stackGuard = 64 << 10
+	stackSlack = 128 << 10 // for signal handlers that have no stack of their own
+)
+
+// NewThread returns a thread whose calls may use that many bytes of stack.
+func NewThread(stackBytes int) (*Thread, error) {
+	if !Supported {
+		return nil, errors.New("machine code does not run on this platform")
+	}
+	size := alignUp(stackBytes+stackSlack, pageSize())
+	mapping, err := reserve(stackGuard + size + stackGuard)
+	if err != nil {
+		return nil, err
+	}
+	lid := mapping[stackGuard+size:][:pageSize()]
+	threadsLock.Lock()
+	defer threadsLock.Unlock()
+	t := spareThread()
+	if err = protect(mapping[stackGuard:][:size+len(lid)], writable); err == nil {
+		binary.LittleEndian.PutUint64(lid, uint64(uintptr(unsafe.Pointer(t)))) //nolint:gosec // the list keeps t alive
+		err = protect(lid, readable)
+	}
+	if err != nil {
+		unmap(mapping)
+		return nil, err
+	}
+	t.mapping, t.bottom, t.top = mapping, launch.Address(mapping), launch.Address(lid)
+	t.extent.Store(t.top - t.bottom + uint64(len(lid)))
+	installHandlers()
+	return t, nil
+}
+
+func spareThread() *Thread {
+	for t := threads.Load(); t != nil; t = t.next {
+		if t.mapping == nil {
+			return t
+		}
+	}
+	t := &Thread{next: threads.Load()}
+	threads.Store(t)
+	return t
+}
+
+// Free gives the stack back.
+func (t *Thread) Free() {
+	threadsLock.Lock()
+	defer threadsLock.Unlock()
+	t.extent.Store(0)
+	t.stop.Store(nil)
+	unmap(t.mapping)
+	t.mapping = nil
+}
+
+// Watch makes the calls that follow end once stop is given to Interrupt. It takes nil for none.
+func (t *Thread) Watch(stop *atomic.Bool) { t.stop.Store(stop) }
+
+// Call runs the code at entry, and returns nil if that returned. The code finds a, b and c in the
+// first argument registers of the System V convention, whatever the system, a stack that was aligned
+// to 64 bytes before the call, and the default floating-point mode. It may overwrite every register
+// but the stack pointer and, on arm64, R18 and R28.
+func (t *Thread) Call(entry, a, b, c uint64) *Fault {
+	if stop := t.stop.Load(); stop != nil && stop.Load() {
+		return &Fault{Kind: launch.Canceled}
+	}
+	t.entry, t.a, t.b, t.c, t.cause = entry, a, b, c, 0
+	call(t)
+	switch t.cause {
+	case 0:
+		return nil
+	case canceled:
+		return &Fault{Kind: launch.Canceled, PC: t.pc}
+	}
+	f := &Fault{Kind: faultKind(t.cause), PC: t.pc}
+	if f.Kind == launch.BadAddress {
+		f.Address = t.address
+	}
+	return f
+}
+
+// Interrupt sets stop, and has the calls of every thread that watches it end soon.
+func Interrupt(stop *atomic.Bool) {
+	stop.Store(true)
+	if signalWatchers(stop) {
+		// A signal is lost on a thread that is only about to enter its call.
+		go func() {
+			for again := true; again; again = stop.Load() && signalWatchers(stop) {
+				time.Sleep(time.Millisecond)
+			}
+		}()
+	}
+}
+
+func signalWatchers(stop *atomic.Bool) (watched bool) {
+	for t := threads.Load(); t != nil; t = t.next {
+		if t.stop.Load() == stop {
+			watched = true
+			if id := t.id.Load(); id != 0 {
+				interrupt(t, id)
+			}
+		}
+	}
+	return watched
+}
