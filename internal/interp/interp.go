@@ -11,7 +11,7 @@
 package interp
 
 import (
-	"runtime"
+	"errors"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -95,24 +95,18 @@ type machine struct {
 // does not tolerate such a pointer, and WebAssembly would allow the access.
 type nullPage uint64
 
+func (p nullPage) Addr() uintptr { return uintptr(p) }
+
 // protect turns a bad access in run into an error.
 func (m *machine) protect(run func() *launch.Fault) (err error) {
 	m.ready, m.access = 0, source.NoPos
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case nullPage:
-			err = &launch.Fault{Kind: launch.BadAddress, Pos: m.access, Address: uint64(cause)}
-		case interface {
-			runtime.Error
-			Addr() uintptr
-		}:
-			err = &launch.Fault{Kind: launch.BadAddress, Pos: m.access, Address: uint64(cause.Addr())}
-		default:
-			panic(cause)
+		if fault, ok := errors.AsType[*launch.Fault](err); ok && fault.Kind == launch.BadAddress {
+			fault.Pos = m.access
 		}
 	}()
+	defer launch.CatchFault(&err)
 	if fault := run(); fault != nil {
 		return fault
 	}

@@ -58,3 +58,15 @@ func (f *Fault) Error() string {
 	}
 	return text
 }
+
+// CatchFault, deferred where debug.SetPanicOnFault is on, turns Go code's access to an address
+// that is not mapped into a *Fault. Any other panic goes on.
+func CatchFault(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		*err = &Fault{Kind: BadAddress, Address: uint64(cause.Addr())}
+	default:
+		panic(cause)
+	}
+}

@@ -34,7 +34,21 @@ type room struct {
 var bufferPool pool
 
 // Alloc returns a buffer with anything in it.
-func Alloc(size int) (*Buffer, error) {
+func Alloc(size int) (*Buffer, error) { return allocate(size, findRoom) }
+
+// AllocZeroed returns a buffer of zeros. A large one takes memory only where it is touched.
+func AllocZeroed(size int) (*Buffer, error) {
+	if size > largeBuffer {
+		return allocate(size, func(size int) (room, error) { return mapRoom(alignUp(size, largeBuffer)) })
+	}
+	b, err := Alloc(size)
+	if err == nil {
+		clear(b.data)
+	}
+	return b, err
+}
+
+func allocate(size int, find func(int) (room, error)) (*Buffer, error) {
 	if size < 0 || size > math.MaxInt/2 {
 		return nil, fmt.Errorf("%w: no buffer can have %d bytes", ErrNoMemory, uint(size))
 	}
@@ -42,7 +56,7 @@ func Alloc(size int) (*Buffer, error) {
 	if !mapsMemory {
 		return &Buffer{data: launch.AlignedBytes(padded, Align)[:size]}, nil
 	}
-	r, err := findRoom(padded)
+	r, err := find(padded)
 	if err != nil {
 		return nil, err
 	}

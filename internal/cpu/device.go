@@ -1,0 +1,134 @@
+// Package cpu is the device: it runs launches, copies and fills on the processor's cores.
+//
+// Every call is synchronous and safe for concurrent use. The work is cut into numbered units and
+// becomes a job (job.go), which the calling goroutine does itself, with as many of the pool's
+// workers (worker.go) as it is worth. For a launch, Run first describes it as a launch.Spec, finds
+// or compiles a variant of the kernel that assumes no more than that (variant.go), and cuts the
+// range into slices along the variant's grain (run.go, grid.go).
+package cpu
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/native"
+)
+
+// The device's limits.
+const (
+	MaxGroupSize  = 4096
+	MaxLocalBytes = 256 << 10
+	MemAlign      = native.Align
+	PrintBytes    = 1 << 20
+
+	maxThreads = 1024
+)
+
+// Interpreter is the ISA of a device that runs no machine code.
+const Interpreter = "interp"
+
+// Info describes a device.
+type Info struct {
+	ISA           string // as CLOVE_ISA spells it
+	CPU, Vendor   string
+	VendorID      uint32 // PCI's
+	Threads, MHz  int
+	VectorBytes   int
+	SubGroupWidth int
+	CacheLine     int
+	CacheBytes    uint64 // of the last level
+	MemoryBytes   uint64
+}
+
+// Device is some of the processor's threads.
+type Device struct {
+	target *codegen.Target // nil for the interpreter
+	// There is a worker for each thread, but the caller stands in for the first.
+	workers []worker
+}
+
+var process = sync.OnceValues(func() (*Device, error) {
+	return New(os.Getenv("CLOVE_ISA"), os.Getenv("CLOVE_THREADS"))
+})
+
+// Open returns the process's device, as CLOVE_ISA and CLOVE_THREADS shape it. It starts no thread.
+func Open() (*Device, error) { return process() }
+
+// New returns a device with workers of its own, given the values of CLOVE_ISA and CLOVE_THREADS.
+func New(isa, threads string) (*Device, error) {
+	target, err := chooseTarget(strings.ToLower(strings.TrimSpace(isa)))
+	if err != nil {
+		return nil, err
+	}
+	// Go finds the first from the affinity mask, and by default the second from the cgroup's limit.
+	count := min(runtime.NumCPU(), runtime.GOMAXPROCS(0), maxThreads)
+	if threads = strings.TrimSpace(threads); threads != "" {
+		if count, err = strconv.Atoi(threads); err != nil || count < 1 || count > maxThreads {
+			return nil, fmt.Errorf("CLOVE_THREADS is %q, but must be a number from 1 to %d", threads, maxThreads)
+		}
+	}
+	d := &Device{target, make([]worker, count)}
+	for i := range d.workers {
+		d.workers[i].spins = count <= min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
+	}
+	return d, nil
+}
+
+func chooseTarget(isa string) (*codegen.Target, error) {
+	var names []string
+	for _, t := range codegen.Native() {
+		if !native.Supported {
+			break
+		}
+		if isa == "" || isa == t.Name {
+			return t, nil
+		}
+		names = append(names, t.Name)
+	}
+	if isa == "" || isa == Interpreter {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("CLOVE_ISA is %q, but this machine runs only: %s", isa, strings.Join(append(names, Interpreter), ", "))
+}
+
+// Sub returns the device made of count of d's threads, from first on.
+func (d *Device) Sub(first, count int) *Device {
+	return &Device{d.target, d.workers[first : first+count]}
+}
+
+// Info describes d.
+func (d *Device) Info() Info {
+	info := machine()
+	info.ISA, info.Threads, info.VectorBytes, info.SubGroupWidth = Interpreter, len(d.workers), 16, subGroupWidth(d.target)
+	if d.target != nil {
+		info.ISA, info.VectorBytes = d.target.Name, 4*d.target.Lanes
+	}
+	return info
+}
+
+var machine = sync.OnceValue(func() Info {
+	// These stand where the system does not tell.
+	info := Info{CPU: runtime.GOARCH + " processor", Vendor: "unknown", CacheLine: 64, CacheBytes: 1 << 20, MemoryBytes: 1 << 30}
+	describeMachine(&info)
+	info.VendorID = map[string]uint32{"GenuineIntel": 0x8086, "AuthenticAMD": 0x1022}[info.Vendor]
+	return info
+})
+
+// ErrNoMemory is the cause of a failure to allocate.
+var ErrNoMemory = native.ErrNoMemory
+
+// Memory is the storage of a buffer.
+type Memory = native.Buffer
+
+// Alloc returns memory outside the Go heap that ends at a guard, with anything in it.
+func Alloc(size uint64) (*Memory, error) {
+	if size != uint64(int(size)) || int(size) < 0 {
+		return nil, fmt.Errorf("%w: no buffer can have %d bytes", ErrNoMemory, size)
+	}
+	return native.Alloc(int(size))
+}

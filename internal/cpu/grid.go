@@ -1,0 +1,95 @@
+package cpu
+
+import (
+	"math/bits"
+
+	"github.com/clove-cl/clove/internal/launch"
+)
+
+// grid cuts a box into cells, the last of each dimension perhaps smaller, and numbers them with
+// dimension 0 running fastest.
+type grid struct {
+	box    launch.Slice
+	cell   [3]uint64
+	stride [4]uint64 // the cells in one step along each dimension, and then all of them
+}
+
+// newGrid doubles the cells, the outer dimensions first, until they are few enough for a job.
+func newGrid(box launch.Slice, cell [3]uint64) grid {
+	g := grid{box: box, cell: cell, stride: [4]uint64{1}}
+	for d := range cell {
+		for {
+			high, cells := bits.Mul64(g.stride[d], ceilDiv(box.End[d]-box.Begin[d], g.cell[d]))
+			if g.stride[d+1] = cells; high == 0 && cells <= maxUnits {
+				break
+			}
+			g.cell[d] *= 2
+		}
+	}
+	return g
+}
+
+func (g *grid) cells() uint64 { return g.stride[3] }
+
+// next sets s to the largest box that starts at cell first and holds only cells before end, and
+// returns the cell after it.
+func (g *grid) next(s *launch.Slice, first, end uint64) uint64 {
+	if *s = g.box; end-first == g.cells() {
+		return end
+	}
+	for d := 2; ; d-- {
+		at, steps := first%g.stride[d+1]/g.stride[d], (end-first)/g.stride[d]
+		s.Begin[d] += at * g.cell[d]
+		if first%g.stride[d] != 0 || steps == 0 {
+			s.End[d] = s.Begin[d] + min(g.cell[d], s.End[d]-s.Begin[d])
+			continue
+		}
+		steps = min(steps, g.stride[d+1]/g.stride[d]-at)
+		s.End[d] = s.Begin[d] + min(steps*g.cell[d], s.End[d]-s.Begin[d])
+		return first + steps*g.stride[d]
+	}
+}
+
+// ceilDiv is for a positive n.
+func ceilDiv(n, by uint64) uint64 { return (n-1)/by + 1 }
+
+func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
+
+const (
+	goodGroupSize = 256
+	goodGroupStep = 16 // a multiple of every vector's lanes
+)
+
+// LocalSize is the work-group size that Run picks for k if it is given none. It divides global, in
+// which unused dimensions are 1.
+func (d *Device) LocalSize(k *Kernel, global [3]uint64) [3]uint64 {
+	room := uint64(goodGroupSize)
+	if k.prepare() == nil && k.info.NeedsGroups {
+		// A group stays on one thread, so there should be enough of them to go round.
+		items := min(global[0], maxUnits) * min(global[1], 1<<15) * min(global[2], 1<<15)
+		room = min(room, max(items/uint64(len(d.workers)), goodGroupStep))
+	}
+	var local [3]uint64
+	for i, size := range global {
+		local[i] = divisorUpTo(size, room)
+		room /= local[i]
+	}
+	return local
+}
+
+// divisorUpTo returns the largest divisor of n that is at most limit and fills whole vectors or, if
+// there is none such, the largest.
+func divisorUpTo(n, limit uint64) uint64 {
+	if n <= limit {
+		return max(n, 1)
+	}
+	step := uint64(1)
+	if n%goodGroupStep == 0 && limit >= goodGroupStep {
+		step = goodGroupStep
+	}
+	divisor := limit / step * step
+	for n%divisor != 0 {
+		divisor -= step
+	}
+	return divisor
+}

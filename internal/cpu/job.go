@@ -1,0 +1,214 @@
+package cpu
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/clove-cl/clove/internal/native"
+)
+
+// A job's units are dealt out evenly to its seats, and seat i is always offered to worker i, so a
+// worker finds in its cache what it touched in the launch before. Each takes a quarter of what its
+// seat has left at a time, from the front, and then does the same to the other seats from the back.
+// So uneven work evens out, and a worker that is asleep or has another job holds nobody up: the
+// caller never waits for one that has not begun.
+
+// task is work in units.
+type task interface {
+	run(t *thread, first, end uint64) error
+}
+
+const (
+	maxUnits = 1<<32 - 1
+
+	seatTime  = 8 * time.Microsecond // the least work that is worth another thread
+	chunkTime = 8 * time.Microsecond // and worth taking at once
+)
+
+// job is one call on the device. Jobs are reused, so that a call allocates nothing.
+type job struct {
+	task     task
+	seats    []seat
+	minChunk uint64
+	helpers  atomic.Int32 // offers that are neither withdrawn nor done with
+	bell     bell         // the caller's
+	busy     atomic.Int64 // the time that all have spent
+	stop     atomic.Bool
+	failure  atomic.Pointer[error]
+
+	thread thread // the caller's
+	launch launchTask
+	copy   copyTask
+}
+
+// seat is one thread's share of a job.
+type seat struct {
+	units  atomic.Uint64 // the first in the low half, the end in the high one
+	job    *job
+	index  int
+	worker *worker
+	filled bool // the worker has been offered it
+	_      [128 - 40]byte
+}
+
+// idle holds the jobs that are not in use. A sync.Pool would drop them without unmapping their stacks.
+var idle struct {
+	sync.Mutex
+	jobs []*job
+}
+
+const maxIdleJobs = 64
+
+func newJob() *job {
+	idle.Lock()
+	defer idle.Unlock()
+	if len(idle.jobs) == 0 {
+		return &job{bell: bell{sound: make(chan struct{}, 1)}}
+	}
+	j := idle.jobs[len(idle.jobs)-1]
+	idle.jobs = idle.jobs[:len(idle.jobs)-1]
+	return j
+}
+
+func (j *job) free() {
+	if j.stop.Load() {
+		j.stop.Store(false)
+		j.failure.Store(nil)
+	}
+	idle.Lock()
+	defer idle.Unlock()
+	if len(idle.jobs) < maxIdleJobs {
+		idle.jobs = append(idle.jobs, j)
+	} else {
+		j.thread.free()
+	}
+}
+
+// do runs all the units of t, and returns the time that they took together. estimate is a guess at
+// that, or 0.
+func (j *job) do(d *Device, t task, units uint64, estimate time.Duration) (time.Duration, error) {
+	seats := min(uint64(len(d.workers)), units)
+	if j.minChunk = max(units/(seats*64), 1); estimate > 0 {
+		seats = min(seats, uint64(estimate/seatTime))
+		j.minChunk = max(units/uint64(1+estimate/chunkTime), 1)
+	}
+	if seats <= 1 {
+		start := now()
+		err := t.run(&j.thread, 0, units)
+		return now() - start, err
+	}
+	j.task = t
+	j.deal(d.workers[:seats], units)
+	j.work(&j.thread, &j.seats[0])
+	j.dismiss()
+	if err := j.failure.Load(); err != nil {
+		return 0, *err
+	}
+	return time.Duration(j.busy.Swap(0)), nil
+}
+
+func (j *job) deal(workers []worker, units uint64) {
+	if cap(j.seats) < len(workers) {
+		j.seats = make([]seat, len(workers))
+	}
+	j.seats = j.seats[:len(workers)]
+	j.busy.Store(0)
+	for i := range j.seats {
+		s, n := &j.seats[i], uint64(len(workers))
+		s.job, s.index, s.worker, s.filled = j, i, &workers[i], i == 0
+		s.units.Store(units*uint64(i)/n | units*uint64(i+1)/n<<32)
+	}
+}
+
+// recruit offers the empty seats to their workers, and reports whether some were not free.
+func (j *job) recruit() (short bool) {
+	for i := range j.seats {
+		if s := &j.seats[i]; !s.filled {
+			j.helpers.Add(1)
+			if s.filled = s.worker.offer(s); !s.filled {
+				j.helpers.Add(-1)
+				short = true
+			}
+		}
+	}
+	return short
+}
+
+func (j *job) dismiss() {
+	for i := 1; i < len(j.seats); i++ {
+		if s := &j.seats[i]; s.filled && s.worker.withdraw(s) {
+			j.helpers.Add(-1)
+		}
+	}
+	for j.helpers.Load() != 0 {
+		j.bell.wait(j.seats[0].worker.spins, func() bool { return j.helpers.Load() == 0 })
+	}
+}
+
+// work runs units, those of own first, until none are left or one has failed.
+func (j *job) work(t *thread, own *seat) {
+	short := own.index == 0 && j.recruit()
+	start := now()
+	for i := 0; i < len(j.seats) && j.failure.Load() == nil; {
+		first, end := j.seats[(own.index+i)%len(j.seats)].take(j.minChunk, i == 0)
+		if first == end {
+			i++
+		} else if err := j.task.run(t, first, end); err != nil {
+			j.fail(err)
+		} else if short {
+			short = j.recruit()
+		}
+	}
+	j.busy.Add(int64(now() - start))
+}
+
+// fail stops the other threads too: they may be waiting for what the failed one was to do.
+func (j *job) fail(err error) {
+	if j.failure.CompareAndSwap(nil, &err) {
+		native.Interrupt(&j.stop)
+	}
+}
+
+func (s *seat) take(least uint64, front bool) (first, end uint64) {
+	for {
+		units := s.units.Load()
+		first, end = units&maxUnits, units>>32
+		count := min(max((end-first)/4, least), end-first)
+		switch {
+		case count == 0:
+			return 0, 0
+		case front && s.units.CompareAndSwap(units, units+count):
+			return first, first + count
+		case !front && s.units.CompareAndSwap(units, units-count<<32):
+			return end - count, end
+		}
+	}
+}
+
+// Cancel stops a launch from another goroutine. The zero value is ready, and serves one launch at a time.
+type Cancel struct {
+	lock    sync.Mutex
+	stopped bool
+	job     *job
+}
+
+// Stop makes the launch end soon, or never begin, with a launch.Canceled fault.
+func (c *Cancel) Stop() {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	if c.stopped = true; c.job != nil {
+		native.Interrupt(&c.job.stop)
+	}
+}
+
+// attach makes j, which may be nil, the one that Stop stops, and reports whether that is yet to come.
+func (c *Cancel) attach(j *job) bool {
+	if c == nil {
+		return true
+	}
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	c.job = j
+	return !c.stopped
+}

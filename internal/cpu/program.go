@@ -1,0 +1,124 @@
+package cpu
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/native"
+)
+
+// ErrCompile is the cause of a failure to turn a kernel into code.
+var ErrCompile = errors.New("cannot compile")
+
+// Program owns the variables and the machine code of some kernels, which run on any sub-device.
+type Program struct {
+	target *codegen.Target
+
+	lock      sync.Mutex
+	kernels   map[string]*Kernel
+	variables launch.Storage
+	memory    []*Memory // of the variables
+}
+
+// NewProgram returns a program with no kernels yet.
+func (d *Device) NewProgram() *Program {
+	p := &Program{target: d.target, kernels: map[string]*Kernel{}}
+	p.variables.Alloc = p.allocVariable
+	return p
+}
+
+// Kernel returns the kernel of that name. lower is called at most once for a name, when first needed.
+func (p *Program) Kernel(name string, lower func() (*ir.Module, error)) *Kernel {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	if p.kernels[name] == nil {
+		k := &Kernel{program: p, name: name}
+		k.prepare = sync.OnceValue(func() error { return k.compiling(func() error { return k.load(lower) }) })
+		p.kernels[name] = k
+	}
+	return p.kernels[name]
+}
+
+// Release frees all that p owns. No launch of it may be running, or follow.
+func (p *Program) Release() {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	for _, k := range p.kernels {
+		if variants := k.variants.Swap(nil); variants != nil {
+			for _, v := range *variants {
+				v.free()
+			}
+		}
+	}
+	for _, m := range p.memory {
+		m.Free()
+	}
+	p.memory = nil
+}
+
+func (p *Program) allocVariable(size, align int) ([]byte, error) {
+	m, err := native.AllocZeroed(size + max(align-MemAlign, 0))
+	if err != nil {
+		return nil, err
+	}
+	p.memory = append(p.memory, m)
+	return m.Bytes()[-launch.Address(m.Bytes())&uint64(align-1):][:size], nil
+}
+
+func (p *Program) place(variables []*ir.Variable) error {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	return p.variables.Place(variables)
+}
+
+func (p *Program) addressOf(v *ir.Variable) uint64 {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	return p.variables.Address(v)
+}
+
+// KernelInfo is what a kernel needs.
+type KernelInfo struct {
+	launch.Traits
+	PrivateBytes int
+}
+
+// Kernel is a kernel with its variants.
+type Kernel struct {
+	program *Program
+	name    string
+
+	prepare func() error // sets the next four, once
+	info    KernelInfo
+	source  prepared
+	params  []ir.Parameter
+	large   bool // one of its variables is not small
+
+	variants atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
+	lock     sync.Mutex                 // held to make one
+	fickle   fickle
+}
+
+// Info lowers k if that is yet to be done.
+func (k *Kernel) Info() (KernelInfo, error) {
+	err := k.prepare()
+	return k.info, err
+}
+
+// compiling runs a part of the compiler, whose bugs must not end the process.
+func (k *Kernel) compiling(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal compiler error: %v", cause)
+		}
+		if err != nil && !errors.Is(err, ErrNoMemory) {
+			err = fmt.Errorf("%w kernel %q: %w", ErrCompile, k.name, err)
+		}
+	}()
+	return step()
+}

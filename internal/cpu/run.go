@@ -1,0 +1,229 @@
+package cpu
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/native"
+)
+
+// Launch is one run of a kernel, which the caller has validated.
+type Launch struct {
+	Dims int
+	// Dimensions past Dims are ignored. Local need not divide Global; if Local[0] is 0, Run chooses.
+	Offset, Global, Local [3]uint64
+	Args                  []Arg     // one for each parameter
+	Indirect              bool      // the kernel may follow pointers to memory that is no argument
+	Output                io.Writer // gets all that the kernel prints in one Write
+	Cancel                *Cancel   // or nil
+}
+
+// ArgKind says which fields of an Arg count.
+type ArgKind uint8
+
+// The kinds of argument.
+const (
+	Scalar  ArgKind = iota // Bits, zero-extended
+	Sampler                // Bits
+	Local                  // Bits is the size in bytes
+	Buffer                 // Memory, which is nil for null; from a pointer into an allocation, the rest of that
+	Pointer                // Bits is an address of unknown extent
+	Value                  // Data is a struct or a vector
+	Image                  // Data is a launch.Image, and Memory its texels
+)
+
+// Arg is an argument.
+type Arg struct {
+	Kind   ArgKind
+	Bits   uint64
+	Data   []byte
+	Memory []byte
+}
+
+// Run runs k to its end. The error is a *launch.Fault, or wraps ErrNoMemory or ErrCompile.
+func (d *Device) Run(k *Kernel, l *Launch) error {
+	if err := k.prepare(); err != nil {
+		return err
+	}
+	if slices.Contains(l.Global[:l.Dims], 0) {
+		return nil
+	}
+	j := newJob()
+	var err error
+	if l.Cancel.attach(j) {
+		err = j.runLaunch(d, k, l)
+	} else {
+		err = &launch.Fault{Kind: launch.Canceled}
+	}
+	l.Cancel.attach(nil)
+	j.launch.forget()
+	j.free()
+	runtime.KeepAlive(l)
+	if fault, ok := errors.AsType[*launch.Fault](err); ok {
+		fault.Kernel = k.name
+	}
+	return err
+}
+
+// launchTask is a box of work-items that one variant runs. Its units are the cells of the grid.
+type launchTask struct {
+	block        launch.Block
+	words        []uint64
+	values       []byte      // copies of the arguments that are passed by address
+	spec         launch.Spec // all that is true of this box
+	variant      *variant
+	grid         grid
+	scratchBytes int
+	stop         *atomic.Bool
+}
+
+// forget drops the references to what the caller owns.
+func (t *launchTask) forget() {
+	clear(t.spec.Args)
+	t.variant = nil
+}
+
+func (j *job) runLaunch(d *Device, k *Kernel, l *Launch) error {
+	t := &j.launch
+	t.stop = &j.stop
+	t.setRange(d, k, l)
+	t.setArgs(l.Args)
+	t.describe(k, l)
+	if !k.info.Prints {
+		return j.runBoxes(d, k, l)
+	}
+	p, err := takePrinter()
+	if err != nil {
+		return err
+	}
+	defer p.finish(l.Output)
+	t.block.Print = address(&p.records[0])
+	return j.runBoxes(d, k, l)
+}
+
+func (t *launchTask) setRange(d *Device, k *Kernel, l *Launch) {
+	ones := [3]uint64{1, 1, 1}
+	b := &t.block
+	*b = launch.Block{Dims: uint64(l.Dims), Global: ones, Local: ones}
+	copy(b.Offset[:], l.Offset[:l.Dims])
+	copy(b.Global[:], l.Global[:l.Dims])
+	if l.Local[0] != 0 {
+		copy(b.Local[:], l.Local[:l.Dims])
+	} else if k.info.NeedsGroups || k.info.SeesGroups {
+		b.Local = d.LocalSize(k, b.Global)
+	}
+	for i := range b.Groups {
+		b.Groups[i] = ceilDiv(b.Global[i], b.Local[i])
+	}
+}
+
+// setArgs fills in the words of all but the local arguments.
+func (t *launchTask) setArgs(args []Arg) {
+	room := 0
+	for i := range args {
+		room += alignUp(len(args[i].Data), MemAlign)
+	}
+	if room > len(t.values) {
+		t.values = launch.AlignedBytes(room, MemAlign)
+	}
+	t.words = slices.Grow(t.words[:0], len(args)+1)[:len(args)+1] // never empty
+	t.block.Args = address(&t.words[0])
+	free := t.values
+	for i := range args {
+		switch a := &args[i]; a.Kind {
+		case Buffer:
+			t.words[i] = launch.Address(a.Memory)
+		case Value, Image:
+			t.words[i] = launch.Address(free)
+			free = free[alignUp(copy(free, a.Data), MemAlign):]
+		default:
+			t.words[i] = a.Bits
+		}
+	}
+}
+
+// runBoxes runs the range. A variant that needs its groups knows their size, so where the last
+// groups of a dimension are smaller they are a box of their own: at most eight in all.
+func (j *job) runBoxes(d *Device, k *Kernel, l *Launch) error {
+	t := &j.launch
+	if !k.info.NeedsGroups {
+		return j.runBox(d, k, l, launch.Slice{End: t.block.Global})
+	}
+	for corner := range 8 {
+		var box launch.Slice
+		empty := false
+		for i, size := range t.block.Global {
+			whole := size - size%t.block.Local[i]
+			if box.End[i], t.spec.Group[i] = whole, t.block.Local[i]; corner>>i&1 != 0 {
+				box.Begin[i], box.End[i], t.spec.Group[i] = whole, size, size-whole
+			}
+			empty = empty || box.Begin[i] == box.End[i]
+		}
+		if empty {
+			continue
+		}
+		if err := j.runBox(d, k, l, box); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err error) {
+	t := &j.launch
+	if t.variant, err = k.variantFor(&t.spec, l.Args); err != nil {
+		return err
+	}
+	t.scratchBytes = alignUp(t.variant.plan.ScratchBytes, launch.ScratchAlign)
+	for i := range l.Args {
+		if a := &l.Args[i]; a.Kind == Local {
+			t.words[i] = uint64(t.scratchBytes)
+			t.scratchBytes += alignUp(int(a.Bits), launch.ScratchAlign)
+		}
+	}
+	cell, items := t.variant.plan.Grain, 1.0
+	for i, group := range t.spec.Group {
+		if cell[i] = max(cell[i], 1); group > 1 {
+			cell[i] = ceilDiv(cell[i], group) * group
+		}
+		items *= float64(box.End[i] - box.Begin[i])
+	}
+	t.grid = newGrid(box, cell)
+	if d.target != nil {
+		checkHandlers()
+	}
+	spent, err := j.do(d, t, t.grid.cells(), t.variant.cost.of(items))
+	if err == nil {
+		t.variant.cost.update(spent, items)
+	}
+	return err
+}
+
+func (t *launchTask) run(on *thread, first, end uint64) error {
+	scratch, err := on.scratchOf(t.scratchBytes)
+	for first < end && err == nil {
+		first = t.grid.next(&on.slice, first, end)
+		err = t.variant.run(on, &t.block, scratch, t.stop)
+	}
+	return err
+}
+
+// lastCheck is when a launch last saw that the host had not displaced the fault handler.
+var lastCheck atomic.Int64
+
+// checkHandlers spares launches in quick succession a system call that would be a third of their time.
+func checkHandlers() {
+	if t := now(); t-time.Duration(lastCheck.Load()) > 10*time.Microsecond {
+		lastCheck.Store(int64(t))
+		native.CheckHandlers()
+	}
+}
+
+// address is for what lies on the heap, and that the job keeps alive.
+func address[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) } //nolint:gosec // see above

@@ -1,0 +1,93 @@
+package cpu
+
+import (
+	"math"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/clove-cl/clove/internal/launch"
+)
+
+// The first launch of a kernel gets a variant that assumes all that is true of it. When a later one
+// fits no variant, whatever differs is never assumed again, so an argument that keeps changing costs
+// one more compilation and the others stay constants.
+const (
+	maxAttempts = 6  // after so many variants, assume no sizes and scalars
+	maxFormats  = 24 // after so many, no image formats
+	maxVariants = 64 // after so many, forget the oldest
+)
+
+// variant is a kernel compiled for the launches that spec holds of.
+type variant struct {
+	spec launch.Spec
+	plan launch.Plan
+	routine
+	cost cost
+}
+
+// routine is code for the interpreter or for the processor.
+type routine interface {
+	run(on *thread, block *launch.Block, scratch []byte, stop *atomic.Bool) error
+	free()
+}
+
+func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
+	if v, _ := k.find(facts); v != nil {
+		return v, nil
+	}
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	v, others := k.find(facts)
+	if v != nil {
+		return v, nil
+	}
+	if len(others) > 0 {
+		k.fickle.learn(&others[len(others)-1].spec, facts)
+	}
+	k.fickle.all = k.fickle.all || len(others) >= maxAttempts
+	k.fickle.formats = len(others) >= maxFormats
+	v = &variant{spec: k.fickle.steady(facts, args)}
+	if err := k.compiling(func() error { return k.build(v) }); err != nil {
+		return nil, err
+	}
+	if len(others) == maxVariants {
+		// A launch may be running it still.
+		runtime.AddCleanup(others[0], routine.free, others[0].routine)
+		others = others[1:]
+	}
+	all := append(slices.Clip(others), v)
+	k.variants.Store(&all)
+	return v, nil
+}
+
+// find returns the oldest variant that fits, which assumes the most, or else all that there are.
+func (k *Kernel) find(facts *launch.Spec) (*variant, []*variant) {
+	all := k.variants.Load()
+	if all == nil {
+		return nil, nil
+	}
+	for _, v := range *all {
+		if holds(&v.spec, facts) {
+			return v, nil
+		}
+	}
+	return nil, *all
+}
+
+// cost is the nanoseconds that a work-item takes, or 0 before the first launch.
+type cost struct {
+	bits atomic.Uint64
+}
+
+func (c *cost) of(items float64) time.Duration {
+	return time.Duration(min(math.Ceil(math.Float64frombits(c.bits.Load())*items), float64(time.Hour)))
+}
+
+// update rises at once and falls slowly: threads wasted on a short launch cost microseconds, but
+// a long one left to one thread could cost anything.
+func (c *cost) update(spent time.Duration, items float64) {
+	old := math.Float64frombits(c.bits.Load())
+	c.bits.Store(math.Float64bits(max(float64(spent)/items, old*0.75)))
+}
