@@ -19,7 +19,9 @@
 //	$U $u   the unsigned integer of T's size
 //	$I $i   the signed integer of T's size
 //	$W $w   the type of twice T's size
-//	$N $M   a number of lanes as it ends a type's name: empty for a scalar
+//	$C      the type that comparing two $T gives
+//	$N $M   a number of lanes as it ends a type's name: empty for a scalar. Where T is
+//	        an image, N is the number of its coordinates
 //	$K      N as a number
 //	$B      T's size in bits
 //	$L $H   T's lowest and highest value

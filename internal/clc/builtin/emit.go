@@ -12,8 +12,8 @@ func (o *Overload) IsIntrinsic() bool { return o.def.intrinsic != "" }
 // Emit appends an intrinsic to the builder's block and returns its value, or nil if it has none.
 // The arguments have been converted to the parameters' types.
 //
-// An intrinsic names an operation of the IR, or one of the few sequences below. Of "mins|minu|fmin",
-// the first is for a signed type T, the second for an unsigned one and the third for floats.
+// An intrinsic names an operation of the IR, or one of the few sequences below. Of "mins|minu", the
+// first is for a signed type T and the second for an unsigned one.
 func (o *Overload) Emit(b *ir.Builder, args []*ir.Value) *ir.Value {
 	name, t := o.operation(), o.Result.IR()
 	switch name {
@@ -22,19 +22,22 @@ func (o *Overload) Emit(b *ir.Builder, args []*ir.Value) *ir.Value {
 	case "first":
 		return args[0]
 	case "convert":
-		return convert(b, args[0], o.Params[0].Kind, o.Result.Kind)
+		return conversionNamed(b, o.Name).convert(args[0], o.Params[0].Kind, o.Result.Kind)
+	case "select":
+		return b.Select(isTrue(b, args[2]), args[1], args[0])
+	case "shuffle":
+		return shuffle(b, t, args[:len(args)-1], args[len(args)-1])
+	case "swapped fmin", "swapped fmax":
+		return emitOp(b, opNamed(name[len("swapped "):]), t, []*ir.Value{args[1], args[0]})
 	case "vload":
 		return b.Load(t, o.Params[1].Space, element(b, args[1], args[0], t))
 	case "vstore":
 		b.Store(o.Params[2].Space, element(b, args[2], args[1], args[0].Type), args[0])
 		return nil
 	case "ballot":
-		return b.Emit(ir.Ballot, t, b.BinaryInt(ir.Ne, args[0], 0))
+		return b.Emit(ir.Ballot, t, isTrue(b, args[0]))
 	case "inspace":
 		return inSpace(b, args[0], o.a)
-	case "trap":
-		b.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapExplicit), b.Const(ir.I1, 1))
-		return nil
 	}
 	if update, ok := strings.CutPrefix(name, "atomic "); ok {
 		return atomic(b, update, o.Params[0].Space, args)
@@ -43,15 +46,11 @@ func (o *Overload) Emit(b *ir.Builder, args []*ir.Value) *ir.Value {
 }
 
 func (o *Overload) operation() string {
-	name, rest, several := strings.Cut(o.def.intrinsic, "|")
-	if !several || o.t.isSigned() {
-		return name
+	signed, unsigned, both := strings.Cut(o.def.intrinsic, "|")
+	if both && !o.t.isSigned() {
+		return unsigned
 	}
-	unsigned, float, _ := strings.Cut(rest, "|")
-	if o.t.isFloat() {
-		return float
-	}
-	return unsigned
+	return signed
 }
 
 func opNamed(name string) ir.Op {
@@ -70,8 +69,6 @@ func emitOp(b *ir.Builder, op ir.Op, t ir.Type, args []*ir.Value) *ir.Value {
 		return nil
 	case op.IsQuery() && len(args) == 1:
 		return query(b, op, args[0])
-	case op.IsCompare():
-		return truth(b, b.Binary(op, args[0], args[1]), t)
 	}
 	operands := make([]*ir.Value, 0, 3)
 	for _, a := range args {
@@ -83,12 +80,30 @@ func emitOp(b *ir.Builder, op ir.Op, t ir.Type, args []*ir.Value) *ir.Value {
 	return b.Emit(op, t, operands...)
 }
 
-// truth widens a condition as OpenCL C does: to 1 in a scalar, and to all ones in a vector.
-func truth(b *ir.Builder, cond *ir.Value, t ir.Type) *ir.Value {
-	if t.IsVector() {
-		return b.Emit(ir.SExt, t, cond)
+// isTrue tests a scalar for zero, and the lanes of a vector for their highest bit.
+func isTrue(b *ir.Builder, x *ir.Value) *ir.Value {
+	if x.Type.IsVector() {
+		return b.BinaryInt(ir.LtS, x, 0)
 	}
-	return b.Emit(ir.ZExt, t, cond)
+	return b.BinaryInt(ir.Ne, x, 0)
+}
+
+// shuffle picks among the lanes of the sources by a tree of selects, one level for each bit of the mask.
+func shuffle(b *ir.Builder, t ir.Type, sources []*ir.Value, mask *ir.Value) *ir.Value {
+	var choices []*ir.Value
+	for _, s := range sources {
+		for lane := range uint64(s.Type.Lanes()) {
+			choices = append(choices, b.Emit(ir.Splat, t, b.EmitImm(ir.Extract, t.Elem(), lane, s)))
+		}
+	}
+	for bit := int64(1); len(choices) > 1; bit *= 2 {
+		odd := b.BinaryInt(ir.Ne, b.BinaryInt(ir.And, mask, bit), 0)
+		for i := range len(choices) / 2 {
+			choices[i] = b.Select(odd, choices[2*i+1], choices[2*i])
+		}
+		choices = choices[:len(choices)/2]
+	}
+	return choices[0]
 }
 
 // query asks about a dimension. Past the third, ids and offsets are 0 and sizes are 1.
@@ -116,7 +131,7 @@ func element(b *ir.Builder, p, i *ir.Value, t ir.Type) *ir.Value {
 func inSpace(b *ir.Builder, p *ir.Value, space ir.Space) *ir.Value {
 	cond := b.Emit(ir.InSpace, ir.I1, p)
 	cond.Space = space
-	return truth(b, cond, ir.I32)
+	return b.Emit(ir.ZExt, ir.I32, cond)
 }
 
 var atomicNames = [...]string{

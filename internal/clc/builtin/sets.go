@@ -19,6 +19,18 @@ func set(name string) string {
 		return "half,float,double"
 	case "numbers":
 		return "char,uchar,short,ushort,int,uint,long,ulong,half,float,double"
+	case "words":
+		return "int,uint,long,ulong"
+	case "rounding":
+		return ",_rte,_rtz,_rtp,_rtn"
+	case "sampled":
+		return "image1d_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t"
+	case "depth":
+		return "image2d_depth_t,image2d_array_depth_t"
+	case "images":
+		return "sampled,image1d_buffer_t,depth"
+	case "access":
+		return "read_only,write_only,read_write"
 	case "shared":
 		return "global,local,generic"
 	case "writable":

@@ -18,7 +18,9 @@ type binding struct {
 func (b *binding) set(letter byte, value string) {
 	switch letter {
 	case 'T':
-		b.t, _ = kindNamed(value)
+		if b.t, _ = kindNamed(value); b.t >= Image1D {
+			b.n = coordinates[b.t]
+		}
 	case 'D':
 		b.d, _ = kindNamed(value)
 	case 'N':
@@ -39,6 +41,11 @@ func (b binding) kind(letter byte) Kind {
 	case 'u':
 		return b.t.signed() + 1
 	case 'i':
+		return b.t.signed()
+	case 'c':
+		if b.n == 1 {
+			return Int
+		}
 		return b.t.signed()
 	case 'w':
 		return b.t.wider()

@@ -144,7 +144,7 @@ func (d *definition) value(letter byte, b binding) string {
 	switch letter {
 	case 't', 'd', 'u', 'i', 'w':
 		return b.kind(letter).String()
-	case 'T', 'D', 'U', 'I', 'W':
+	case 'T', 'D', 'U', 'I', 'W', 'C':
 		return b.kind(letter).String() + lanesSuffix(b.n)
 	case 'N':
 		return lanesSuffix(b.n)

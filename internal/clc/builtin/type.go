@@ -68,6 +68,11 @@ var kinds = [numKinds]struct {
 	Image3D:           {name: "image3d_t", ir: ir.Ptr},
 }
 
+var coordinates = [numKinds]uint8{
+	Image1D: 1, Image1DBuffer: 1, Image1DArray: 2, Image2D: 2, Image2DDepth: 2,
+	Image2DArray: 4, Image2DArrayDepth: 4, Image3D: 4,
+}
+
 func (k Kind) String() string { return kinds[k].name }
 
 func kindNamed(name string) (Kind, bool) {
