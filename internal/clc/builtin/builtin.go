@@ -25,6 +25,7 @@
 //	$K      N as a number
 //	$B      T's size in bits
 //	$L $H   T's lowest and highest value
+//	$[x|y]  y if T is double, and else x
 //	$A      an address space
 //	$Q      an image's access qualifier
 //

@@ -135,9 +135,23 @@ func (d *definition) expand(text string, b binding) string {
 		if !found {
 			return out.String()
 		}
-		out.WriteString(d.value(rest[0], b))
-		text = rest[1:]
+		value, size := d.replacement(rest, b)
+		out.WriteString(value)
+		text = rest[size:]
 	}
+}
+
+// replacement gives the value of the variable that starts text, and the length of its spelling.
+func (d *definition) replacement(text string, b binding) (value string, size int) {
+	if text[0] != '[' {
+		return d.value(text[0], b), 1
+	}
+	end := strings.IndexByte(text, ']')
+	single, double, _ := strings.Cut(text[1:end], "|")
+	if b.t == Double {
+		return double, end + 1
+	}
+	return single, end + 1
 }
 
 func (d *definition) value(letter byte, b binding) string {

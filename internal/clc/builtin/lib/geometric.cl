@@ -16,8 +16,8 @@ $t4 cross($t4 a, $t4 b) { return ($t4)(cross(a.xyz, b.xyz), ($t)0); }
 //@ T=float,double N=2,3,4
 $t length($T p) {
 	$t squares = dot(p, p), unscale = 1;
-	if (squares < ($t)($B == 32 ? 0x1p-100 : 0x1p-900) || squares == $H) {
-		$t up = $B == 32 ? 0x1p100 : 0x1p600, down = $B == 32 ? 0x1p-100 : 0x1p-600;
+	if (squares < $[0x1p-100f|0x1p-900] || squares == $H) {
+		$t up = $[0x1p100f|0x1p600], down = $[0x1p-100f|0x1p-600];
 		p *= squares < 1 ? up : down;
 		unscale = squares < 1 ? down : up;
 		squares = dot(p, p);
@@ -27,14 +27,14 @@ $t length($T p) {
 
 $T normalize($T p) {
 	$t squares = dot(p, p);
-	if ((squares < ($t)($B == 32 ? 0x1p-100 : 0x1p-900)) | (squares == $H))
+	if ((squares < $[0x1p-100f|0x1p-900]) | (squares == $H))
 		return __normalize_extreme(p, squares);
 	return p * (1 / __sqrt(squares));
 }
 
 // A large vector is scaled down last, so that its small lanes do not underflow on the way.
 __attribute__((noinline)) $T __normalize_extreme($T p, $t squares) {
-	$t up = $B == 32 ? 0x1p100 : 0x1p600, down = $B == 32 ? 0x1p-100 : 0x1p-600;
+	$t up = $[0x1p100f|0x1p600], down = $[0x1p-100f|0x1p-600];
 	if (any(__fabs(p) == $H))
 		p = (__fabs(p) == $H ? sign(p) : p * ($t)0) * up;
 	$T scaled = p * (squares < 1 ? up : down);
