@@ -63,7 +63,8 @@ func (d *Device) transfer(t copyTask, region [3]uint64) error {
 		return t.move(&launch.Slice{End: region})
 	}
 	t.streams = region[0]*region[1]*region[2] >= streamBytes
-	cell := [3]uint64{cellBytes * uint64(max(len(t.pattern), 1)), max(cellBytes/cacheLine/rowLines, 1), 1}
+	period := uint64(max(len(t.pattern), 1))
+	cell := [3]uint64{ceilDiv(cellBytes, period) * period, max(cellBytes/cacheLine/rowLines, 1), 1}
 	t.grid = newGrid(launch.Slice{End: region}, cell)
 	j := newJob()
 	j.copy = t

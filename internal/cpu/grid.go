@@ -18,12 +18,11 @@ type grid struct {
 func newGrid(box launch.Slice, cell [3]uint64) grid {
 	g := grid{box: box, cell: cell, stride: [4]uint64{1}}
 	for d := range cell {
-		for {
-			high, cells := bits.Mul64(g.stride[d], ceilDiv(box.End[d]-box.Begin[d], g.cell[d]))
+		for size := box.End[d] - box.Begin[d]; ; g.cell[d] += min(g.cell[d], size-g.cell[d]) {
+			high, cells := bits.Mul64(g.stride[d], ceilDiv(size, g.cell[d]))
 			if g.stride[d+1] = cells; high == 0 && cells <= maxUnits {
 				break
 			}
-			g.cell[d] *= 2
 		}
 	}
 	return g
@@ -44,8 +43,11 @@ func (g *grid) next(s *launch.Slice, first, end uint64) uint64 {
 			s.End[d] = s.Begin[d] + min(g.cell[d], s.End[d]-s.Begin[d])
 			continue
 		}
-		steps = min(steps, g.stride[d+1]/g.stride[d]-at)
-		s.End[d] = s.Begin[d] + min(steps*g.cell[d], s.End[d]-s.Begin[d])
+		if left := g.stride[d+1]/g.stride[d] - at; steps < left {
+			s.End[d] = s.Begin[d] + steps*g.cell[d]
+		} else {
+			steps = left
+		}
 		return first + steps*g.stride[d]
 	}
 }
