@@ -91,11 +91,11 @@ type machine struct {
 	access  source.Pos // of the latest one
 }
 
-// nullPage is the panic of an access too near null to be left to the hardware: Go's runtime
-// does not tolerate such a pointer, and WebAssembly would allow the access.
-type nullPage uint64
+// badAddress is the panic of an access that cannot be left to the hardware: Go's runtime does not
+// tolerate a pointer near null, and a narrower pointer would wrap.
+type badAddress uint64
 
-func (p nullPage) Addr() uintptr { return uintptr(p) }
+func (p badAddress) Addr() uintptr { return uintptr(p) }
 
 // protect turns a bad access in run into an error.
 func (m *machine) protect(run func() *launch.Fault) (err error) {

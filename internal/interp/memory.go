@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"math"
+	"runtime"
 	"sync/atomic"
 	"unsafe"
 
@@ -25,8 +27,8 @@ func (w *warp) transfer(in *instruction, active []uint8) {
 }
 
 func at[T any](address uint64) *T {
-	if address < 4096 || address != uint64(uintptr(address)) {
-		panic(nullPage(address))
+	if address < 4096 || address != uint64(uintptr(address)) || runtime.GOARCH == "wasm" && address > math.MaxUint32 {
+		panic(badAddress(address))
 	}
 	return (*T)(launch.Pointer(address))
 }
@@ -61,7 +63,7 @@ func bytesAt(address, size uint64) []byte {
 	case size == 0:
 		return nil
 	case address+size < address:
-		panic(nullPage(address))
+		panic(badAddress(address))
 	}
 	return unsafe.Slice(at[byte](address), size) //nolint:gosec // the kernel's own memory
 }

@@ -17,6 +17,8 @@ const (
 	maxGuard    = 64 << 20
 	hugePage    = 2 << 20
 	largeBuffer = hugePage / 2 // a larger one has a mapping of its own
+
+	maxHeapBuffer = 1 << 30 // Go's heap has no way to fail but to end the process
 )
 
 // Buffer is memory outside the Go heap that ends at a guard.
@@ -49,7 +51,7 @@ func AllocZeroed(size int) (*Buffer, error) {
 }
 
 func allocate(size int, find func(int) (room, error)) (*Buffer, error) {
-	if size < 0 || size > math.MaxInt/2 {
+	if size < 0 || size > math.MaxInt/2 || !mapsMemory && size > maxHeapBuffer {
 		return nil, fmt.Errorf("%w: no buffer can have %d bytes", ErrNoMemory, uint(size))
 	}
 	padded := alignUp(size, Align)

@@ -4,5 +4,6 @@ import "golang.org/x/sys/unix"
 
 const discardAdvice = unix.MADV_FREE
 
-func markGuard([]byte) bool  { return false }
+func marksGuards() bool      { return false }
+func guard(pages []byte)     { _ = protect(pages, inaccessible) }
 func preferHugePages([]byte) {}

@@ -23,7 +23,11 @@ var marksGuards = sync.OnceValue(func() bool {
 		errors.Is(unix.Madvise(page, unix.MADV_POPULATE_READ), unix.EFAULT)
 })
 
-// markGuard puts a guard in the page tables, where it costs no mapping, and reports whether it could.
-func markGuard(pages []byte) bool { return marksGuards() && unix.Madvise(pages, guardAdvice) == nil }
+// guard makes pages fault for good: if it can, by a mark in the page tables, which costs no mapping.
+func guard(pages []byte) {
+	if !marksGuards() || unix.Madvise(pages, guardAdvice) != nil {
+		_ = protect(pages, inaccessible)
+	}
+}
 
 func preferHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }

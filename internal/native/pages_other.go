@@ -12,4 +12,5 @@ func protect([]byte, access) error     { return errors.ErrUnsupported }
 func unmap([]byte)                     {}
 func discard([]byte)                   {}
 func guard([]byte)                     {}
+func marksGuards() bool                { return false }
 func preferHugePages([]byte)           {}

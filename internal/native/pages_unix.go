@@ -2,11 +2,7 @@
 
 package native
 
-import (
-	"sync/atomic"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 const mapsMemory = true
 
@@ -29,16 +25,3 @@ func protect(pages []byte, a access) error {
 
 // discard lets the system have the memory behind pages, which keep their access.
 func discard(pages []byte) { _ = unix.Madvise(pages, discardAdvice) }
-
-// protectedGuards counts the guards that cost two mappings each.
-var protectedGuards atomic.Int64
-
-// maxProtectedGuards leaves the process half of the mappings that Linux allows by default.
-const maxProtectedGuards = 16 << 10
-
-// guard makes pages fault for good, if it can afford to.
-func guard(pages []byte) {
-	if !markGuard(pages) && protectedGuards.Add(1) <= maxProtectedGuards {
-		_ = protect(pages, inaccessible)
-	}
-}

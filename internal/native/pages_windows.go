@@ -47,4 +47,5 @@ func guard(pages []byte) {
 	_ = windows.VirtualFree(start(pages), uintptr(len(pages)), windows.MEM_DECOMMIT)
 }
 
+func marksGuards() bool      { return false }
 func preferHugePages([]byte) {}

@@ -37,15 +37,21 @@ func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
 // with the same access as one. Chunks are never unmapped: a run that is free keeps only its addresses.
 type pool struct {
 	sync.Mutex
-	rest []byte // of the latest chunk
-	free [bits.UintSize][][]byte
+	guards int
+	rest   []byte // of the latest chunk
+	free   [bits.UintSize][][]byte
 }
 
-const chunkSize = 16 << 20
+const (
+	chunkSize = 16 << 20
+	// maxMappedGuards leaves the process half of its mappings where each guard costs two.
+	maxMappedGuards = 16 << 10
+)
 
 func sizeClass(size int) int { return bits.Len(uint(max(size, pageSize()) - 1)) }
 
-// take returns a writable run for size bytes. A new one is followed by a guard if guarded is set.
+// take returns a writable run for size bytes. A new one is followed by a guard if guarded is set
+// and the process can afford one.
 func (p *pool) take(size int, guarded bool) ([]byte, error) {
 	p.Lock()
 	defer p.Unlock()
@@ -56,7 +62,7 @@ func (p *pool) take(size int, guarded bool) ([]byte, error) {
 	}
 	size = 1 << class
 	span := size
-	if guarded {
+	if guarded && (p.guards < maxMappedGuards || marksGuards()) {
 		span += max(size, minGuard)
 	}
 	if len(p.rest) < span {
@@ -69,7 +75,8 @@ func (p *pool) take(size int, guarded bool) ([]byte, error) {
 	if err := protect(p.rest[:span], writable); err != nil {
 		return nil, err
 	}
-	if guarded {
+	if span > size {
+		p.guards++
 		guard(p.rest[size:span])
 	}
 	run := p.rest[:size:size]
