@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"sync/atomic"
-
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
@@ -48,11 +46,3 @@ func (k *Kernel) build(v *variant) error {
 	v.routine, v.plan = interpreted{p}, launch.Plan{Grain: [3]uint64{16, 1, 1}, ScratchBytes: p.ScratchBytes()}
 	return nil
 }
-
-type interpreted struct{ *interp.Program }
-
-func (r interpreted) run(on *thread, block *launch.Block, scratch []byte, stop *atomic.Bool) error {
-	return r.RunSlice(block, &on.slice, scratch, stop)
-}
-
-func (interpreted) free() {}

@@ -27,12 +27,6 @@ type variant struct {
 	cost cost
 }
 
-// routine is code for the interpreter or for the processor.
-type routine interface {
-	run(on *thread, block *launch.Block, scratch []byte, stop *atomic.Bool) error
-	free()
-}
-
 func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
 	if v, _ := k.find(facts); v != nil {
 		return v, nil

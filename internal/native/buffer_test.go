@@ -37,7 +37,7 @@ func TestBuffersEndAtAGuard(t *testing.T) {
 			data := b.Bytes()
 			data[0], data[size-1] = 1, 1
 			end := launch.Address(data) + uint64(alignUp(size, Align))
-			if len(data) != size || launch.Address(data)%Align != 0 || mapsMemory && !(faults(end) && faults(end+minGuard-1)) {
+			if len(data) != size || launch.Address(data)%Align != 0 || mapsMemory && (!faults(end) || !faults(end+minGuard-1)) {
 				t.Errorf("%d bytes at %#x, for %d, are misplaced", len(data), launch.Address(data), size)
 			}
 			b.Free()
@@ -56,7 +56,7 @@ func TestImpossibleBufferIsAnError(t *testing.T) {
 
 func countMappings(t *testing.T) int {
 	maps, err := os.ReadFile("/proc/self/maps")
-	if err != nil || testing.Short() {
+	if err != nil || testing.Short() || !mapsMemory {
 		t.Skip("long, and needs /proc")
 	}
 	return bytes.Count(maps, []byte("\n"))

@@ -1,0 +1,73 @@
+package cpu
+
+import (
+	"os"
+	"sync/atomic"
+
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/interp"
+	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/native"
+)
+
+// routine is the code of a variant.
+type routine interface {
+	// run runs on.slice.
+	run(on *thread, block *launch.Block, scratch []byte, stop *atomic.Bool) error
+	free()
+}
+
+type interpreted struct{ *interp.Program }
+
+func (r interpreted) run(on *thread, block *launch.Block, scratch []byte, stop *atomic.Bool) error {
+	return r.RunSlice(block, &on.slice, scratch, stop)
+}
+
+func (interpreted) free() {}
+
+type compiled struct {
+	code   *native.Code
+	object *codegen.Object // without its text
+}
+
+func newCompiled(object *codegen.Object) (*compiled, error) {
+	code, err := native.Load(object.Text)
+	if err != nil {
+		return nil, err
+	}
+	object.Text = nil
+	if wanted := os.Getenv("CLOVE_PERF_MAP"); wanted != "" && wanted != "0" {
+		for _, s := range object.Symbols {
+			_ = code.Announce(s.Name, s.Offset, s.Size) // a launch does not fail for want of a profile
+		}
+	}
+	return &compiled{code, object}, nil
+}
+
+func (r *compiled) run(on *thread, block *launch.Block, scratch []byte, stop *atomic.Bool) error {
+	stack, err := on.stackOf(r.object.StackBytes)
+	if err != nil {
+		return err
+	}
+	stack.Watch(stop)
+	fault := stack.Call(r.code.Addr(), address(block), address(&on.slice), launch.Address(scratch))
+	stack.Watch(nil)
+	if fault != nil {
+		return r.locate(fault)
+	}
+	return nil
+}
+
+// locate finds the source of the instruction that faulted.
+func (r *compiled) locate(f *native.Fault) *launch.Fault {
+	fault := &launch.Fault{Kind: f.Kind, Address: f.Address}
+	if offset := f.PC - r.code.Addr(); offset < uint64(r.object.CodeBytes) {
+		fault.Pos = r.object.PosAt(int(offset))
+		if code, ok := r.object.TrapAt(int(offset)); ok && f.Kind == launch.BadInstruction {
+			fault.Kind = launch.TrapKind(code)
+		}
+	}
+	return fault
+}
+
+func (r *compiled) free() { r.code.Free() }
