@@ -33,21 +33,24 @@ func (r *rows) copy() {
 	}
 }
 
-// copyNarrow moves rows of one to two Ts as their first T and their last. Each is a miss in the
-// cache, and the shorter the loop, the more of those the processor waits for at once.
+// copyNarrow moves rows of one to two Ts as their first T and their last. Rows that are far apart
+// each miss the cache, in a pattern that the processor does not foresee.
 //
 //nolint:gosec // see rows
 func copyNarrow[T any](r rows) {
+	const batch, ahead, far = 16, 96, 4 * cacheLine
 	last := r.width - unsafe.Sizeof(*new(T))
-	if last == 0 {
-		for i := range r.count {
-			*(*T)(unsafe.Add(r.dst, i*r.dstPitch)) = *(*T)(unsafe.Add(r.src, i*r.srcPitch))
+	for first := uintptr(0); first < r.count; first += batch {
+		if r.srcPitch >= far {
+			prefetch(uintptr(r.src)+(first+ahead)*r.srcPitch, r.srcPitch, batch)
 		}
-		return
-	}
-	for i := range r.count {
-		dst, src := unsafe.Add(r.dst, i*r.dstPitch), unsafe.Add(r.src, i*r.srcPitch)
-		*(*T)(dst), *(*T)(unsafe.Add(dst, last)) = *(*T)(src), *(*T)(unsafe.Add(src, last))
+		if r.dstPitch >= far {
+			prefetch(uintptr(r.dst)+(first+ahead)*r.dstPitch, r.dstPitch, batch)
+		}
+		for i := first; i < min(first+batch, r.count); i++ {
+			dst, src := unsafe.Add(r.dst, i*r.dstPitch), unsafe.Add(r.src, i*r.srcPitch)
+			*(*T)(dst), *(*T)(unsafe.Add(dst, last)) = *(*T)(src), *(*T)(unsafe.Add(src, last))
+		}
 	}
 }
 

@@ -23,3 +23,16 @@ piece:
 	JNZ    row
 	SFENCE
 	RET
+
+// func prefetch(first, pitch, count uintptr)
+TEXT ·prefetch(SB), NOSPLIT, $0-24
+	MOVQ first+0(FP), SI
+	MOVQ pitch+8(FP), DX
+	MOVQ count+16(FP), CX
+
+line:
+	PREFETCHT2 (SI)
+	ADDQ       DX, SI
+	DECQ       CX
+	JNZ        line
+	RET

@@ -3,3 +3,5 @@
 package cpu
 
 func (r *rows) stream() bool { return false }
+
+func prefetch(first, pitch, count uintptr) {}

@@ -27,3 +27,6 @@ func (r *rows) stream() bool {
 //
 //go:noescape
 func streamRows(dst, src unsafe.Pointer, srcPitch, width, count uintptr)
+
+// prefetch asks for count lines in the second-level cache, which can wait for more than the first.
+func prefetch(first, pitch, count uintptr)
