@@ -101,7 +101,7 @@ type Sampler interface {
 // Program is source or a binary. It is built for all its devices.
 type Program interface {
 	Object
-	// Build compiles and links. Headers, if not nil, is searched first by #include.
+	// Build compiles and links. Headers, if not nil, is where #include looks.
 	Build(options string, headers fs.FS) error
 	Compile(options string, headers fs.FS) error
 	BuildInfo(device Device, name Param) ([]byte, error)

@@ -1,0 +1,92 @@
+package core
+
+// A program binary holds preprocessed source, so that it needs no headers and freezes nothing of
+// the compiler. Numbers are 32 bits, little-endian, and a text is its length and then its bytes.
+//
+//	"CLOVEBIN", the format's version, the cl_program_binary_type, the number of units
+//	for each unit: its name, its options and its source, as texts
+//	the CRC-32 (IEEE) of all that came before
+//
+// Users store binaries. Every version must open for ever, and has a sample in testdata.
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+
+	"github.com/clove-cl/clove/internal/driver"
+)
+
+const (
+	binaryMagic   = "CLOVEBIN"
+	binaryVersion = 1
+)
+
+// storedUnit is a unit as a binary has it.
+type storedUnit struct{ name, options, text string }
+
+func encodeBinary(kind uint32, units []storedUnit) []byte {
+	b := []byte(binaryMagic)
+	put := func(n int) { b = binary.LittleEndian.AppendUint32(b, uint32(n)) }
+	put(binaryVersion)
+	put(int(kind))
+	put(len(units))
+	for _, u := range units {
+		for _, text := range [...]string{u.name, u.options, u.text} {
+			put(len(text))
+			b = append(b, text...)
+		}
+	}
+	return binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b))
+}
+
+// binaryReader reads zeros once it has run out, and remembers that it has.
+type binaryReader struct {
+	rest  []byte
+	short bool
+}
+
+func (r *binaryReader) take(n uint32) []byte {
+	if r.short = r.short || uint64(n) > uint64(len(r.rest)); r.short {
+		return make([]byte, 4)
+	}
+	taken := r.rest[:n]
+	r.rest = r.rest[n:]
+	return taken
+}
+
+func (r *binaryReader) number() uint32 { return binary.LittleEndian.Uint32(r.take(4)) }
+func (r *binaryReader) text() string   { return string(r.take(r.number())) }
+
+func decodeBinary(b []byte) (kind uint32, units []storedUnit, err error) {
+	if !bytes.HasPrefix(b, []byte(binaryMagic)) {
+		return 0, nil, driver.Errorf(driver.InvalidBinary, "the binary was not made by Clove")
+	}
+	damaged := driver.Errorf(driver.InvalidBinary, "the binary is damaged")
+	end := len(b) - 4
+	if end < len(binaryMagic) || crc32.ChecksumIEEE(b[:end]) != binary.LittleEndian.Uint32(b[end:]) {
+		return 0, nil, damaged
+	}
+	r := binaryReader{rest: b[len(binaryMagic):end]}
+	if v := r.number(); v != binaryVersion {
+		return 0, nil, driver.Errorf(driver.InvalidBinary, "the binary has format %d, and this release reads up to %d", v, binaryVersion)
+	}
+	kind = r.number()
+	for n := r.number(); n > 0 && !r.short; n-- {
+		units = append(units, storedUnit{r.text(), r.text(), r.text()})
+	}
+	known := kind == driver.ProgramBinaryTypeCompiledObject || kind == driver.ProgramBinaryTypeLibrary || kind == driver.ProgramBinaryTypeExecutable
+	if r.short || len(r.rest) > 0 || len(units) == 0 || !known {
+		return 0, nil, damaged
+	}
+	return kind, units, nil
+}
+
+// CheckBinary reports whether a binary can be loaded.
+func CheckBinary(b []byte) error {
+	if len(b) == 0 {
+		return invalidValue("a binary is empty")
+	}
+	_, _, err := decodeBinary(b)
+	return err
+}

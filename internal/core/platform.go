@@ -1,0 +1,126 @@
+package core
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/clove-cl/clove/internal/clc/builtin"
+	"github.com/clove-cl/clove/internal/cpu"
+	"github.com/clove-cl/clove/internal/driver"
+)
+
+// Version is the release of Clove, as the driver and the command report it.
+const Version = "0.1.0"
+
+const (
+	vendor        = "Clove"
+	profile       = "FULL_PROFILE"
+	openCLVersion = "OpenCL 3.0 Clove " + Version
+)
+
+// Versions that many extensions and features share.
+const (
+	v100 version = 1 << 22
+	v200 version = 2 << 22
+	v300 version = 3 << 22
+)
+
+// extensions lists those of the platform and of its devices.
+func extensions() []string {
+	return append([]string{"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_image2d_from_buffer", "cl_khr_suggested_local_work_size"},
+		builtin.Extensions[:]...)
+}
+
+func versionedExtensions() []nameVersion {
+	list := versioned(extensions(), v100)
+	for i := range list {
+		if list[i].name == "cl_khr_integer_dot_product" {
+			list[i].version = v200
+		}
+	}
+	return list
+}
+
+func versioned(names []string, v version) []nameVersion {
+	list := make([]nameVersion, len(names))
+	for i, name := range names {
+		list[i] = nameVersion{name, v}
+	}
+	return list
+}
+
+type platform struct {
+	handle, deviceHandle uintptr
+
+	once   sync.Once
+	device *Device
+	err    error
+}
+
+var thePlatform platform
+
+// Platform returns the built-in platform, which has one device: the CPU.
+func Platform() driver.Platform { return &thePlatform }
+
+// SetRootHandles says what info queries give for the platform and its device. It comes before any
+// other use of the package.
+func SetRootHandles(platform, device uintptr) {
+	thePlatform.handle, thePlatform.deviceHandle = platform, device
+}
+
+// RootDevice returns the platform's device.
+func RootDevice() (*Device, error) {
+	p := &thePlatform
+	p.once.Do(func() {
+		processor, err := cpu.Open()
+		if err != nil {
+			p.err = &driver.Error{Code: driver.DeviceNotAvailable, Reason: err}
+			return
+		}
+		p.device = newDevice(processor, nil, nil)
+		p.device.Handle = p.deviceHandle
+	})
+	return p.device, p.err
+}
+
+func (*platform) Devices() ([]driver.Device, error) {
+	d, err := RootDevice()
+	if err != nil {
+		return nil, err
+	}
+	return []driver.Device{d}, nil
+}
+
+func (*platform) CreateContext(devices []driver.Device, options driver.ContextOptions) (driver.Context, error) {
+	return NewContext(devices, ContextOptions{ContextOptions: options})
+}
+
+func (p *platform) Info(name driver.Param) ([]byte, error) { return answer(name, p.info(name)) }
+
+func (*platform) info(name driver.Param) any {
+	switch name {
+	case driver.PlatformProfile:
+		return profile
+	case driver.PlatformVersion:
+		return openCLVersion
+	case driver.PlatformNumericVersion:
+		return v300
+	case driver.PlatformName, driver.PlatformVendor:
+		return vendor
+	case driver.PlatformExtensions:
+		return strings.Join(extensions(), " ")
+	case driver.PlatformExtensionsWithVersion:
+		return versionedExtensions()
+	case driver.PlatformHostTimerResolution:
+		return uint64(1)
+	case driver.PlatformICDSuffixKHR:
+		return "CLOVE"
+	}
+	return nil
+}
+
+var epoch = time.Now()
+
+// Now is the time in nanoseconds on the one clock of the host, the device and profiling.
+func Now() uint64 { return uint64(time.Since(epoch)) + 1 }
