@@ -4,12 +4,22 @@
 // Program, whose kernels are lowered to IR one at a time, on demand. Every fault in a user's program
 // is found by Compile or Link, so lowering cannot fail. Units and programs never change, and are safe
 // to share among goroutines.
+//
+// The work is done below: preprocess gives tokens, parse reads them and calls sema, which builds the
+// tree, and lower turns that into IR. The built-in functions are OpenCL C too, from builtin.
 package clc
 
 import (
+	"cmp"
+	"fmt"
 	"io/fs"
+	"runtime/debug"
 
-	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/clc/parse"
+	"github.com/clove-cl/clove/internal/clc/preprocess"
+	"github.com/clove-cl/clove/internal/clc/sema"
+	"github.com/clove-cl/clove/internal/clc/token"
+	"github.com/clove-cl/clove/internal/clc/tree"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/source"
 )
@@ -20,7 +30,7 @@ type Input struct {
 	Source  string
 	Options Options
 	Headers map[string]string // embedded headers by include name, searched first
-	FS      fs.FS             // where #include looks next; nil means the operating system's files
+	FS      fs.FS             // where #include looks next, before the operating system's files
 	// Features are the device's extensions and OpenCL C 3.0 feature macros, such as "cl_khr_fp64" and
 	// "__opencl_c_images". Nil means all that the language and its library implement.
 	Features []string
@@ -35,30 +45,45 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Log }
 
+// survive turns a fault of the compiler's own into a failed build.
+func survive(err *error) {
+	if r := recover(); r != nil {
+		*err = &Error{fmt.Sprintf("error: internal compiler error: %v\n%s", r, debug.Stack())}
+	}
+}
+
 // Unit is a compiled source text.
 type Unit struct {
 	Options Options
 	Log     string // its warnings
+
+	tree   *tree.Unit
+	tokens []token.Token
+	table  *token.Table
+	files  *source.Set
 }
 
 // Compile checks a source text. Its error is an *Error.
-func Compile(Input) (*Unit, error) { return nil, &Error{"error: the front end is not written yet"} }
+func Compile(in Input) (*Unit, error) { return compile(&in, parse.Unit) }
 
-// Preprocessed returns a text that needs no headers, and compiles to the same unit.
-func (u *Unit) Preprocessed() string { return "" }
-
-// Program is a set of linked units.
-type Program struct {
-	Units     []*Unit
-	Kernels   []*Kernel      // in source order
-	Variables []*ir.Variable // those in Global space, which keep their contents between launches
+func compile(in *Input, read func(*sema.Checker, []token.Token) *tree.Unit) (_ *Unit, err error) {
+	defer survive(&err)
+	u := &Unit{Options: in.Options, table: parse.NewTable(), files: &source.Set{}}
+	log := &source.Log{Files: u.files, NoWarnings: in.Options.NoWarnings, WarningsAsErrors: in.Options.WarningsAsErrors}
+	if in.Preprocessed {
+		u.tokens = preprocess.Reread(in.Source, u.table, log)
+	} else {
+		u.tokens = preprocess.Run(cmp.Or(in.Name, "<source>"), in.Source, in.preprocessing(), u.table, log)
+	}
+	u.tree = read(sema.New(in.dialect(), u.table, log), u.tokens)
+	if u.Log = log.String(); log.Errors() > 0 {
+		return nil, &Error{u.Log}
+	}
+	return u, nil
 }
 
-// Link resolves the units' references to each other. Its error is an *Error.
-func Link(units ...*Unit) (*Program, error) { return &Program{Units: units}, nil }
-
-// CheckLibrary is Link for a library, whose references may stay open. A library is just its units.
-func CheckLibrary(...*Unit) error { return nil }
+// Preprocessed returns a text that needs no headers, and compiles to the same unit.
+func (u *Unit) Preprocessed() string { return preprocess.Print(u.tokens, u.table, u.files) }
 
 // Build compiles and links one source text.
 func Build(in Input) (*Program, error) {
@@ -66,60 +91,22 @@ func Build(in Input) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Link(unit)
-}
-
-// Kernel finds a kernel by name, or returns nil.
-func (p *Program) Kernel(name string) *Kernel {
-	for _, k := range p.Kernels {
-		if k.Name == name {
-			return k
-		}
+	program, err := Link(unit)
+	if err != nil {
+		return nil, &Error{unit.Log + err.Error()}
 	}
-	return nil
+	return program, nil
 }
 
-// Position is a place in the user's source.
-type Position struct {
-	File         string
-	Line, Column int
-}
-
-// Position looks up a position of the program's IR.
-func (p *Program) Position(source.Pos) Position { return Position{} }
-
-// Lower returns a new module for one of the program's kernels. Its first function has one parameter
-// for each of the kernel's.
-func (p *Program) Lower(*Kernel) *ir.Module { return nil }
-
-// Kernel is the signature of a kernel.
-type Kernel struct {
-	Name         string
-	Pos          source.Pos
-	Params       []Param
-	Attributes   string // as CL_KERNEL_ATTRIBUTES gives them
-	RequiredSize [3]int // reqd_work_group_size, or zeros
-	SizeHint     [3]int // work_group_size_hint, or zeros
-	// UniformGroups says that the global size must be a multiple of the local size.
-	UniformGroups bool
-	Unit          *Unit // that defines it
-}
-
-// Param is a parameter of a kernel. The fields after Type are what clGetKernelArgInfo gives.
-type Param struct {
-	Name string
-	Type types.Type // an array parameter is a pointer
-
-	TypeName string
-	Space    types.Space  // of what a pointer points at; Global for an image; else Private
-	Access   types.Access // of an image
-	Quals    types.Quals  // of what a pointer points at, and Restrict of the pointer; else none
-}
-
-// ByReference reports whether the kernel takes the argument as the address of its bytes: a vector,
-// a struct, a union or an image's descriptor.
-func (p Param) ByReference() bool {
-	return p.Type.IsVector() || p.Type.Kind.IsRecord() || p.Type.Kind.IsImage()
+// Signatures returns the kernels of a source text whose function bodies may use what this front end
+// does not know, such as another driver's built-ins. They cannot be lowered.
+func Signatures(in Input) ([]*Kernel, error) {
+	in.Options.NoWarnings = true
+	unit, err := compile(&in, parse.Signatures)
+	if err != nil {
+		return nil, err
+	}
+	return unit.kernels(0), nil
 }
 
 // LowerSource builds a source text with default options and lowers one kernel. It is for tests.
@@ -134,7 +121,3 @@ func LowerSource(text, kernel string) (*ir.Module, error) {
 	}
 	return program.Lower(k), nil
 }
-
-// Signatures returns the kernels of a source text whose function bodies may use what this front end
-// does not know, such as another driver's built-ins. They cannot be lowered.
-func Signatures(Input) ([]*Kernel, error) { return nil, nil }

@@ -11,7 +11,6 @@ type Options struct {
 	Version     int      // of the language: 100, 110, 120, 200 or 300; 0 means 120
 	Macros      []Macro  // -D and -U, in order
 	IncludeDirs []string // -I
-	Includes    []string // -include
 	Muted       []string // the warnings that -Wno-... names
 
 	NoWarnings       bool // -w
@@ -79,7 +78,7 @@ func (o *Options) take(word string, rest []string) ([]string, error) {
 	if name, ok := strings.CutPrefix(word, "-cl-std="); ok {
 		return rest, o.setVersion(name)
 	}
-	for _, flag := range [...]string{"-D", "-U", "-I", "-include"} {
+	for _, flag := range [...]string{"-D", "-U", "-I"} {
 		value, ok := strings.CutPrefix(word, flag)
 		if !ok {
 			continue
@@ -104,21 +103,18 @@ func (o *Options) setVersion(name string) error {
 }
 
 func (o *Options) setValue(flag, value string) error {
-	switch flag {
-	case "-I":
+	if flag == "-I" {
 		o.IncludeDirs = append(o.IncludeDirs, value)
-	case "-include":
-		o.Includes = append(o.Includes, value)
-	default:
-		name, body, hasBody := strings.Cut(value, "=")
-		if name == "" || name[0] != '_' && (name[0]|0x20 < 'a' || name[0]|0x20 > 'z') {
-			return fmt.Errorf("macro name %q in option %s is not an identifier", name, flag)
-		}
-		if !hasBody {
-			body = "1"
-		}
-		o.Macros = append(o.Macros, Macro{Name: name, Body: body, Undefine: flag == "-U"})
+		return nil
 	}
+	name, body, hasBody := strings.Cut(value, "=")
+	if name == "" || name[0] != '_' && (name[0]|0x20 < 'a' || name[0]|0x20 > 'z') {
+		return fmt.Errorf("macro name %q in option %s is not an identifier", name, flag)
+	}
+	if !hasBody {
+		body = "1"
+	}
+	o.Macros = append(o.Macros, Macro{Name: name, Body: body, Undefine: flag == "-U"})
 	return nil
 }
 

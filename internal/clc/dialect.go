@@ -1,0 +1,81 @@
+package clc
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clove-cl/clove/internal/clc/builtin"
+	"github.com/clove-cl/clove/internal/clc/parse"
+	"github.com/clove-cl/clove/internal/clc/preprocess"
+	"github.com/clove-cl/clove/internal/clc/sema"
+)
+
+func (in *Input) version() int { return cmp.Or(in.Options.Version, 120) }
+
+// has reports whether the device has an extension or a feature, and this version of the language too.
+func (in *Input) has(name string) bool {
+	switch {
+	case strings.HasPrefix(name, "__opencl_c_") && in.version() < 200:
+		return false
+	case in.Features != nil:
+		return slices.Contains(in.Features, name)
+	}
+	return slices.Contains(builtin.Extensions[:], name) || slices.Contains(builtin.Features[:], name)
+}
+
+func (in *Input) dialect() sema.Dialect {
+	return sema.Dialect{
+		Version:                 in.version(),
+		Generic:                 in.version() == 200 || in.has("__opencl_c_generic_address_space"),
+		GlobalVariables:         in.version() == 200 || in.has("__opencl_c_program_scope_global_variables"),
+		SinglePrecisionConstant: in.Options.SinglePrecisionConstant,
+		Contract:                !in.Options.NoContract,
+		Muted:                   in.Options.Muted,
+	}
+}
+
+func (in *Input) preprocessing() *preprocess.Config {
+	config := &preprocess.Config{
+		Headers: in.Headers, IncludeDirs: in.Options.IncludeDirs, FS: in.FS, Predefined: in.predefined, Has: supports,
+	}
+	for _, m := range in.Options.Macros {
+		text := m.Name
+		if !m.Undefine {
+			text += "=" + m.Body
+		}
+		config.Macros = append(config.Macros, preprocess.Macro{Text: text, Undefine: m.Undefine})
+	}
+	return config
+}
+
+// predefined gives the macros that depend on the device or the options.
+func (in *Input) predefined(name string) (body string, ok bool) {
+	switch name {
+	case "__OPENCL_VERSION__":
+		return "300", true
+	case "__OPENCL_C_VERSION__":
+		return strconv.Itoa(in.version()), true
+	case "__IMAGE_SUPPORT__", "__CLOVE__":
+		return "1", true
+	case "__FAST_RELAXED_MATH__":
+		return "1", in.Options.FastRelaxedMath
+	}
+	return "1", (strings.HasPrefix(name, "cl_") || strings.HasPrefix(name, "__opencl_c_")) && in.has(name)
+}
+
+// supports answers __has_attribute and its kin.
+func supports(query, name string) bool {
+	switch query {
+	case "__has_attribute":
+		return parse.IsAttribute(name)
+	case "__has_builtin":
+		return strings.HasPrefix(name, "__builtin_") && (parse.IsKeyword(name) || sema.IsBuiltin(name))
+	}
+	switch name {
+	case "attribute_overloadable", "attribute_ext_vector_type", "c_static_assert", "c_generic_selections", "c_alignas", "c_alignof":
+		return true
+	}
+	return false
+}

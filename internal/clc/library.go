@@ -1,0 +1,42 @@
+package clc
+
+import (
+	"sync"
+
+	"github.com/clove-cl/clove/internal/clc/builtin"
+	"github.com/clove-cl/clove/internal/clc/parse"
+	"github.com/clove-cl/clove/internal/clc/preprocess"
+	"github.com/clove-cl/clove/internal/clc/sema"
+	"github.com/clove-cl/clove/internal/clc/tree"
+	"github.com/clove-cl/clove/internal/source"
+)
+
+// A library checks built-in functions as kernels reach them, and keeps them for the other kernels of
+// its program. It has one checker, so that each name's overloads are listed once.
+type library struct {
+	mu        sync.Mutex
+	checker   *sema.Checker
+	config    *preprocess.Config
+	functions map[string]*tree.Object // by signature
+}
+
+func (l *library) function(o *builtin.Overload) *tree.Object {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.checker == nil {
+		in := &Input{Options: Options{Version: 300}}
+		l.checker = sema.New(sema.Dialect{Version: 300, Generic: true, Library: true}, parse.NewTable(), nil)
+		l.config, l.functions = in.preprocessing(), map[string]*tree.Object{}
+	}
+	signature := o.String()
+	if l.functions[signature] == nil || o.Name == "printf" { // whose body depends on the format too
+		log := &source.Log{Files: &source.Set{}, NoWarnings: true}
+		l.checker.Log = log
+		definition := parse.Function(l.checker, preprocess.Run(signature, o.Source(), l.config, l.checker.Table, log))
+		if log.Errors() > 0 {
+			panic("a built-in function does not compile:\n" + log.String())
+		}
+		l.functions[signature] = definition
+	}
+	return l.functions[signature]
+}

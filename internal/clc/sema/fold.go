@@ -1,0 +1,139 @@
+package sema
+
+import (
+	"github.com/clove-cl/clove/internal/clc/tree"
+	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/source"
+)
+
+// Operations on constants fold as they are built, by the IR's own rules. So a constant expression is
+// simply one that came out as a Const, and it has the value that it would have had at run time.
+
+func (c *Checker) constant(t types.Type, bits uint64, pos source.Pos) *tree.Expr {
+	e := c.node(tree.Const, t, pos)
+	e.Bits = t.IR().Wrap(bits)
+	return e
+}
+
+func (c *Checker) float(t types.Type, x float64, pos source.Pos) *tree.Expr {
+	return c.constant(t, ir.FloatBits(t.IR(), x), pos)
+}
+
+// constantLanes makes the constant of type t whose lane i is lane(i).
+func (c *Checker) constantLanes(t types.Type, pos source.Pos, lane func(int) uint64) *tree.Expr {
+	first, same := lane(0), true
+	for i := 1; i < t.Count(); i++ {
+		same = same && lane(i) == first
+	}
+	if same {
+		return c.constant(t, first, pos)
+	}
+	var lanes [16]*tree.Expr
+	for i := range t.Count() {
+		lanes[i] = c.constant(t.Elem(), lane(i), pos)
+	}
+	return c.node(tree.Const, t, pos, lanes[:t.Count()]...)
+}
+
+// again copies the top of an expression that has no effects, for another use of it.
+func (c *Checker) again(e *tree.Expr, pos source.Pos) *tree.Expr {
+	copied := c.node(e.Op, e.Type, pos)
+	*copied = *e
+	copied.Pos = pos
+	return copied
+}
+
+func allConstant(exprs []*tree.Expr) bool {
+	for _, e := range exprs {
+		if e.Op != tree.Const {
+			return false
+		}
+	}
+	return true
+}
+
+// compute applies an operation of the IR to operands of the types that it takes.
+func (c *Checker) compute(op ir.Op, t types.Type, pos source.Pos, args ...*tree.Expr) *tree.Expr {
+	if allConstant(args) && foldable(op, t, args) {
+		return c.constantLanes(t, pos, func(i int) uint64 {
+			var in [3]uint64
+			for j, a := range args {
+				in[j] = a.Lane(i)
+			}
+			return ir.EvalLane(op, t.IR().Elem(), args[0].Type.IR().Elem(), in[0], in[1], in[2])
+		})
+	}
+	e := c.node(tree.Compute, t, pos, args...)
+	e.IR = op
+	// A compound assignment reads its place after evaluating its right side, as clang's does.
+	if args[0].Flags&tree.FromOld != 0 {
+		e.Flags = tree.LastFirst
+		if len(args) == 1 {
+			e.Flags = tree.FromOld
+		}
+	}
+	return e
+}
+
+func foldable(op ir.Op, t types.Type, args []*tree.Expr) bool {
+	if ir.DivS <= op && op <= ir.RemU {
+		return !args[1].IsZero()
+	}
+	return op.Lanewise() && t.Lanes == args[0].Type.Lanes
+}
+
+// Integer returns the value of an integer constant expression, or reports that e is none.
+func (c *Checker) Integer(e *tree.Expr) (int64, bool) {
+	if e = c.value(e); e.Op == tree.Const && e.Type.IsInteger() {
+		return e.Int(), true
+	}
+	if !isBad(e) {
+		c.Errorf(e.Pos, "expression is not an integer constant expression")
+	}
+	return 0, false
+}
+
+// staticAddress reads e as a fixed distance from the start of a Static, or returns nil.
+func staticAddress(e *tree.Expr) (*tree.Object, int64) {
+	var offset int64
+	for {
+		switch {
+		case e.Op == tree.Var && e.Object.Class == tree.Static:
+			return e.Object, offset
+		case e.Op == tree.Part || e.Is(ir.PtrAdd):
+			if e.Args[1].Op != tree.Const {
+				return nil, 0
+			}
+			offset += e.Args[1].Int()
+		case e.Op != tree.Address && e.Op != tree.Deref && !e.Is(ir.ToGeneric) && !e.Is(ir.Bitcast):
+			return nil, 0
+		}
+		e = e.Args[0]
+	}
+}
+
+// knownContents returns what a place is sure to hold, or nil.
+func (c *Checker) knownContents(place *tree.Expr) *tree.Expr {
+	t := place.Type
+	if t.Quals&types.Volatile != 0 {
+		return nil
+	}
+	if place.Op == tree.Var && place.Object.Value != nil {
+		return c.again(place.Object.Value, place.Pos)
+	}
+	if t.Space != types.Constant || !t.Kind.IsArithmetic() {
+		return nil
+	}
+	o, offset := staticAddress(place)
+	if o == nil || o.Type.Space != types.Constant || len(o.Relocs) > 0 || offset < 0 || offset > int64(len(o.Data)-t.Size()) {
+		return nil
+	}
+	return c.constantLanes(t.Value(), place.Pos, func(lane int) (bits uint64) {
+		size := t.Kind.Size()
+		for i, b := range o.Data[int(offset)+lane*size:][:size] {
+			bits |= uint64(b) << (8 * i)
+		}
+		return bits
+	})
+}

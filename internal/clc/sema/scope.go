@@ -1,0 +1,175 @@
+package sema
+
+import (
+	"github.com/clove-cl/clove/internal/clc/token"
+	"github.com/clove-cl/clove/internal/clc/tree"
+	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/source"
+)
+
+// Each identifier has one slot for what it means now. A declaration in an inner scope puts what it
+// hides on a stack, from which the end of the scope restores it.
+
+type namespace uint8
+
+const (
+	ordinary namespace = iota
+	tags
+)
+
+type binding struct {
+	object *tree.Object
+	depth  int32
+}
+
+// predeclared is the depth of the names that the language supplies, which any declaration may hide.
+const predeclared = -1
+
+type symbol struct {
+	bindings [2]binding
+	linked   []*tree.Object // the variable or the functions that have this name in the whole unit
+	family   *family
+	searched bool // among the predeclared names
+}
+
+type hiding struct {
+	sym   token.Sym
+	space namespace
+	depth int32
+	was   binding
+}
+
+func (c *Checker) symbol(sym token.Sym) *symbol {
+	if int(sym) >= len(c.symbols) {
+		c.symbols = append(c.symbols, make([]symbol, c.Table.Len()-len(c.symbols))...)
+	}
+	s := &c.symbols[sym]
+	if !s.searched {
+		s.searched = true
+		s.bindings[ordinary] = binding{c.predeclare(c.Table.Name(sym)), predeclared}
+	}
+	return s
+}
+
+func (c *Checker) lookup(sym token.Sym) *tree.Object { return c.symbol(sym).bindings[ordinary].object }
+
+// inThisScope returns what the innermost scope declares sym to be, or nil.
+func (c *Checker) inThisScope(sym token.Sym, space namespace) *tree.Object {
+	if b := c.symbol(sym).bindings[space]; b.depth == c.depth {
+		return b.object
+	}
+	return nil
+}
+
+func (c *Checker) bind(sym token.Sym, space namespace, o *tree.Object) {
+	if sym == 0 {
+		return
+	}
+	b := &c.symbol(sym).bindings[space]
+	if c.depth > 0 {
+		c.hidden = append(c.hidden, hiding{sym, space, c.depth, *b})
+	}
+	*b = binding{o, c.depth}
+}
+
+// bindNew is bind for a name that the scope must not have yet.
+func (c *Checker) bindNew(sym token.Sym, o *tree.Object) {
+	if old := c.inThisScope(sym, ordinary); old != nil {
+		c.conflict(o.Pos, old, "redefinition of '%s'")
+	}
+	c.bind(sym, ordinary, o)
+}
+
+func (c *Checker) conflict(pos source.Pos, old *tree.Object, format string) {
+	c.Errorf(pos, format, old.Name)
+	if old.Class == tree.Function && !old.Defined {
+		c.Log.Notef(old.Pos, "previous declaration is here")
+	} else {
+		c.Log.Notef(old.Pos, "previous definition is here")
+	}
+}
+
+// Scope identifies an open scope.
+type Scope int32
+
+// OpenScope starts a scope.
+func (c *Checker) OpenScope() Scope {
+	c.depth++
+	return Scope(c.depth)
+}
+
+// CloseScope ends a scope, and any inside it.
+func (c *Checker) CloseScope(s Scope) {
+	c.depth = int32(s) - 1
+	for n := len(c.hidden); n > 0 && c.hidden[n-1].depth > c.depth; n-- {
+		h := c.hidden[n-1]
+		c.symbols[h.sym].bindings[h.space] = h.was
+		c.hidden = c.hidden[:n-1]
+	}
+}
+
+// TypeName returns the type that an identifier stands for, if it is a typedef.
+func (c *Checker) TypeName(sym token.Sym) (types.Type, bool) {
+	if o := c.lookup(sym); o != nil && o.Class == tree.Typedef {
+		return o.Type, true
+	}
+	return types.Type{}, false
+}
+
+// Name is an identifier in an expression.
+func (c *Checker) Name(sym token.Sym, pos source.Pos) *tree.Expr {
+	o, name := c.lookup(sym), c.Table.Name(sym)
+	switch {
+	case o == nil && c.fn.object != nil && (name == "__func__" || name == "__FUNCTION__" || name == "__PRETTY_FUNCTION__"):
+		return c.String(c.fn.object.Name, pos)
+	case o == nil && !c.family(sym).exists():
+		return c.Errorf(pos, "use of undeclared identifier '%s'", name)
+	case o == nil || o.Class == tree.Function:
+		e := c.node(tree.Callee, voidType, pos)
+		e.Bits = uint64(sym)
+		return e
+	case o.Class == tree.Typedef:
+		return c.Errorf(pos, "unexpected type name '%s': expected expression", name)
+	case o.Class == tree.Enumerator:
+		return c.again(o.Value, pos)
+	case o.Type.Kind == types.Invalid:
+		return c.bad(pos)
+	}
+	return c.variable(o, pos)
+}
+
+func (c *Checker) variable(o *tree.Object, pos source.Pos) *tree.Expr {
+	e := c.node(tree.Var, o.Type, pos)
+	e.Object = o
+	if o.Class == tree.Static {
+		c.use(o, pos)
+	}
+	return e
+}
+
+// use notes that the current function needs o, for the linker.
+func (c *Checker) use(o *tree.Object, pos source.Pos) {
+	if body := c.fn.body; c.unevaluated == 0 && c.unit != nil && c.lastUser[o] != body {
+		c.lastUser[o] = body
+		body.Uses = append(body.Uses, tree.Use{Object: o, Pos: pos})
+	}
+}
+
+// State is what the parser returns to after a syntax error.
+type State struct {
+	depth       int32
+	unevaluated int
+	block       *Block
+}
+
+// Save returns the current state.
+func (c *Checker) Save() State { return State{c.depth, c.unevaluated, c.fn.block} }
+
+// Restore abandons whatever was begun since a Save.
+func (c *Checker) Restore(s State) {
+	c.CloseScope(Scope(s.depth + 1))
+	c.unevaluated, c.fn.block = s.unevaluated, s.block
+	if s.depth == 0 && c.InFunction() {
+		c.fn = function{body: c.fn.outside}
+	}
+}

@@ -1,0 +1,161 @@
+package sema
+
+import (
+	"math"
+	"strings"
+
+	"github.com/clove-cl/clove/internal/clc/tree"
+	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/source"
+)
+
+// A special is a function that no table of overloads can describe, or that must fold to a constant.
+type special func(c *Checker, args []*tree.Expr, pos source.Pos) *tree.Expr
+
+// specialFunction returns the special of that name and its number of arguments, or nil.
+func specialFunction(name string) (special, int) {
+	if rest, ok := strings.CutPrefix(name, "as_"); ok {
+		if t, ok := numericType(rest); ok {
+			return func(c *Checker, args []*tree.Expr, pos source.Pos) *tree.Expr { return c.Reinterpret(t, args[0], pos) }, 1
+		}
+	}
+	if rest, ok := strings.CutPrefix(name, "__builtin_"); ok {
+		return clangBuiltin(rest)
+	}
+	switch name {
+	case "printf":
+		return (*Checker).printf, -1
+	case "to_global":
+		return narrowTo(types.Global), 1
+	case "to_local":
+		return narrowTo(types.Local), 1
+	case "to_private":
+		return narrowTo(types.Private), 1
+	}
+	return nil, 0
+}
+
+func clangBuiltin(name string) (special, int) {
+	switch name {
+	case "printf":
+		return (*Checker).printf, -1
+	case "shufflevector":
+		return (*Checker).shuffleVector, -1
+	case "expect":
+		return (*Checker).expect, 2
+	case "constant_p":
+		return (*Checker).isConstant, 1
+	case "choose_expr":
+		return (*Checker).choose, 3
+	case "trap", "unreachable":
+		return func(c *Checker, _ []*tree.Expr, pos source.Pos) *tree.Expr { return c.node(tree.Trap, voidType, pos) }, 0
+	case "assume":
+		return func(c *Checker, _ []*tree.Expr, pos source.Pos) *tree.Expr {
+			return c.Cast(voidType, c.constant(intType, 0, pos), pos)
+		}, 1
+	case "inf", "huge_val":
+		return floatConstant(types.Double, math.Inf(1)), 0
+	case "inff", "huge_valf":
+		return floatConstant(types.Float, math.Inf(1)), 0
+	case "nan":
+		return floatConstant(types.Double, math.Float64frombits(0x7ff8<<48)), 1
+	case "nanf":
+		return floatConstant(types.Float, math.Float64frombits(0x7ff8<<48)), 1
+	}
+	return nil, 0
+}
+
+func floatConstant(k types.Kind, x float64) special {
+	return func(c *Checker, _ []*tree.Expr, pos source.Pos) *tree.Expr { return c.float(types.Scalar(k), x, pos) }
+}
+
+func (c *Checker) expect(args []*tree.Expr, pos source.Pos) *tree.Expr {
+	e := c.implicitly(args[0], longType, passing)
+	if isBad(e) || e.Op == tree.Const || args[1].Op != tree.Const {
+		return e
+	}
+	e = c.node(tree.Expect, longType, pos, e)
+	e.Bits = args[1].Bits
+	return e
+}
+
+func (c *Checker) isConstant(args []*tree.Expr, pos source.Pos) *tree.Expr {
+	return c.Boolean(args[0].Op == tree.Const, pos)
+}
+
+// Boolean is the int 1 or 0.
+func (c *Checker) Boolean(b bool, pos source.Pos) *tree.Expr {
+	if b {
+		return c.constant(intType, 1, pos)
+	}
+	return c.constant(intType, 0, pos)
+}
+
+func (c *Checker) choose(args []*tree.Expr, _ source.Pos) *tree.Expr {
+	if n, _ := c.Integer(args[0]); n != 0 {
+		return args[1]
+	}
+	return args[2]
+}
+
+// after evaluates e once a temporary has been filled.
+func (c *Checker) after(held, e *tree.Expr) *tree.Expr {
+	return c.node(tree.Comma, e.Type, e.Pos, c.node(tree.Load, held.Type.Value(), e.Pos, held), e)
+}
+
+// narrowTo makes to_global and its kin, which give null for a pointer into another space.
+func narrowTo(space types.Space) special {
+	return func(c *Checker, args []*tree.Expr, pos source.Pos) *tree.Expr {
+		p := args[0]
+		if p.Type.Kind != types.Pointer || p.Type.Elem().Space == types.Constant {
+			return c.Errorf(p.Pos, "invalid argument of type %s: expected a generic pointer", p.Type)
+		}
+		t := types.PointerTo(p.Type.Elem().In(space))
+		held := c.hold(c.toScalar(p, types.PointerTo(p.Type.Elem().In(types.Generic))))
+		inside := c.node(tree.Compute, boolType, pos, c.value(c.variable(held.Object, pos)))
+		inside.IR, inside.Bits = ir.InSpace, uint64(space)
+		return c.after(held, c.compute(ir.Select, t, pos, inside, c.value(c.variable(held.Object, pos)), c.constant(t, 0, pos)))
+	}
+}
+
+// Measure is sizeof, alignof or vec_step.
+type Measure uint8
+
+// The measures.
+const (
+	Size Measure = iota
+	Alignment
+	Step
+)
+
+// MeasureType applies a measure to a type.
+func (c *Checker) MeasureType(m Measure, t types.Type, pos source.Pos) *tree.Expr {
+	name := [...]string{"sizeof", "alignof", "vec_step"}[m]
+	switch {
+	case t.Kind == types.Invalid:
+		return c.bad(pos)
+	case !t.IsComplete():
+		return c.Errorf(pos, "invalid application of '%s' to an incomplete type %s", name, t)
+	case m == Size:
+		return c.constant(named(types.ULong, "size_t"), uint64(t.Size()), pos)
+	case m == Alignment:
+		return c.constant(named(types.ULong, "size_t"), uint64(t.Align()), pos)
+	case !t.Kind.IsArithmetic():
+		return c.Errorf(pos, "'vec_step' requires built-in scalar or vector type, %s invalid", t)
+	}
+	return c.constant(intType, uint64(t.Size()/t.Kind.Size()), pos)
+}
+
+// MeasureExpr applies a measure to an expression.
+func (c *Checker) MeasureExpr(m Measure, e *tree.Expr, pos source.Pos) *tree.Expr {
+	if m == Alignment && e.Op == tree.Var {
+		return c.MeasureType(m, e.Type.Aligned(max(e.Object.Align, e.Type.Align())), pos)
+	}
+	return c.MeasureType(m, e.Type, pos)
+}
+
+// AtZero is an object of type t at address 0, from which offsetof measures.
+func (c *Checker) AtZero(t types.Type, pos source.Pos) *tree.Expr {
+	return c.deref(c.constant(c.PointerTo(t, pos), 0, pos), pos)
+}
