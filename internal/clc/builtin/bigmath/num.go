@@ -54,8 +54,13 @@ func (x Num) Sqrt() Num { return Num{fresh().Sqrt(x.f)} }
 // Scale returns x * 2^n.
 func (x Num) Scale(n int) Num { return Num{new(big.Float).SetMantExp(x.f, n)} }
 
-// Exponent returns n such that 2^(n-1) <= |x| < 2^n, or 0 for 0.
-func (x Num) Exponent() int { return x.f.MantExp(nil) }
+// Exponent returns n such that 2^(n-1) <= |x| < 2^n, or the lowest of all for 0.
+func (x Num) Exponent() int {
+	if x.Sign() == 0 {
+		return big.MinExp
+	}
+	return x.f.MantExp(nil)
+}
 
 // Sign returns -1, 0 or 1.
 func (x Num) Sign() int { return x.f.Sign() }

@@ -56,15 +56,14 @@ $T __exp2_poly($T x) {
 	return p;
 }
 
-// exp10(x) = 1 + x P(x), P on [-0.1506, 0.1506], to 2^-28.5.
+// exp10(x) = 1 + x P(x), P on [-0.1506, 0.1506], to 2^-23.4.
 //@ T=float N=all
 $T __exp10_poly($T x) {
-	$T p = 0x1.a63c6ap-03f;
-	p = __fma(p, x, ($T)0x1.156a36p-01f);
-	p = __fma(p, x, ($T)0x1.2bd9fep+00f);
-	p = __fma(p, x, ($T)0x1.046f9cp+01f);
-	p = __fma(p, x, ($T)0x1.53524ap+01f);
-	p = __fma(p, x, ($T)0x1.26bb1cp+01f);
+	$T p = 0x1.12b8dep-01f;
+	p = __fma(p, x, ($T)0x1.2d81a4p+00f);
+	p = __fma(p, x, ($T)0x1.047444p+01f);
+	p = __fma(p, x, ($T)0x1.5350d2p+01f);
+	p = __fma(p, x, ($T)0x1.26bb16p+01f);
 	return p;
 }
 
@@ -96,20 +95,19 @@ $T __expm1_poly($T x) {
 	return p;
 }
 
-// expm1(x) = x + x^2 P(x), P on [-0.3466, 0.3466], to 2^-61.6.
+// expm1(x) = x + x^2 P(x), P on [-0.3466, 0.3466], to 2^-55.6.
 //@ T=double N=all
 $T __expm1_poly($T x) {
-	$T p = 0x1.1f385754c8ccap-29;
-	p = __fma(p, x, ($T)0x1.af5d03293953dp-26);
-	p = __fma(p, x, ($T)0x1.27e4f902191a4p-22);
-	p = __fma(p, x, ($T)0x1.71ddf93a19328p-19);
-	p = __fma(p, x, ($T)0x1.a01a019e3aeb7p-16);
-	p = __fma(p, x, ($T)0x1.a01a01af9c0c7p-13);
-	p = __fma(p, x, ($T)0x1.6c16c16c1683fp-10);
-	p = __fma(p, x, ($T)0x1.111111110f70ap-07);
-	p = __fma(p, x, ($T)0x1.5555555555559p-05);
-	p = __fma(p, x, ($T)0x1.5555555555559p-03);
-	p = __fma(p, x, ($T)0x1p-01);
+	$T p = 0x1.ae9747e2f339dp-26;
+	p = __fma(p, x, ($T)0x1.28a16f32aba2dp-22);
+	p = __fma(p, x, ($T)0x1.71de676d1b0b3p-19);
+	p = __fma(p, x, ($T)0x1.a019a7d50d5cbp-16);
+	p = __fma(p, x, ($T)0x1.a01a0186c42b2p-13);
+	p = __fma(p, x, ($T)0x1.6c16c17ec5e99p-10);
+	p = __fma(p, x, ($T)0x1.1111111114e31p-07);
+	p = __fma(p, x, ($T)0x1.5555555552278p-05);
+	p = __fma(p, x, ($T)0x1.555555555554fp-03);
+	p = __fma(p, x, ($T)0x1.0000000000005p-01);
 	return p;
 }
 

@@ -14,29 +14,28 @@ $T __log_poly($T x) {
 	return p;
 }
 
-// log1p(x) = x + x^2 P(x), P on [-0.2929, 0.4142], to 2^-56.7.
+// log1p(x) = x + x^2 P(x), P on [-0.2929, 0.4142], to 2^-54.1.
 //@ T=double N=all
 $T __log_poly($T x) {
-	$T p = 0x1.acce6e7694a7p-06;
-	p = __fma(p, x, ($T)-0x1.ebd10ce814352p-05);
-	p = __fma(p, x, ($T)0x1.0b5653457c8b4p-04);
-	p = __fma(p, x, ($T)-0x1.d125288bc28b1p-05);
-	p = __fma(p, x, ($T)0x1.cfa9e5fee6c72p-05);
-	p = __fma(p, x, ($T)-0x1.fb76884bf0f0bp-05);
-	p = __fma(p, x, ($T)0x1.11d9a2665e756p-04);
-	p = __fma(p, x, ($T)-0x1.24dbf6fa14e5ep-04);
-	p = __fma(p, x, ($T)0x1.3b0aa0688c4b5p-04);
-	p = __fma(p, x, ($T)-0x1.5550781689bap-04);
-	p = __fma(p, x, ($T)0x1.745d47975f91bp-04);
-	p = __fma(p, x, ($T)-0x1.9999c8f41c0d3p-04);
-	p = __fma(p, x, ($T)0x1.c71c71c1aaf4cp-04);
-	p = __fma(p, x, ($T)-0x1.fffffef6d0cc8p-04);
-	p = __fma(p, x, ($T)0x1.24924922812dfp-03);
-	p = __fma(p, x, ($T)-0x1.55555556e29f1p-03);
-	p = __fma(p, x, ($T)0x1.99999999a0e11p-03);
-	p = __fma(p, x, ($T)-0x1.fffffffffded7p-03);
-	p = __fma(p, x, ($T)0x1.5555555555521p-02);
-	p = __fma(p, x, ($T)-0x1.0000000000003p-01);
+	$T p = -0x1.cfaae70a510d3p-06;
+	p = __fma(p, x, ($T)0x1.0311f0d689b6ap-04);
+	p = __fma(p, x, ($T)-0x1.15fe1d9dc546dp-04);
+	p = __fma(p, x, ($T)0x1.e95a78520e7ddp-05);
+	p = __fma(p, x, ($T)-0x1.eee48ca51e14dp-05);
+	p = __fma(p, x, ($T)0x1.0f38a706b0075p-04);
+	p = __fma(p, x, ($T)-0x1.2548b18fb9956p-04);
+	p = __fma(p, x, ($T)0x1.3b4c5431e8fe1p-04);
+	p = __fma(p, x, ($T)-0x1.554d25ca4904p-04);
+	p = __fma(p, x, ($T)0x1.7459ad2dc9f6cp-04);
+	p = __fma(p, x, ($T)-0x1.9999ca566aec3p-04);
+	p = __fma(p, x, ($T)0x1.c71c8f0831019p-04);
+	p = __fma(p, x, ($T)-0x1.ffffff8bae2bfp-04);
+	p = __fma(p, x, ($T)0x1.249248e070643p-03);
+	p = __fma(p, x, ($T)-0x1.555555553084dp-03);
+	p = __fma(p, x, ($T)0x1.9999999a327d8p-03);
+	p = __fma(p, x, ($T)-0x1.00000000008dbp-02);
+	p = __fma(p, x, ($T)0x1.55555555551a9p-02);
+	p = __fma(p, x, ($T)-0x1.ffffffffffffbp-02);
 	return p;
 }
 
@@ -55,29 +54,28 @@ $T __log2_poly($T x) {
 	return p;
 }
 
-// log2(1 + x) = x P(x), P on [-0.2929, 0.4142], to 2^-55.8.
+// log2(1 + x) = x P(x), P on [-0.2929, 0.4142], to 2^-54.1.
 //@ T=double N=all
 $T __log2_poly($T x) {
-	$T p = 0x1.42ad01f20b82fp-05;
-	p = __fma(p, x, ($T)-0x1.664a344b75169p-04);
-	p = __fma(p, x, ($T)0x1.7c4c1cb9c77e3p-04);
-	p = __fma(p, x, ($T)-0x1.4bdedf53d0f07p-04);
-	p = __fma(p, x, ($T)0x1.4f80fd1c29585p-04);
-	p = __fma(p, x, ($T)-0x1.6f21657028bacp-04);
-	p = __fma(p, x, ($T)0x1.8b09eb7700d7fp-04);
-	p = __fma(p, x, ($T)-0x1.a65b3bdb067b2p-04);
-	p = __fma(p, x, ($T)0x1.c68038b1b4b65p-04);
-	p = __fma(p, x, ($T)-0x1.ec6c989984788p-04);
-	p = __fma(p, x, ($T)0x1.0c9acca3a145dp-03);
-	p = __fma(p, x, ($T)-0x1.2776d5bcc1fc3p-03);
-	p = __fma(p, x, ($T)0x1.484b11c985a55p-03);
-	p = __fma(p, x, ($T)-0x1.71547609172e6p-03);
-	p = __fma(p, x, ($T)0x1.a61762b2e6cb4p-03);
-	p = __fma(p, x, ($T)-0x1.ec709dc4353f6p-03);
-	p = __fma(p, x, ($T)0x1.2776c50ee75f8p-02);
-	p = __fma(p, x, ($T)-0x1.71547652b804bp-02);
-	p = __fma(p, x, ($T)0x1.ec709dc3a059p-02);
-	p = __fma(p, x, ($T)-0x1.71547652b82fep-01);
+	$T p = -0x1.4e7507ac9b6fp-05;
+	p = __fma(p, x, ($T)0x1.75856787801aap-04);
+	p = __fma(p, x, ($T)-0x1.90ca7a4ce9bc3p-04);
+	p = __fma(p, x, ($T)0x1.60fcdef2ab0ecp-04);
+	p = __fma(p, x, ($T)-0x1.6514dbb3e7243p-04);
+	p = __fma(p, x, ($T)0x1.874fb3c83276dp-04);
+	p = __fma(p, x, ($T)-0x1.a71b52d501321p-04);
+	p = __fma(p, x, ($T)0x1.c6dfef6da1959p-04);
+	p = __fma(p, x, ($T)-0x1.ec6507b980f9dp-04);
+	p = __fma(p, x, ($T)0x1.0c981b1e618c6p-03);
+	p = __fma(p, x, ($T)-0x1.2776e72e4911bp-03);
+	p = __fma(p, x, ($T)0x1.484b284b15d6p-03);
+	p = __fma(p, x, ($T)-0x1.7154760339834p-03);
+	p = __fma(p, x, ($T)0x1.a617624a07b65p-03);
+	p = __fma(p, x, ($T)-0x1.ec709dc367b29p-03);
+	p = __fma(p, x, ($T)0x1.2776c50f5f63ep-02);
+	p = __fma(p, x, ($T)-0x1.71547652b8f0dp-02);
+	p = __fma(p, x, ($T)0x1.ec709dc39ff91p-02);
+	p = __fma(p, x, ($T)-0x1.71547652b82fbp-01);
 	p = __fma(p, x, ($T)0x1.71547652b82fep+00);
 	return p;
 }
@@ -97,30 +95,29 @@ $T __log10_poly($T x) {
 	return p;
 }
 
-// log10(1 + x) = x P(x), P on [-0.2929, 0.4142], to 2^-55.1.
+// log10(1 + x) = x P(x), P on [-0.2929, 0.4142], to 2^-53.1.
 //@ T=double N=all
 $T __log10_poly($T x) {
-	$T p = 0x1.b958756368b9fp-07;
-	p = __fma(p, x, ($T)-0x1.ca13774a5df24p-06);
-	p = __fma(p, x, ($T)0x1.c49ad1602c1a6p-06);
-	p = __fma(p, x, ($T)-0x1.82d10472005cdp-06);
-	p = __fma(p, x, ($T)0x1.92cc832f768d5p-06);
-	p = __fma(p, x, ($T)-0x1.bc8f54a573646p-06);
-	p = __fma(p, x, ($T)0x1.dc2a36894f2f9p-06);
-	p = __fma(p, x, ($T)-0x1.fc4ff969792a1p-06);
-	p = __fma(p, x, ($T)0x1.119a9345b2463p-05);
-	p = __fma(p, x, ($T)-0x1.2879f266d84c8p-05);
-	p = __fma(p, x, ($T)0x1.436f3f1362f14p-05);
-	p = __fma(p, x, ($T)-0x1.63c62b612f672p-05);
-	p = __fma(p, x, ($T)0x1.8b4deaaebad6p-05);
-	p = __fma(p, x, ($T)-0x1.bcb7b14247ec4p-05);
-	p = __fma(p, x, ($T)0x1.fc3fa641c47cdp-05);
-	p = __fma(p, x, ($T)-0x1.287a763708772p-04);
-	p = __fma(p, x, ($T)0x1.63c62774e625ap-04);
-	p = __fma(p, x, ($T)-0x1.bcb7b1526e2e6p-04);
-	p = __fma(p, x, ($T)0x1.287a7636f458ap-03);
-	p = __fma(p, x, ($T)-0x1.bcb7b1526e50fp-03);
-	p = __fma(p, x, ($T)0x1.bcb7b1526e50ep-02);
+	$T p = -0x1.a41aa03cd4df5p-07;
+	p = __fma(p, x, ($T)0x1.d69d008ab3bdcp-06);
+	p = __fma(p, x, ($T)-0x1.eef27f56669ecp-06);
+	p = __fma(p, x, ($T)0x1.a5f0cb6d90e5p-06);
+	p = __fma(p, x, ($T)-0x1.a94d5a4e54053p-06);
+	p = __fma(p, x, ($T)0x1.d6c57f7366a4ep-06);
+	p = __fma(p, x, ($T)-0x1.fe1ede21db5a7p-06);
+	p = __fma(p, x, ($T)0x1.11ed1a10a56fap-05);
+	p = __fma(p, x, ($T)-0x1.286da540237a4p-05);
+	p = __fma(p, x, ($T)0x1.4369ddab774f5p-05);
+	p = __fma(p, x, ($T)-0x1.63c68993162ddp-05);
+	p = __fma(p, x, ($T)0x1.8b4e1e2804092p-05);
+	p = __fma(p, x, ($T)-0x1.bcb7afca350a4p-05);
+	p = __fma(p, x, ($T)0x1.fc3fa52f75937p-05);
+	p = __fma(p, x, ($T)-0x1.287a763844e4bp-04);
+	p = __fma(p, x, ($T)0x1.63c6277653fbcp-04);
+	p = __fma(p, x, ($T)-0x1.bcb7b1526ddf6p-04);
+	p = __fma(p, x, ($T)0x1.287a7636f39c5p-03);
+	p = __fma(p, x, ($T)-0x1.bcb7b1526e50cp-03);
+	p = __fma(p, x, ($T)0x1.bcb7b1526e50fp-02);
 	return p;
 }
 
@@ -139,30 +136,29 @@ $T __log1p_poly($T x) {
 	return p;
 }
 
-// log1p(x) = x + x^2 P(x), P on [-0.25, 0.5], to 2^-59.2.
+// log1p(x) = x + x^2 P(x), P on [-0.25, 0.5], to 2^-56.6.
 //@ T=double N=all
 $T __log1p_poly($T x) {
-	$T p = -0x1.cd4e564a12d38p-08;
-	p = __fma(p, x, ($T)0x1.b260ec2aed943p-06);
-	p = __fma(p, x, ($T)-0x1.82c9cc761493cp-05);
-	p = __fma(p, x, ($T)0x1.d04f7c7755c7p-05);
-	p = __fma(p, x, ($T)-0x1.d9d8c3c31ddf3p-05);
-	p = __fma(p, x, ($T)0x1.e2b0da1b9deafp-05);
-	p = __fma(p, x, ($T)-0x1.fdd55f8410599p-05);
-	p = __fma(p, x, ($T)0x1.10cec1ea79613p-04);
-	p = __fma(p, x, ($T)-0x1.249e3a74251d8p-04);
-	p = __fma(p, x, ($T)0x1.3b1990351042dp-04);
-	p = __fma(p, x, ($T)-0x1.55554d4fe14c3p-04);
-	p = __fma(p, x, ($T)0x1.745cd73d43fb1p-04);
-	p = __fma(p, x, ($T)-0x1.999995cc39decp-04);
-	p = __fma(p, x, ($T)0x1.c71c73455a74bp-04);
-	p = __fma(p, x, ($T)-0x1.000000110ece9p-03);
-	p = __fma(p, x, ($T)0x1.2492492224a52p-03);
-	p = __fma(p, x, ($T)-0x1.55555555184cfp-03);
-	p = __fma(p, x, ($T)0x1.999999999d813p-03);
-	p = __fma(p, x, ($T)-0x1.00000000002b8p-02);
-	p = __fma(p, x, ($T)0x1.5555555555543p-02);
-	p = __fma(p, x, ($T)-0x1.fffffffffffffp-02);
+	$T p = 0x1.080501d910bdcp-07;
+	p = __fma(p, x, ($T)-0x1.e0f34358297acp-06);
+	p = __fma(p, x, ($T)0x1.9fb2aa35ed8c4p-05);
+	p = __fma(p, x, ($T)-0x1.e9a6e14bec60fp-05);
+	p = __fma(p, x, ($T)0x1.f2a96f4e80c77p-05);
+	p = __fma(p, x, ($T)-0x1.ffeec64970c4bp-05);
+	p = __fma(p, x, ($T)0x1.1011a893e21bep-04);
+	p = __fma(p, x, ($T)-0x1.2463ccb89fbd9p-04);
+	p = __fma(p, x, ($T)0x1.3b1ff68fd995ep-04);
+	p = __fma(p, x, ($T)-0x1.5559824bb92acp-04);
+	p = __fma(p, x, ($T)0x1.745ce35b55b0ap-04);
+	p = __fma(p, x, ($T)-0x1.99996e14d84ccp-04);
+	p = __fma(p, x, ($T)0x1.c71c70ef5e226p-04);
+	p = __fma(p, x, ($T)-0x1.00000077ecfdbp-03);
+	p = __fma(p, x, ($T)0x1.24924929f0f4fp-03);
+	p = __fma(p, x, ($T)-0x1.55555553fdf3ap-03);
+	p = __fma(p, x, ($T)0x1.9999999989804p-03);
+	p = __fma(p, x, ($T)-0x1.0000000000dc7p-02);
+	p = __fma(p, x, ($T)0x1.55555555555c3p-02);
+	p = __fma(p, x, ($T)-0x1.ffffffffffffbp-02);
 	return p;
 }
 
