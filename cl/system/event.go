@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -75,7 +76,29 @@ func (e *event) Release() error {
 }
 
 func (e *event) SetStatus(status int32) error {
-	return e.lib.call(clSetUserEventStatus, e.handle, status)
+	err := e.lib.call(clSetUserEventStatus, e.handle, status)
+	if status < 0 {
+		for key, watched := range watching.Range {
+			watched.(*event).fireIfFailed(key.(uintptr))
+		}
+	}
+	return err
+}
+
+// watching maps the key of each pending callback to its event. Some drivers never call back for a
+// command that a failed user event has taken with it.
+var watching sync.Map
+
+func (e *event) fireIfFailed(key uintptr) {
+	for users := e.users.Load(); users > 0; users = e.users.Load() {
+		if e.users.CompareAndSwap(users, users+1) {
+			if status := e.status(); status < 0 {
+				fire(key, status)
+			}
+			_ = e.Release() // cannot fail for a live event
+			return
+		}
+	}
 }
 
 // status returns the command's state, or the code with which the query failed.
@@ -130,7 +153,7 @@ func (e *event) Wait(ctx context.Context) error {
 		q.abandoned.Add(1)
 		go func() { <-done; q.abandoned.Add(-1) }()
 	}
-	return context.Cause(ctx)
+	return ctx.Err()
 }
 
 func (e *event) block() error {
@@ -149,15 +172,21 @@ func (e *event) block() error {
 
 func (e *event) OnStatus(status int32, f func(error)) error {
 	e.users.Add(1)
+	var key uintptr
 	err := register(func(status int32) {
+		watching.Delete(key)
 		f(statusError(status))
 		go e.Release() //nolint:errcheck // a driver may hold its locks during a callback, and nobody is left to tell
-	}, func(key uintptr) error {
+	}, func(given uintptr) error {
+		key = given
+		watching.Store(key, e)
 		return e.lib.call(clSetEventCallback, e.handle, status, eventCallback(), key)
 	})
 	if err != nil {
+		watching.Delete(key)
 		return errors.Join(err, e.Release())
 	}
+	e.fireIfFailed(key)
 	if e.queue != nil {
 		return e.queue.Flush()
 	}

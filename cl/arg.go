@@ -1,0 +1,250 @@
+package cl
+
+import (
+	"encoding/binary"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/gotype"
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Local is the argument for a pointer to local memory: Local[float32](64) gives each work-group 64 floats.
+type Local[T any] int
+
+type anyLocal interface {
+	local() (int, reflect.Type)
+}
+
+func (l Local[T]) local() (int, reflect.Type) { return int(l), reflect.TypeFor[T]() }
+
+// argList is the arguments of one launch, as the driver takes them.
+type argList struct {
+	args       []driver.Arg
+	values     []uint64 // the bytes of those passed by value
+	held       []*resource
+	subBuffers []driver.Mem
+}
+
+var argLists = sync.Pool{New: func() any { return new(argList) }}
+
+// recycle lets go of all that the launch needed, which the driver has retained by now.
+func (l *argList) recycle() {
+	for _, sub := range l.subBuffers {
+		_ = sub.Release() // cannot fail for an object just made
+	}
+	releaseAll(l.held)
+	clear(l.args)
+	clear(l.held)
+	l.args, l.values, l.held, l.subBuffers = l.args[:0], l.values[:0], l.held[:0], nil
+	argLists.Put(l)
+}
+
+func badArg(format string, args ...any) error {
+	return driver.Errorf(driver.InvalidArgValue, format, args...)
+}
+
+// add checks an argument against its parameter, and appends it.
+func (l *argList) add(q *Queue, p *param, value any) error {
+	var arg driver.Arg
+	var err error
+	known := p.Type != ""
+	switch v := value.(type) {
+	case nil:
+		if arg.Kind = driver.ArgMem; known && (!p.pointer || p.Space == SpaceLocal) {
+			err = p.mismatch(value)
+		}
+	case anyBuffer:
+		if known && (!p.pointer || p.Space == SpaceLocal) {
+			return p.mismatch(value)
+		}
+		arg, err = l.buffer(q, p, v)
+	case anyLocal:
+		if known && p.Space != SpaceLocal {
+			return p.mismatch(value)
+		}
+		arg, err = localArg(q, p, v)
+	case *Image:
+		if known && !p.elem.Kind.IsImage() && p.Access == AccessNone {
+			return p.mismatch(value)
+		}
+		arg, err = l.image(q, p, v)
+	case Sampler:
+		if p.pointer || p.elem.Kind != types.Sampler && p.elem.Kind != types.Invalid {
+			return p.mismatch(value)
+		}
+		arg.Kind = driver.ArgSampler
+		arg.Object, err = q.context.sampler(v)
+	default:
+		if p.pointer || p.elem.Kind >= types.Sampler || known && p.Access != AccessNone {
+			return p.mismatch(value)
+		}
+		arg.Kind = driver.ArgValue
+		arg.Value, err = l.value(p, value)
+	}
+	l.args = append(l.args, arg)
+	return err
+}
+
+// mismatch is the error for an argument of the wrong kind altogether.
+func (p *param) mismatch(value any) error {
+	want := gotype.Name(p.elem)
+	switch {
+	case p.Space == SpaceLocal:
+		want = "cl.Local[" + want + "]"
+	case p.pointer:
+		want = "*cl.Buffer[" + want + "]"
+	}
+	return badArg("%s takes %s, not %s", p.declaration(), want, shortName(reflect.TypeOf(value)))
+}
+
+// check returns why t does not match the parameter's type, or what it points at.
+func (p *param) check(t reflect.Type) error {
+	if p.accepted.Load() == t {
+		return nil
+	}
+	if err := gotype.CheckPlain(t); err != nil {
+		return err
+	}
+	if why := gotype.Differs(t, p.elem, p.pointer); why != "" {
+		return badArg("%v does not match %s: %s", t, p.declaration(), why)
+	}
+	p.accepted.Store(t)
+	return nil
+}
+
+func (l *argList) hold(q *Queue, m *memory) error {
+	err := m.holdFor(q)
+	if err == nil {
+		l.held = append(l.held, m.res.resource)
+	}
+	return err
+}
+
+func (l *argList) buffer(q *Queue, p *param, b anyBuffer) (driver.Arg, error) {
+	s, elem := b.untyped()
+	if s.err != nil {
+		return driver.Arg{}, s.err
+	}
+	if err := firstError(p.check(elem), l.hold(q, s.mem)); err != nil {
+		return driver.Arg{}, err
+	}
+	switch {
+	case s.size == 0:
+		return driver.Arg{Kind: driver.ArgMem}, nil
+	case s.mem.svm != nil:
+		return driver.Arg{Kind: driver.ArgSVM, Pointer: unsafe.Pointer(&s.mem.svm[s.offset])}, nil
+	case s.size == s.mem.size:
+		return driver.Arg{Kind: driver.ArgMem, Object: s.mem.drv}, nil
+	}
+	if align := q.device.alignment(); s.offset%align != 0 {
+		return driver.Arg{}, driver.Errorf(driver.MisalignedSubBufferOffset, "the slice starts at byte %d, and %s needs a multiple of %d", s.offset, q.device, align)
+	}
+	sub, err := s.mem.drv.SubBuffer(0, uint64(s.offset), uint64(s.size))
+	if err == nil {
+		l.subBuffers = append(l.subBuffers, sub)
+	}
+	return driver.Arg{Kind: driver.ArgMem, Object: sub}, err
+}
+
+func localArg(q *Queue, p *param, v anyLocal) (driver.Arg, error) {
+	n, elem := v.local()
+	if err := p.check(elem); err != nil {
+		return driver.Arg{}, err
+	}
+	if limit := q.localMemory / int(elem.Size()); n < 1 || n > limit {
+		return driver.Arg{}, driver.Errorf(driver.InvalidArgSize, "local memory holds from 1 to %d of %v, not %d", limit, elem, n)
+	}
+	return driver.Arg{Kind: driver.ArgLocal, Size: uint64(n) * uint64(elem.Size())}, nil
+}
+
+func (l *argList) image(q *Queue, p *param, m *Image) (driver.Arg, error) {
+	kinds := [...]MemoryType{Image1D, Image1DArray, Image1DBuffer, Image2D, Image2DArray, Image2D, Image2DArray, Image3D}
+	switch {
+	case m == nil:
+		return driver.Arg{}, nilMemory()
+	case m.grid.err != nil || m.grid.size != m.whole:
+		return driver.Arg{}, firstError(m.grid.err, badArg("a kernel takes a whole image, not a part"))
+	case p.elem.Kind.IsImage() && kinds[p.elem.Kind-types.Image1D] != m.kind:
+		return driver.Arg{}, badArg("%s takes an %v, not an %v", p.Type, kinds[p.elem.Kind-types.Image1D], m.kind)
+	case m.mem.flags&ReadOnly != 0 && (p.Access == AccessWriteOnly || p.Access == AccessReadWrite):
+		return driver.Arg{}, badArg("the kernel writes the image, which is ReadOnly")
+	case m.mem.flags&WriteOnly != 0 && (p.Access == AccessReadOnly || p.Access == AccessReadWrite):
+		return driver.Arg{}, badArg("the kernel reads the image, which is WriteOnly")
+	}
+	return driver.Arg{Kind: driver.ArgMem, Object: m.mem.drv}, l.hold(q, m.mem)
+}
+
+// room returns space for a value, aligned for any Go type.
+func (l *argList) room(size int) []byte {
+	used, words := len(l.values), (size+7)/8
+	l.values = slices.Grow(l.values, words)[:used+words]
+	return bytesOf(l.values[used:])[:size]
+}
+
+func (l *argList) scalar(bits uint64, size int) []byte {
+	room := l.room(8)
+	binary.LittleEndian.PutUint64(room, bits)
+	return room[:size]
+}
+
+// value returns the bytes of an argument that is passed by value. The types that Go gives to
+// constants, int and float64, adapt to the parameter as constants would.
+func (l *argList) value(p *param, value any) ([]byte, error) {
+	kind := p.elem.Kind
+	switch v := value.(type) {
+	case []gotype.Unchecked:
+		return bytesOf(v), nil
+	case int:
+		if !p.elem.IsInteger() {
+			return nil, p.constantMismatch(value)
+		}
+		bits := 8 * kind.Size()
+		if wide := int64(v); kind.IsSigned() && wide != wide<<(64-bits)>>(64-bits) || !kind.IsSigned() && (v < 0 || uint64(v)>>bits != 0) {
+			return nil, badArg("%d does not fit in %s", v, p.Type)
+		}
+		return l.scalar(uint64(v), kind.Size()), nil
+	case float64:
+		if !kind.IsFloat() || p.elem.IsVector() {
+			return nil, p.constantMismatch(value)
+		}
+		format := [...]ir.Type{ir.F16, ir.F32, ir.F64}[kind-types.Half]
+		bits := ir.FloatBits(format, v)
+		if math.IsInf(ir.FloatOf(format, bits), 0) && !math.IsInf(v, 0) {
+			return nil, badArg("%g does not fit in %s", v, p.Type)
+		}
+		return l.scalar(bits, kind.Size()), nil
+	}
+	t := reflect.TypeOf(value)
+	if err := p.check(t); err != nil {
+		return nil, err
+	}
+	room := l.room(int(t.Size()))
+	reflect.NewAt(t, unsafe.Pointer(&room[0])).Elem().Set(reflect.ValueOf(value))
+	return room, nil
+}
+
+func (p *param) constantMismatch(value any) error {
+	if p.elem.Kind == types.Invalid {
+		return badArg("the parameter's type is unknown, so it takes a value of an exact size, such as an int32 or a float32, not %T", value)
+	}
+	return p.mismatch(value)
+}
+
+// shortName returns a type's name without the import paths that generic ones have.
+func shortName(t reflect.Type) string {
+	if t == nil {
+		return "nil"
+	}
+	outer, inner, generic := strings.Cut(t.String(), "[")
+	if !generic || outer == "" {
+		return t.String()
+	}
+	return outer + "[" + inner[strings.LastIndex(inner, "/")+1:]
+}

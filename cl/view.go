@@ -1,0 +1,173 @@
+package cl
+
+import (
+	"image"
+	"math"
+	"reflect"
+
+	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/gotype"
+)
+
+// grid is a box of elements within a linear array: columns, then rows, then planes.
+type grid struct {
+	origin [3]int
+	size   [3]int
+	row    int // the pitches, in elements
+	plane  int
+	err    error
+}
+
+// newGrid returns the whole of an array with up to three extents, or of a row of n elements.
+func newGrid(n int, extents []int) grid {
+	g := grid{size: [3]int{n, 1, 1}}
+	copy(g.size[:], extents)
+	total := 1
+	for _, extent := range g.size {
+		if extent < 0 || len(extents) > 3 || extent > math.MaxInt/2/total {
+			return grid{err: invalid("%v is not a width, a height and a depth that memory can have", append([]int{}, extents...))}
+		}
+		total *= max(extent, 1)
+	}
+	g.row, g.plane = g.size[0], g.size[0]*g.size[1]
+	return g
+}
+
+// cut narrows one dimension.
+func (g grid) cut(dimension, lo, hi int) grid {
+	if lo < 0 || lo > hi || hi > g.size[dimension] {
+		g.err = firstError(g.err, invalid("%s %d to %d are outside the %d that there are",
+			[...]string{"columns", "rows", "planes"}[dimension], lo, hi, g.size[dimension]))
+		return g
+	}
+	g.origin[dimension] += lo
+	g.size[dimension] = hi - lo
+	return g
+}
+
+func (g grid) crop(r image.Rectangle) grid {
+	return g.cut(0, r.Min.X, r.Max.X).cut(1, r.Min.Y, r.Max.Y)
+}
+
+func (g grid) empty() bool { return g.size[0] == 0 || g.size[1] == 0 || g.size[2] == 0 }
+
+// bounds returns the index of the first element and the one after the last.
+func (g grid) bounds() (first, end int) {
+	first = g.origin[0] + g.origin[1]*g.row + g.origin[2]*g.plane
+	return first, first + g.size[0] + (g.size[1]-1)*g.row + (g.size[2]-1)*g.plane
+}
+
+// check returns g's error, or one for reaching past the n elements of what.
+func (g grid) check(what string, n int) error {
+	if _, end := g.bounds(); g.err == nil && !g.empty() && end > n {
+		return invalid("%d×%d×%d elements at %v, with rows %d and planes %d apart, need %d elements, but the %s has %d",
+			g.size[0], g.size[1], g.size[2], g.origin, g.row, g.plane, end, what, n)
+	}
+	return g.err
+}
+
+// pitches returns those of a grid that passed check, in bytes. One that is never stepped may be too
+// large for that, and becomes the least that is allowed.
+func (g grid) pitches(element int) (row, plane uint64) {
+	if g.size[1] == 1 && g.size[2] == 1 {
+		return uint64(g.size[0] * element), uint64(g.size[0] * element)
+	}
+	if g.size[2] == 1 {
+		return uint64(g.row * element), uint64(g.row * g.size[1] * element)
+	}
+	return uint64(g.row * element), uint64(g.plane * element)
+}
+
+// region returns the size with its width in bytes.
+func (g grid) region(element int) [3]uint64 {
+	return [3]uint64{uint64(g.size[0] * element), uint64(g.size[1]), uint64(g.size[2])}
+}
+
+// View is a box of elements in Go memory, with any row and plane pitch: the host's side of a
+// rectangular transfer. Narrowing it counts from its own corner, as slicing a slice does.
+type View[T any] struct {
+	data []T
+	grid grid
+}
+
+// ViewOf views data as an array of the given width, height and depth, or as one row if there are
+// none. For padded rows give the pitch as the width, and then select with [View.Cols]. Only the
+// elements that are selected in the end need be in data.
+func ViewOf[T any](data []T, extents ...int) View[T] {
+	return View[T]{data, newGrid(len(data), extents)}
+}
+
+// Pixels views the pixels of an image, or of its SubImage. T has a pixel's size: [Uchar4] for an
+// [*image.RGBA], [*image.NRGBA] or [*image.CMYK], and uint8 for an [*image.Gray], [*image.Alpha] or
+// [*image.Paletted].
+func Pixels[T any](img image.Image) View[T] {
+	pix, stride, size := rawPixels(img)
+	t := reflect.TypeFor[T]()
+	switch {
+	case size == 0:
+		return View[T]{grid: grid{err: invalid("Pixels cannot view a %T; draw it into an *image.NRGBA", img)}}
+	case gotype.CheckPlain(t) != nil || sizeOf[T]() != size || stride%size != 0 || stride < size*img.Bounds().Dx():
+		return View[T]{grid: grid{err: invalid("a %T with a stride of %d has pixels of %d bytes, which are not %v", img, stride, size, t)}}
+	}
+	return ViewOf(elementsOf[T](pix), stride/size, img.Bounds().Dy()).Cols(0, img.Bounds().Dx())
+}
+
+// rawPixels returns the memory of an image with 8-bit channels, and the size of a pixel or else 0.
+func rawPixels(img image.Image) (pix []byte, stride, size int) {
+	switch m := img.(type) {
+	case *image.RGBA:
+		return m.Pix, m.Stride, 4
+	case *image.NRGBA:
+		return m.Pix, m.Stride, 4
+	case *image.CMYK:
+		return m.Pix, m.Stride, 4
+	case *image.Gray:
+		return m.Pix, m.Stride, 1
+	case *image.Alpha:
+		return m.Pix, m.Stride, 1
+	case *image.Paletted:
+		return m.Pix, m.Stride, 1
+	}
+	return nil, 0, 0
+}
+
+// Cols narrows the view to its columns from lo up to hi.
+func (v View[T]) Cols(lo, hi int) View[T] { return View[T]{v.data, v.grid.cut(0, lo, hi)} }
+
+// Rows narrows the view to its rows from lo up to hi.
+func (v View[T]) Rows(lo, hi int) View[T] { return View[T]{v.data, v.grid.cut(1, lo, hi)} }
+
+// Planes narrows the view to its planes from lo up to hi.
+func (v View[T]) Planes(lo, hi int) View[T] { return View[T]{v.data, v.grid.cut(2, lo, hi)} }
+
+// Crop narrows the view to the columns and rows of r.
+func (v View[T]) Crop(r image.Rectangle) View[T] { return View[T]{v.data, v.grid.crop(r)} }
+
+// Size returns the view's width, height and depth.
+func (v View[T]) Size() (width, height, depth int) {
+	return v.grid.size[0], v.grid.size[1], v.grid.size[2]
+}
+
+// AnyView is a [View] of any type.
+type AnyView interface {
+	host() (hostBox, error)
+}
+
+// hostBox is a checked View in bytes.
+type hostBox struct {
+	data   []byte // from its first byte to its last
+	layout driver.Layout
+	region [3]uint64
+}
+
+func (v View[T]) host() (hostBox, error) {
+	if err := firstError(v.grid.check("slice", len(v.data)), gotype.CheckPlain(reflect.TypeFor[T]())); err != nil {
+		return hostBox{}, err
+	}
+	box := hostBox{region: v.grid.region(sizeOf[T]())}
+	if first, end := v.grid.bounds(); !v.grid.empty() {
+		box.data = bytesOf(v.data[first:end])
+		box.layout.RowPitch, box.layout.SlicePitch = v.grid.pitches(sizeOf[T]())
+	}
+	return box, nil
+}
