@@ -3,6 +3,7 @@ package codegen
 import (
 	"sort"
 
+	"github.com/clove-cl/clove/internal/codegen/mach"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/source"
 )
@@ -23,23 +24,14 @@ type Object struct {
 	Spills     []Spill
 }
 
-// Symbol is a function's place in the text.
-type Symbol struct {
-	Name         string
-	Offset, Size int
-}
-
-// Line says that the code from Offset to the next Line came from Pos.
-type Line struct {
-	Offset int
-	Pos    source.Pos
-}
-
-// Trap is an illegal instruction that a kernel runs to stop itself.
-type Trap struct {
-	Offset int
-	Code   ir.TrapCode
-}
+type (
+	// Symbol is a function's place in the text.
+	Symbol = mach.Symbol
+	// Line says that the code from its Offset to the next Line's came from its Pos.
+	Line = mach.Line
+	// Trap is an illegal instruction that a kernel runs to stop itself.
+	Trap = mach.TrapSite
+)
 
 // Spill counts the register allocator's traffic to the stack at one position, outside cold blocks.
 type Spill struct {

@@ -1,0 +1,79 @@
+package amd64
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/codegen/legal"
+	"github.com/clove-cl/clove/internal/codegen/mach"
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+func isLogic(v *ir.Value) bool { return v.Op >= ir.And && v.Op <= ir.Xor }
+
+// inputs are the leaves of a tree of logic, as far as vpternlog has room for them.
+type inputs struct {
+	values [3]*ir.Value
+	n      int
+	ops    int // inside the tree
+}
+
+// addInputs takes in v whole, or as deep as depth allows, and reports whether there was room.
+func (s *selector) addInputs(in *inputs, v *ir.Value, depth int) bool {
+	switch {
+	case v.IsInt(-1) || slices.Contains(in.values[:in.n], v):
+		return true
+	case depth > 0 && isLogic(v) && (s.Owns(v) || legal.Negated(v) != nil && s.Near(v)):
+		in.ops++
+		return s.addInputs(in, v.Args[0], depth-1) && s.addInputs(in, v.Args[1], depth-1)
+	case in.n == len(in.values):
+		return false
+	}
+	in.values[in.n] = v
+	in.n++
+	return true
+}
+
+// truthTable evaluates v on all eight rows at once.
+func (in *inputs) truthTable(v *ir.Value) int32 {
+	if i := slices.Index(in.values[:in.n], v); i >= 0 {
+		return [...]int32{0xf0, 0xcc, 0xaa}[i]
+	}
+	if v.Op == ir.Const {
+		return 0xff
+	}
+	x, y := in.truthTable(v.Args[0]), in.truthTable(v.Args[1])
+	return [...]int32{x & y, x | y, x ^ y}[v.Op-ir.And]
+}
+
+// logic makes one instruction of v and the logic that feeds it, if there is one.
+func (s *selector) logic(v *ir.Value) (in mach.Inst, ok bool) {
+	var best inputs
+	const deepest = 3
+	for depths := 1; s.avx512 && depths < (deepest+1)*(deepest+1); depths++ {
+		var try inputs
+		if s.addInputs(&try, v.Args[0], depths%(deepest+1)) && s.addInputs(&try, v.Args[1], depths/(deepest+1)) && try.ops > best.ops {
+			best = try
+		}
+	}
+	if x, y, ok := s.andNot(v); ok && best.ops <= 1 {
+		return s.binary(vpandn|ifWide(v.Type, lanes), v.Type, mach.A, x, y), true
+	}
+	if best.ops == 0 || best.n == 0 {
+		return in, false
+	}
+	in = inst(vpternlog|ifWide(v.Type, lanes), v.Type)
+	for i, x := range best.values[:best.n] {
+		if last := best.n - 1; s.folds(in.Op, x) || x.Op == ir.Const {
+			best.values[i], best.values[last] = best.values[last], x
+			break
+		}
+	}
+	in.Imm = best.truthTable(v)
+	in.R[mach.Tied], in.R[mach.A] = s.Reg(best.values[0]), s.Reg(best.values[min(1, best.n-1)])
+	if best.n < 3 {
+		in.R[mach.B] = in.R[mach.A]
+	} else {
+		s.source(&in, best.values[2])
+	}
+	return in, true
+}

@@ -1,0 +1,159 @@
+package amd64
+
+import (
+	"math/bits"
+
+	"github.com/clove-cl/clove/internal/codegen/legal"
+	"github.com/clove-cl/clove/internal/codegen/mach"
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// displace moves the constant terms of the 64-bit sum x, times 1<<scale, into in's displacement.
+func (s *selector) displace(in *mach.Inst, x *ir.Value, scale uint8) *ir.Value {
+	for (x.Op == ir.PtrAdd || x.Op == ir.Add) && x.Args[1].Op == ir.Const {
+		disp := int64(in.Disp) + x.Args[1].Int()<<scale
+		if disp != int64(int32(disp)) {
+			break
+		}
+		in.Disp, x = int32(disp), x.Args[0]
+	}
+	return x
+}
+
+// address makes p in's memory operand.
+func (s *selector) address(in *mach.Inst, p *ir.Value) {
+	in.Mem = mach.Address
+	p = s.displace(in, p, 0)
+	// A sum that many accesses share is better kept in a register: Intel's cores split indexed operations.
+	if p.Op == ir.PtrAdd && s.Near(p) && s.Uses(p) <= 2 {
+		index, scale := s.scaled(s.displace(in, p.Args[1], 0))
+		in.R[mach.Index], in.Scale = s.Reg(s.displace(in, index, scale)), scale
+		p = s.displace(in, p.Args[0], 0)
+	}
+	in.R[mach.Base] = s.Reg(p)
+}
+
+// extendingLoad selects the sign extension v together with its operand, if that is a load.
+func (s *selector) extendingLoad(v *ir.Value) bool {
+	x := v.Args[0]
+	if !s.Movable(x) || legal.Stored(x).Bits() != int(v.Imm) {
+		return false
+	}
+	s.load(v, x, true)
+	return true
+}
+
+// load selects the load from, with its result in v's register.
+func (s *selector) load(v, from *ir.Value, signed bool) {
+	t, size, mask := from.Type, legal.Stored(from).Size(), legal.MaskOf(from)
+	in := inst(0, t)
+	switch {
+	case size < 4 && t.IsVector():
+		in.Op = [...][2]opcode{{vpmovzxbd, vpmovsxbd}, {vpmovzxwd, vpmovsxwd}}[size-1][bit(signed)]
+	case size < 4:
+		in.Op = [...][2]opcode{{opMovzx8, opMovsx8}, {opMovzxW, opMovsxW}}[size-1][bit(signed)]
+	case isGeneral(t):
+		in.Op = opMov
+	case mask != nil && !s.avx512:
+		in.Op = vmaskmovps + ifWide(t, 1)
+	default:
+		in.Op = float(vmovups, t)
+	}
+	if mask != nil {
+		in.R[mach.Mask], in.Flags = s.Reg(mask), mach.Zeroing
+	}
+	s.address(&in, from.Args[0])
+	s.set(v, in)
+}
+
+func (s *selector) store(v *ir.Value) {
+	x, size, mask := v.Args[1], legal.Stored(v).Size(), legal.MaskOf(v)
+	t := x.Type
+	in := inst(0, t)
+	s.address(&in, v.Args[0])
+	if mask != nil {
+		in.R[mach.Mask] = s.Reg(mask)
+	}
+	switch n, immediate := immediateOf(x); {
+	case !t.IsVector() && immediate && size >= 4:
+		in.Op, in.Size, in.Imm = opStoreI, uint8(size), n
+		s.Emit(in)
+		return
+	case isGeneral(t) && size == 1:
+		in.Op = opStore8
+	case isGeneral(t):
+		in.Op, in.Size = opStore, uint8(size)
+	case size < 4 && s.avx512:
+		in.Op = [...]opcode{vpmovdb, vpmovdw}[size-1]
+	case size < 4:
+		in.R[mach.A], in.Size = s.pack(s.Reg(x), t, size), 16
+		in.Op = [...]opcode{vmovdStore, vmovdStore | w1, vmovupsStore}[size*t.Lanes()/8]
+	case mask != nil && !s.avx512:
+		in.Op = vmaskmovps + 2 + ifWide(t, 1) | stores
+	default:
+		in.Op = float(vmovupsStore, t)
+	}
+	if in.R[mach.A] == 0 {
+		in.R[mach.A] = s.Reg(x)
+	}
+	s.Emit(in)
+}
+
+// pack gathers the lowest size bytes of each lane of x, a t, at the bottom of a register.
+func (s *selector) pack(x mach.Reg, t ir.Type, size int) mach.Reg {
+	x = s.step(vpshufb, t, x, s.bytePattern(t, func(i int) int { return i/size*4%16 + i%size }), 0)
+	switch {
+	case t.Lanes() == 4:
+		return x
+	case size == 2:
+		return s.step(vpermq, t, 0, x, 0b1000)
+	}
+	return s.step(vunpcklps, t.Vec(4), x, s.temp(t.Vec(4), regs(vextracti128, t, x, 0, 1)), 0)
+}
+
+// bytePattern is a constant the size of t, in which byte i of each sixteen is f(i).
+func (s *selector) bytePattern(t ir.Type, f func(i int) int) mach.Reg {
+	words := make([]uint64, sizeOf(t)/4)
+	for i := range 4 * len(words) {
+		words[i/4] |= uint64(f(i%16)) << (i % 4 * 8)
+	}
+	return s.Reg(s.IR.ConstVec(ir.I32.Vec(len(words)), words))
+}
+
+func (s *selector) scattered(v *ir.Value) {
+	t, index := legal.Data(v).Type, v.Args[1]
+	in := mach.Inst{Op: opGather, Imm: int32(vpgatherdd), Size: max(sizeOf(t), sizeOf(index.Type)), Mem: mach.Address}
+	if v.Op == ir.Scatter {
+		in.Op, in.Imm, in.R[mach.A] = opScatter, int32(vpscatterdd), s.Reg(v.Args[2])
+	} else {
+		in.R[mach.Dst], in.Flags = s.Reg(v), mach.EarlyDst
+	}
+	in.Imm |= int32(ifWide(t, w1) | ifWide(index.Type, 1))
+	if base := s.displace(&in, v.Args[0], 0); !base.IsInt(0) {
+		in.R[mach.Base] = s.Reg(base)
+	}
+	in.R[mach.Index], in.Scale = s.Reg(index), uint8(bits.TrailingZeros64(v.Imm))
+	if mask := legal.MaskOf(v); mask != nil {
+		in.R[mach.Mask] = s.Reg(mask)
+	}
+	in.R[mach.Temp] = s.Temp(v.Args[len(v.Args)-1].Type)
+	s.Emit(in)
+}
+
+func (s *selector) atomic(v *ir.Value) {
+	var in mach.Inst
+	switch {
+	case v.Op == ir.Fence:
+		s.Emit(mach.Inst{Op: opFence})
+		return
+	case v.Op == ir.CmpXchg:
+		in = regs(opCmpXchg, v.Type, s.Reg(v.Args[1]), s.Reg(v.Args[2]), 0)
+		in.Flags = mach.Clobbers
+	case ir.AtomicOp(v.Imm) == ir.AtomicAdd:
+		in = tied(opLockAdd, v.Type, s.Reg(v.Args[1]), 0)
+	default:
+		in = tied(opXchg, v.Type, s.Reg(v.Args[1]), 0)
+	}
+	s.address(&in, v.Args[0])
+	s.set(v, in)
+}

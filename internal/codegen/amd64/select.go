@@ -1,0 +1,195 @@
+package amd64
+
+import (
+	"github.com/clove-cl/clove/internal/codegen/legal"
+	"github.com/clove-cl/clove/internal/codegen/mach"
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+type selector struct {
+	*mach.Selector
+	avx512 bool
+}
+
+func isMask(t ir.Type) bool { return t.IsVector() && t.Elem() == ir.I1 }
+
+func isGeneral(t ir.Type) bool { return !t.IsVector() && !t.IsFloat() }
+
+// sizeOf is the size of an operation on t.
+func sizeOf(t ir.Type) uint8 {
+	if isGeneral(t) {
+		return uint8(max(4, t.Size()))
+	}
+	return uint8(max(16, t.Size()))
+}
+
+// ifWide returns bits if t's lanes have 64 bits, and otherwise nothing.
+func ifWide(t ir.Type, bits opcode) opcode {
+	if t.Bits() == 64 {
+		return bits
+	}
+	return 0
+}
+
+func (s *selector) Shape(t ir.Type) (mach.Class, int) {
+	switch {
+	case isMask(t):
+		return mach.Predicate, 2
+	case isGeneral(t):
+		return mach.General, 8
+	}
+	return mach.Vector, min(int(sizeOf(t)), 32<<bit(s.avx512))
+}
+
+func (s *selector) Alias(v *ir.Value) *ir.Value {
+	if len(v.Args) != 1 {
+		return nil
+	}
+	x, same := v.Args[0], false
+	switch v.Op {
+	case legal.Low:
+		same = true
+	case ir.Bitcast:
+		same = isGeneral(v.Type) == isGeneral(x.Type)
+	case ir.Trunc:
+		same = isGeneral(v.Type)
+	case ir.ZExt:
+		same = isGeneral(v.Type) && clearsUpperHalf(x)
+	case ir.Extract:
+		same = v.Imm == 0 && v.Type.IsFloat()
+	}
+	if same {
+		return x
+	}
+	return nil
+}
+
+// clearsUpperHalf reports whether the scalar x is sure to come from a 32-bit instruction.
+func clearsUpperHalf(x *ir.Value) bool {
+	return x.Type == ir.I1 || x.Op >= ir.Add && x.Op <= ir.Popcount || x.Op == ir.Load || x.Op == ir.Select || x.Op == ir.MaskBits
+}
+
+func (s *selector) Value(v *ir.Value) {
+	switch v.Op {
+	case ir.Load:
+		s.load(v, v, false)
+	case ir.Store:
+		s.store(v)
+	case ir.Gather, ir.Scatter:
+		s.scattered(v)
+	case ir.Atomic, ir.CmpXchg, ir.Fence:
+		s.atomic(v)
+	case ir.Extract:
+		s.extract(v)
+	default:
+		switch {
+		case isMask(v.Type):
+			s.mask(v)
+		case isGeneral(v.Type):
+			s.scalar(v)
+		default:
+			s.vector(v)
+		}
+	}
+}
+
+// inst starts an instruction on t.
+func inst(op opcode, t ir.Type) mach.Inst { return mach.Inst{Op: op, Size: sizeOf(t)} }
+
+// regs makes an instruction on t whose operands are all in registers.
+func regs(op opcode, t ir.Type, a, b mach.Reg, imm int) mach.Inst {
+	in := inst(op, t)
+	in.R[mach.A], in.R[mach.B], in.Imm = a, b, int32(imm)
+	return in
+}
+
+// set emits in as the last instruction for v.
+func (s *selector) set(v *ir.Value, in mach.Inst) {
+	in.R[mach.Dst] = s.Reg(v)
+	s.Emit(in)
+}
+
+// temp emits in with a new register for its result, a t.
+func (s *selector) temp(t ir.Type, in mach.Inst) mach.Reg {
+	in.R[mach.Dst] = s.Temp(t)
+	return s.Emit(in)
+}
+
+// step is temp for an instruction on t whose B may be a constant from the pool.
+func (s *selector) step(op opcode, t ir.Type, a, b mach.Reg, imm int) mach.Reg {
+	in := regs(op, t, a, b, imm)
+	if s.Func.Values[b].Leaf != nil && op&digit == 0 {
+		in.Flags = mach.Foldable
+	}
+	return s.temp(t, in)
+}
+
+func (s *selector) constant(t ir.Type, bits uint64) mach.Reg { return s.Reg(s.IR.Const(t, bits)) }
+
+// unary makes an instruction on t that reads x.
+func (s *selector) unary(op opcode, t ir.Type, x *ir.Value) mach.Inst {
+	in := inst(op, t)
+	s.source(&in, x)
+	return in
+}
+
+// binary makes an instruction on t that reads x, in the slot given, and y.
+func (s *selector) binary(op opcode, t ir.Type, slot int, x, y *ir.Value) mach.Inst {
+	in := inst(op, t)
+	if op&commutes != 0 && s.folds(op, x) && !s.folds(op, y) {
+		x, y = y, x
+	}
+	in.R[slot] = s.Reg(x)
+	s.source(&in, y)
+	return in
+}
+
+// loadFor returns the load that op can do itself to get x, if any, and whether it is of one lane for all.
+func (s *selector) loadFor(op opcode, x *ir.Value) (load *ir.Value, broadcast bool) {
+	for x.Op == ir.Bitcast && s.Owns(x) {
+		x = x.Args[0]
+	}
+	if x.Op == ir.Splat && s.avx512 && op&bcast != 0 && s.Owns(x) && x.Type.Elem().Size() == extent(op, 0, true) {
+		x, broadcast = x.Args[0], true
+	}
+	// A scalar is too short for an instruction that reads a whole vector.
+	fits := broadcast || x.Type.IsVector() || op&(legacy|bmi) != 0 || op&extentField == single
+	if fits && s.Movable(x) && legal.Stored(x).Size() >= 4 {
+		return x, broadcast
+	}
+	return nil, false
+}
+
+func (s *selector) folds(op opcode, x *ir.Value) bool {
+	load, _ := s.loadFor(op, x)
+	return load != nil
+}
+
+// source makes x the operand of in that may be in memory.
+func (s *selector) source(in *mach.Inst, x *ir.Value) {
+	if in.Op&(digit|legacy) == digit && !s.avx512 {
+		in.R[mach.B] = s.Reg(x)
+		return
+	}
+	load, broadcast := s.loadFor(in.Op, x)
+	if load == nil {
+		in.R[mach.B] = s.Reg(x)
+		in.Flags |= mach.Foldable
+		return
+	}
+	s.address(in, load.Args[0])
+	if broadcast {
+		in.Flags |= mach.Broadcast
+	}
+}
+
+// immediateOf returns x if it is a constant that an instruction on its type can hold.
+func immediateOf(x *ir.Value) (int32, bool) {
+	if x.Op != ir.Const {
+		return 0, false
+	}
+	if x.Type == ir.I1 {
+		return int32(x.Imm), true
+	}
+	return int32(x.Int()), x.Int() == int64(int32(x.Int()))
+}

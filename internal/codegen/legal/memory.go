@@ -1,0 +1,128 @@
+package legal
+
+import (
+	"math/bits"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// maskedAccess expands a contiguous load or store whose mask the target cannot honour.
+func (r *rewriter) maskedAccess(v *ir.Value) *ir.Value {
+	mask, t := MaskOf(v), Data(v).Type
+	return r.either(r.op(ir.All, ir.I1, mask), func() *ir.Value {
+		return r.like(v, v.Type, v.Args[:len(v.Args)-1]...)
+	}, func() *ir.Value {
+		offsets := make([]uint64, t.Lanes())
+		for i := range offsets {
+			offsets[i] = uint64(i * Stored(v).Size())
+		}
+		return r.laneAccesses(v, r.ConstVec(t.Of(ir.I64), offsets), 0)
+	})
+}
+
+func (r *rewriter) scatteredAccess(v *ir.Value) *ir.Value {
+	size := Stored(v).Size()
+	if v.Op == ir.Gather && size < 4 && (size == 1 || v.Align >= 2) {
+		if words := r.variant(v, ir.Gather, v.Type, v.Args...); r.target.Has(withoutAux(words)) {
+			return r.gatherWithinWords(words)
+		}
+	}
+	return r.laneAccesses(v, v.Args[1], int64(bits.TrailingZeros64(v.Imm)))
+}
+
+func withoutAux(v *ir.Value) *ir.Value {
+	v.Aux = nil
+	return v
+}
+
+// gatherWithinWords gathers narrow lanes by way of the aligned words that hold them, which lie in
+// the same pages. words is the gather as it would be of I32.
+func (r *rewriter) gatherWithinWords(words *ir.Value) *ir.Value {
+	base, index := words.Args[0], words.Args[1]
+	skew := r.lowBits(base, 2)
+	words.Args[0] = r.binInt(ir.And, base, -4)
+	if index.Type.Bits() == 32 {
+		skew = r.to(ir.Trunc, ir.I32, skew)
+	}
+	within := r.splat(skew, index.Type.Lanes())
+	if scale := int64(bits.TrailingZeros64(words.Imm)); scale < 2 {
+		// The index is split before the skew is added, so that nothing overflows.
+		within = r.bin(ir.Add, within, r.shiftLeft(r.lowBits(index, int(2-scale)), scale))
+		words.Args[1] = r.bin(ir.Add, r.binInt(ir.ShrS, index, 2-scale), r.binInt(ir.ShrU, within, 2))
+		words.Imm = 4
+	}
+	if index.Type.Bits() == 64 {
+		within = r.to(ir.Trunc, ir.I32, within)
+	}
+	return r.bin(ir.ShrU, r.put(words), r.shiftLeft(within, 3))
+}
+
+func (r *rewriter) shiftLeft(x *ir.Value, n int64) *ir.Value {
+	if n == 0 {
+		return x
+	}
+	return r.binInt(ir.Shl, x, n)
+}
+
+// laneAccesses does v one lane at a time, at its base plus index<<scale, without a branch: the lanes
+// that are off go to Junk.
+func (r *rewriter) laneAccesses(v, index *ir.Value, scale int64) *ir.Value {
+	base, lanes := v.Args[0], index.Type.Lanes()
+	offset := func(x *ir.Value) *ir.Value {
+		if x.Type.Bits() == 32 {
+			x = r.to(ir.SExt, ir.I64, x)
+		}
+		return r.shiftLeft(x, scale)
+	}
+	address := func(i int) *ir.Value { return r.op(ir.PtrAdd, ir.Ptr, base, offset(r.lane(index, i))) }
+	if mask := MaskOf(v); mask != nil {
+		spread := func(p *ir.Value) *ir.Value { return r.splat(r.op(ir.Bitcast, ir.I64, p), lanes) }
+		all := r.sel(mask, r.bin(ir.Add, spread(base), offset(index)), spread(r.op(Junk, ir.Ptr)))
+		address = func(i int) *ir.Value { return r.lane(all, i) }
+	}
+	if v.Type == ir.Void {
+		for i := range lanes {
+			r.put(r.variant(v, ir.Store, ir.Void, address(i), r.lane(Data(v), i)))
+		}
+		return r.Undef(ir.I32)
+	}
+	loads := make([]*ir.Value, lanes)
+	for i := range loads {
+		loads[i] = r.put(r.variant(v, ir.Load, v.Type.Elem(), address(i)))
+	}
+	return r.op(ir.Build, v.Type, loads...)
+}
+
+var atomicOps = [...]ir.Op{
+	ir.AtomicAdd: ir.Add, ir.AtomicAnd: ir.And, ir.AtomicOr: ir.Or, ir.AtomicXor: ir.Xor,
+	ir.AtomicMinS: ir.MinS, ir.AtomicMinU: ir.MinU, ir.AtomicMaxS: ir.MaxS, ir.AtomicMaxU: ir.MaxU,
+}
+
+// updated is what the atomic v leaves in memory that held old.
+func (r *rewriter) updated(v, old *ir.Value) *ir.Value {
+	if ir.AtomicOp(v.Imm) == ir.AtomicXchg {
+		return v.Args[1]
+	}
+	return r.bin(atomicOps[v.Imm], old, v.Args[1])
+}
+
+// unsharedAtomic updates memory that only this thread sees.
+func (r *rewriter) unsharedAtomic(v *ir.Value) *ir.Value {
+	old := r.put(r.variant(v, ir.Load, v.Type, v.Args[0]))
+	r.put(r.variant(v, ir.Store, ir.Void, v.Args[0], r.updated(v, old)))
+	return old
+}
+
+func (r *rewriter) atomicLoop(v *ir.Value) *ir.Value {
+	first := r.put(r.variant(v, ir.Load, v.Type, v.Args[0]))
+	head := r.Block
+	tail, loop := head.SplitAt(len(head.Values)), r.NewBlock()
+	head.JumpTo(loop)
+	loop.Cold, loop.Pos, r.Block = head.Cold, r.At, loop
+	expected := loop.AddPhi(v.Type, first, first)
+	found := r.put(r.variant(v, ir.CmpXchg, v.Type, v.Args[0], expected, r.updated(v, expected)))
+	expected.Args[1] = found
+	loop.BranchTo(r.bin(ir.Eq, found, expected), tail, loop)
+	r.Block = tail
+	return found
+}

@@ -1,0 +1,241 @@
+package codegen_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
+)
+
+const inputBytes = 1024
+
+func inputs(r *rand.Rand, t ir.Type, count int) [][]byte {
+	all := make([][]byte, count)
+	for i := range all {
+		all[i] = fill(r, t, inputBytes)
+	}
+	return all
+}
+
+// TestOperations gives every operation operands of each kind that selection tells apart.
+func TestOperations(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		r := rand.New(rand.NewPCG(1, 1))
+		for _, s := range signatures() {
+			p, from := newProgram(), s.from.Vec(lanes)
+			kept := p.read(from, p.in)
+			operand := func(kind int) *ir.Value {
+				at := p.Offset(p.in, int64(r.IntN(100)*8))
+				switch {
+				case kind == 0:
+					return kept
+				case kind == 1:
+					return randomConst(r, p.Func, from)
+				case kind == 2 && lanes > 1:
+					return p.Emit(ir.Splat, from, p.read(s.from, at))
+				}
+				return p.read(from, at)
+			}
+			for kinds := range 16 {
+				args := []*ir.Value{operand(kinds % 4), operand(kinds / 4), operand(r.IntN(4))}
+				p.write(p.apply(s, args[:s.args]...))
+			}
+			p.compare(t, target, fmt.Sprint(s), inputs(r, s.from, 32/lanes)...)
+		}
+	})
+}
+
+func TestRsqrt(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		p := newProgram()
+		p.write(p.Emit(ir.Rsqrt, ir.F32.Vec(lanes), p.read(ir.F32.Vec(lanes), p.in)))
+		p.Block.ReturnWith()
+		code, data := load(t, target, p.module), guarded(t, 128)
+		defer code.free()
+		defer data.Free()
+		x, y := (*[16]float32)(unsafe.Pointer(&data.Bytes()[0])), (*[16]float32)(unsafe.Pointer(&data.Bytes()[64]))
+		r := rand.New(rand.NewPCG(1, 2))
+		for range 2000 {
+			copy(data.Bytes(), fill(r, ir.F32, 64))
+			code.call(address(data.Bytes()), address(data.Bytes()[64:]), 0)
+			for i := range lanes {
+				got, want := float64(y[i]), 1/math.Sqrt(float64(x[i]))
+				_, exponent := math.Frexp(want)
+				if got != want && math.IsNaN(got) != math.IsNaN(want) || math.Abs(got-want) > math.Ldexp(2, exponent-24) {
+					t.Fatalf("rsqrt(%g) = %g, want %g", x[i], got, want)
+				}
+			}
+		}
+	})
+}
+
+// shufflePatterns has the regular patterns, which have instructions of their own, and random ones.
+func shufflePatterns(r *rand.Rand, n int) (all [][]int) {
+	add := func(f func(i int) int) {
+		pick := make([]int, n)
+		for i := range pick {
+			pick[i] = f(i) % (2 * n)
+		}
+		holes := slices.Clone(pick)
+		holes[r.IntN(n)], holes[r.IntN(n)] = -1, -1
+		all = append(all, pick, holes)
+	}
+	for k := range 2 * n {
+		add(func(i int) int { return i + k })
+		add(func(i int) int { return (i + k) % n })
+		add(func(i int) int { return i ^ k })
+		add(func(i int) int { return i*(k%4) + k/4 })
+		add(func(i int) int { return i + r.IntN(2)*n })
+		add(func(i int) int { return i/2 + i%2*n + k })
+		add(func(i int) int { return i&^3 + (k+i)%4 + i/2%2*n })
+		add(func(i int) int { return i&^3 + k%2*2 + i/2%2 + i%2*n })
+		add(func(i int) int { return (i/4*k+k)*4 + i%4 })
+		add(func(int) int { return r.IntN(2 * n) })
+	}
+	return all
+}
+
+func TestLanes(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		if lanes == 1 {
+			return
+		}
+		r := rand.New(rand.NewPCG(1, 3))
+		for _, elem := range elements {
+			p, vec := newProgram(), elem.Vec(lanes)
+			next := func(t ir.Type) *ir.Value { return p.read(t, p.Offset(p.in, int64(r.IntN(100)*8))) }
+			a, b := next(vec), next(vec)
+			scalars := make([]*ir.Value, lanes)
+			for i := range lanes {
+				p.write(p.EmitImm(ir.Extract, elem, uint64(i), a))
+				p.write(p.EmitImm(ir.Extract, elem, uint64(i), next(vec)))
+				p.write(p.EmitImm(ir.Extract, elem, uint64(i), randomConst(r, p.Func, vec)))
+			}
+			for i := range scalars {
+				scalars[i] = next(elem)
+			}
+			p.write(p.Emit(ir.Build, vec, scalars...))
+			for i := range scalars {
+				scalars[i] = []*ir.Value{scalars[0], next(elem), randomConst(r, p.Func, elem)}[r.IntN(3)]
+			}
+			p.write(p.Emit(ir.Build, vec, scalars...))
+			if elem != ir.I1 {
+				p.write(p.Emit(ir.Permute, vec, a, next(vec.Of(ir.I32))))
+				for _, pick := range shufflePatterns(r, lanes) {
+					p.write(p.shuffle(a, b, pick))
+				}
+			}
+			p.compare(t, target, vec.String(), inputs(r, elem, 2)...)
+		}
+	})
+}
+
+// shuffle emits a shuffle, and clears the lanes that may be anything.
+func (p *program) shuffle(a, b *ir.Value, pick []int) *ir.Value {
+	v := p.Emit(ir.Shuffle, a.Type, a, b)
+	if v.Aux = pick; !slices.Contains(pick, -1) {
+		return v
+	}
+	defined := make([]uint64, len(pick))
+	for i, from := range pick {
+		defined[i] = uint64(min(from+1, 1))
+	}
+	return p.Select(p.ConstVec(a.Type.Of(ir.I1), defined), v, p.Int(a.Type, 0))
+}
+
+func (p *program) access(op ir.Op, t ir.Type, scale int, args ...*ir.Value) *ir.Value {
+	v := p.EmitImm(op, t, uint64(scale), args...)
+	v.Space = ir.Global
+	v.Align = uint16(v.AccessType().Elem().Size())
+	if scale > 0 {
+		v.Align = min(v.Align, uint16(scale))
+	}
+	return v
+}
+
+// TestInactiveLanes has accesses end at a guard page, with the lanes beyond it off.
+func TestInactiveLanes(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		if lanes == 1 {
+			return
+		}
+		r := rand.New(rand.NewPCG(1, 4))
+		steps := make([]uint64, lanes)
+		for i := range steps {
+			steps[i] = uint64(i)
+		}
+		for _, elem := range elements[1:] {
+			for on := 0; on <= lanes; on++ {
+				for _, indexType := range []ir.Type{ir.Void, ir.I32, ir.I64} {
+					p, vec, size := newProgram(), elem.Vec(lanes), elem.Size()
+					limit := p.Emit(ir.Splat, vec.Of(ir.I32), p.BinaryInt(ir.Add, p.Emit(ir.Trunc, ir.I32, p.n), int64(on-3)))
+					mask := p.Binary(ir.LtS, p.ConstVec(limit.Type, steps), limit)
+					from, to := p.Offset(p.in, int64(inputBytes-on*size)), p.Offset(p.out, int64(256-on*size))
+					if indexType == ir.Void {
+						p.access(ir.Store, ir.Void, 0, to, p.access(ir.Load, vec, 0, from, mask), mask)
+					} else {
+						index := p.ConstVec(vec.Of(indexType), steps)
+						p.access(ir.Scatter, ir.Void, size, to, index, p.access(ir.Gather, vec, size, from, index, mask), mask)
+					}
+					p.written = 256
+					p.compare(t, target, fmt.Sprint(vec, on, indexType), fill(r, ir.I8, inputBytes))
+				}
+			}
+		}
+	})
+}
+
+func TestAtomics(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		r := rand.New(rand.NewPCG(1, uint64(lanes)))
+		for _, elem := range integers[2:] {
+			for _, space := range []ir.Space{ir.Global, ir.Local} {
+				p := newProgram()
+				next := func() *ir.Value { return p.read(elem, p.Offset(p.in, int64(r.IntN(4)*8))) }
+				for op := ir.AtomicAdd; op <= ir.AtomicXchg+1; op++ {
+					cell := p.Offset(p.out, p.written)
+					p.write(next())
+					p.Emit(ir.Fence, ir.Void)
+					var v *ir.Value
+					if op > ir.AtomicXchg {
+						v = p.access(ir.CmpXchg, elem, 0, cell, next(), next())
+					} else {
+						v = p.access(ir.Atomic, elem, int(op), cell, next())
+					}
+					v.Space, v.Align = space, uint16(elem.Size())
+					p.write(v)
+				}
+				p.compare(t, target, elem.String(), inputs(r, elem, 8)...)
+			}
+		}
+	})
+}
+
+func TestTrapsAndPositions(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		p := newProgram()
+		p.At = 7
+		p.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapBarrier), p.BinaryInt(ir.Eq, p.n, 1))
+		p.At = 9
+		p.write(p.Int(ir.I32.Vec(lanes), 5))
+		p.Block.ReturnWith()
+		code := load(t, target, p.module)
+		defer code.free()
+		fault := code.call(0, 0, 1)
+		offset := int(fault.PC - code.code.Addr())
+		if why, ok := code.TrapAt(offset); !ok || why != ir.TrapBarrier || code.PosAt(offset) != 7 {
+			t.Errorf("the trap is %v, %v at position %d", why, ok, code.PosAt(offset))
+		}
+		fault = code.call(0, 0, 0)
+		offset = int(fault.PC - code.code.Addr())
+		if _, ok := code.TrapAt(offset); ok || fault.Kind != launch.BadAddress || code.PosAt(offset) != 9 {
+			t.Errorf("the fault is %v at position %d", fault.Kind, code.PosAt(offset))
+		}
+	})
+}

@@ -1,0 +1,146 @@
+package regalloc
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/clove-cl/clove/internal/codegen/mach"
+)
+
+// use is a live value, and how many instructions away its next use is.
+type use struct {
+	value    mach.Reg
+	distance int32
+}
+
+// constReach is how far ahead of its use a constant counts as live. It can always be made again,
+// and without a limit all of a function's constants would be live in all of its blocks.
+const constReach = 600
+
+// liveness finds what is live into each block. One backward pass is exact outside loops and for the
+// outermost headers, and each further pass makes one more level of loops exact.
+func (a *allocator) liveness() {
+	a.seen = make([]int32, len(a.values))
+	exposed := make([][]use, len(a.blocks))
+	deepest := 0
+	for _, b := range a.f.Blocks {
+		exposed[b.ID] = a.exposedUses(b)
+		deepest = max(deepest, b.Depth)
+	}
+	for depth := 0; depth <= deepest; depth++ {
+		for _, b := range slices.Backward(a.f.Blocks) {
+			if b.Depth >= depth {
+				a.updateLiveIn(b, exposed[b.ID])
+			}
+		}
+	}
+	for _, b := range a.f.Blocks {
+		if b.Depth > 0 && !b.Cold {
+			a.measurePressure(b)
+		}
+	}
+}
+
+// note adds a use to the scratch list, or brings forward the one that is there.
+func (a *allocator) note(v mach.Reg, distance int32) {
+	if i := a.seen[v]; int(i) < len(a.uses) && a.uses[i].value == v {
+		a.uses[i].distance = min(a.uses[i].distance, distance)
+	} else if !a.values[v].isConst || distance < constReach {
+		a.seen[v] = int32(len(a.uses))
+		a.uses = append(a.uses, use{v, distance})
+	}
+}
+
+func (a *allocator) exposedUses(b *mach.Block) []use {
+	a.uses = a.uses[:0]
+	for i := range b.Insts {
+		for _, v := range b.Insts[i].R[mach.Tied:] {
+			if v != 0 && a.values[v].block != int32(b.ID) {
+				a.note(v, int32(i))
+			}
+		}
+	}
+	return slices.Clone(a.uses)
+}
+
+// liveOut returns the scratch list, with distances from the end of b.
+func (a *allocator) liveOut(b *mach.Block) []use {
+	a.uses = a.uses[:0]
+	for _, s := range b.Succs {
+		penalty := int32(0)
+		if s.Depth < b.Depth || s.Cold && !b.Cold {
+			penalty = far
+		}
+		for _, u := range a.blocks[s.ID].liveIn {
+			a.note(u.value, min(u.distance+penalty, 64*far))
+		}
+		if len(s.Phis) > 0 {
+			i := slices.Index(s.Preds, b)
+			for _, phi := range s.Phis {
+				if v := phi.Args[i]; !a.values[v].isConst {
+					a.note(v, 0)
+				}
+			}
+		}
+	}
+	return a.uses
+}
+
+func (a *allocator) updateLiveIn(b *mach.Block, exposed []use) {
+	live := a.liveOut(b)
+	for i := range live {
+		live[i].distance += int32(len(b.Insts))
+	}
+	for _, u := range exposed {
+		a.note(u.value, u.distance)
+	}
+	in := slices.Grow(a.blocks[b.ID].liveIn[:0], len(a.uses))
+	for _, u := range a.uses {
+		if v := &a.values[u.value]; v.block != int32(b.ID) && (!v.isConst || u.distance < constReach) {
+			in = append(in, u)
+		}
+	}
+	a.blocks[b.ID].liveIn = in
+}
+
+// measurePressure borrows next to mark the values that are live.
+func (a *allocator) measurePressure(b *mach.Block) {
+	var count [mach.NumClasses]int32
+	most := &a.blocks[b.ID].pressure
+	revive := func(v mach.Reg) {
+		if info := &a.values[v]; v != 0 && !info.isConst && info.next == never {
+			info.next = 0
+			count[info.class]++
+		}
+	}
+	for _, u := range a.liveOut(b) {
+		revive(u.value)
+	}
+	*most = count
+	for i := len(b.Insts) - 1; i >= 0; i-- {
+		in := &b.Insts[i]
+		if dst := &a.values[in.R[mach.Dst]]; dst.next != never {
+			dst.next = never
+			count[dst.class]--
+		}
+		for _, v := range in.R[mach.Tied:] {
+			revive(v)
+		}
+		need := count
+		if temp := in.R[mach.Temp]; temp != 0 {
+			need[a.values[temp].class]++
+		}
+		if in.Flags&mach.EarlyDst != 0 {
+			need[a.values[in.R[mach.Dst]].class]++
+		}
+		for c, set := range a.clobbers(in) {
+			most[c] = max(most[c], need[c]+int32(bits.OnesCount32(set)))
+		}
+	}
+	for _, u := range a.blocks[b.ID].liveIn {
+		a.values[u.value].next = never
+	}
+	for _, phi := range b.Phis {
+		a.values[phi.Dst].next = never
+	}
+}
