@@ -1,0 +1,267 @@
+package opt
+
+import (
+	"math"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Ranges are found in one walk of the dominator tree. A value's range follows from those of its
+// operands, as the branches that lead to it have narrowed them; leaving a subtree undoes what its
+// branch taught. A loop's phi is met before the value that feeds it, so the walk guesses that it
+// only rises or only falls, and keeps a guess that survives one trip round the loop.
+
+// Hints gives the signed bounds of an integer query, parameter or load, if the caller knows any. It may be nil.
+type Hints func(v *ir.Value) (lo, hi int64, ok bool)
+
+// Ranges knows about a function's integers, in the executions that need their values.
+type Ranges struct {
+	hints Hints
+	dom   *ir.DomTree
+	facts []Range
+	undo  []shadowedRange
+}
+
+type shadowedRange struct {
+	id  int32
+	old Range
+}
+
+// Analyze finds the ranges of f's integers, and adds the no-wrap flags that follow from them.
+func Analyze(f *ir.Func, dom *ir.DomTree, hints Hints) *Ranges {
+	r := &Ranges{hints: hints, dom: dom, facts: make([]Range, f.NumValues())}
+	var visit func(*ir.Block)
+	visit = func(b *ir.Block) {
+		mark := r.enter(b)
+		for _, v := range b.Values {
+			if v.Type.IsInt() {
+				r.define(v)
+			}
+		}
+		for _, child := range dom.Children(b) {
+			visit(child)
+		}
+		r.forget(mark)
+	}
+	visit(f.Entry())
+	return r
+}
+
+// Of is the range of an integer where it is defined.
+func (r *Ranges) Of(v *ir.Value) Range {
+	if v.Op == ir.Const {
+		return exactly(v.Type, v.Imm)
+	}
+	if int(v.ID) < len(r.facts) && r.facts[v.ID].isSet() {
+		return r.facts[v.ID]
+	}
+	if v.Op.IsLeaf() {
+		return r.define(v)
+	}
+	return anything(v.Type)
+}
+
+// At is the range of an integer in block b, given the nearest branches that lead there.
+func (r *Ranges) At(v *ir.Value, b *ir.Block) Range {
+	defer r.forget(len(r.undo))
+	r.assumeAbove(b, nil, 16)
+	return r.Of(v)
+}
+
+func (r *Ranges) define(v *ir.Value) Range {
+	fact, flags := r.compute(v)
+	v.Flags = flags
+	*at(&r.facts, v.ID) = fact
+	return fact
+}
+
+func (r *Ranges) operand(v *ir.Value, i int) Range { return r.Of(v.Args[i].Resolve()) }
+
+// compute gives v's range and flags from what is known of its operands now.
+func (r *Ranges) compute(v *ir.Value) (Range, ir.Flags) {
+	t, op, flags := v.Type, v.Op, v.Flags
+	var fact Range
+	switch op {
+	case ir.Add, ir.Sub, ir.Mul:
+		fact, flags = arithmetic(op, t, flags, r.operand(v, 0), r.operand(v, 1))
+	case ir.Shl, ir.ShrS, ir.ShrU, ir.Rotl:
+		fact, flags = shift(op, t, flags, r.operand(v, 0), r.operand(v, 1))
+	case ir.And, ir.Or, ir.Xor, ir.MinS, ir.MinU, ir.MaxS, ir.MaxU, ir.MulHiU, ir.DivS, ir.DivU, ir.RemS, ir.RemU:
+		fact = binary(op, t, r.operand(v, 0), r.operand(v, 1))
+	case ir.SExt, ir.ZExt, ir.Trunc, ir.Abs, ir.Clz, ir.Ctz, ir.Popcount:
+		fact = unary(op, t, v.Args[0].Type, r.operand(v, 0))
+	default:
+		return r.choice(v), flags
+	}
+	return fact.tighten(t), flags
+}
+
+// choice gives the range of a value that is not arithmetic.
+func (r *Ranges) choice(v *ir.Value) (fact Range) {
+	switch op := v.Op; {
+	case op == ir.Phi:
+		return r.phi(v)
+	case op.IsCompare() && v.Args[0].Type.IsInt():
+		return decide(op, r.operand(v, 0), r.operand(v, 1))
+	case op == ir.Select:
+		return r.arm(v, 1).union(r.arm(v, 2))
+	case op == ir.Splat, op == ir.Extract, op == ir.Permute, op == ir.Any, op == ir.All, op == ir.Copy:
+		return r.operand(v, 0)
+	case op == ir.Build, op == ir.Shuffle:
+		for i := range v.Args {
+			fact = fact.union(r.operand(v, i))
+		}
+		return fact
+	case op == ir.ConstVec:
+		for _, lane := range v.Aux.([]uint64) {
+			fact = fact.union(exactly(v.Type, lane))
+		}
+		return fact
+	case op == ir.MaskBits:
+		return anything(v.Type).withinUnsigned(0, lowBits(v.Args[0].Type.Lanes())).tighten(v.Type)
+	case r.hints != nil && (op.IsQuery() || op == ir.Param || op == ir.Load || op == ir.SubGroupWidth):
+		if lo, hi, ok := r.hints(v); ok {
+			return between(v.Type, lo, hi)
+		}
+	}
+	return anything(v.Type)
+}
+
+// arm is the range of a select's operand in the lanes that choose it.
+func (r *Ranges) arm(v *ir.Value, i int) Range {
+	mark := len(r.undo)
+	r.assume(v.Args[0], i == 1, 1)
+	fact := r.operand(v, i)
+	r.forget(mark)
+	return fact
+}
+
+// enter assumes what the branch into b tells, and returns the mark that undoes it.
+func (r *Ranges) enter(b *ir.Block) int {
+	mark := len(r.undo)
+	if len(b.Preds) == 1 {
+		r.assumeEdge(b.Preds[0], b)
+	}
+	return mark
+}
+
+func (r *Ranges) forget(mark int) {
+	for i := len(r.undo) - 1; i >= mark; i-- {
+		r.facts[r.undo[i].id] = r.undo[i].old
+	}
+	r.undo = r.undo[:mark]
+}
+
+func (r *Ranges) assumeEdge(from, to *ir.Block) {
+	if from.Exit == ir.Branch {
+		r.assume(from.Args[0], from.Succs[0] == to, 6)
+	}
+}
+
+// assumeAbove assumes the branches into b and some of its dominators, up to top.
+func (r *Ranges) assumeAbove(b, top *ir.Block, steps int) {
+	if b != top && b != nil && steps > 0 {
+		r.assumeAbove(r.dom.Parent(b), top, steps-1)
+		r.enter(b)
+	}
+}
+
+// assume takes every lane of cond to have that value, until it is forgotten.
+func (r *Ranges) assume(cond *ir.Value, holds bool, depth int) {
+	cond = cond.Resolve()
+	r.refine(cond, exactly(ir.I1, truth(holds)))
+	switch op := cond.Op; {
+	case depth == 0:
+	case op == ir.And && holds, op == ir.Or && !holds, op == ir.All && holds, op == ir.Any && !holds:
+		for _, a := range cond.Args {
+			r.assume(a, holds, depth-1)
+		}
+	case op == ir.Xor && cond.Args[1].IsInt(1):
+		r.assume(cond.Args[0], !holds, depth-1)
+	case op.IsCompare() && isNumber(cond.Args[0].Type):
+		x, y := cond.Args[0].Resolve(), cond.Args[1].Resolve()
+		if !holds {
+			op, x, y = negate(op, x, y)
+		}
+		left, right := constrain(op, r.Of(x), r.Of(y))
+		r.refine(x, left.tighten(x.Type))
+		r.refine(y, right.tighten(y.Type))
+	}
+}
+
+// refine replaces v's range for now, and passes the news to an operand that is the same number.
+func (r *Ranges) refine(v *ir.Value, fact Range) {
+	if v.Op == ir.Const {
+		return
+	}
+	slot := at(&r.facts, v.ID)
+	r.undo = append(r.undo, shadowedRange{v.ID, *slot})
+	*slot = fact
+	if v.Op != ir.SExt && v.Op != ir.ZExt && v.Op != ir.Trunc {
+		return
+	}
+	x := v.Args[0].Resolve()
+	switch old := r.Of(x); {
+	case v.Op == ir.SExt, v.Op == ir.Trunc && old.FitsSigned(v.Type):
+		r.refine(x, old.within(fact.Lo, fact.Hi).tighten(x.Type))
+	case v.Op == ir.ZExt, old.FitsUnsigned(v.Type):
+		r.refine(x, old.withinUnsigned(fact.ULo, fact.UHi).tighten(x.Type))
+	}
+}
+
+func (r *Ranges) phi(v *ir.Value) Range {
+	var start Range
+	back, b := -1, v.Block
+	for i, p := range b.Preds {
+		switch {
+		case p.ID < b.ID:
+			mark := r.enter(p)
+			r.assumeEdge(p, b)
+			start = start.union(r.operand(v, i))
+			r.forget(mark)
+		case back >= 0:
+			return anything(v.Type)
+		default:
+			back = i
+		}
+	}
+	switch {
+	case !start.isSet():
+		return anything(v.Type)
+	case back < 0:
+		return start
+	}
+	return r.induction(v, start, back)
+}
+
+// induction gives the range of a phi that begins in start and is fed again by its operand back.
+func (r *Ranges) induction(phi *ir.Value, start Range, back int) Range {
+	t, next := phi.Type, phi.Args[back].Resolve()
+	if next.Op < ir.Add || next.Op > ir.MaxU || next.Args[0].Resolve() != phi && next.Args[1].Resolve() != phi {
+		return anything(t)
+	}
+	trip := func(guess Range) Range {
+		mark, latch := len(r.undo), phi.Block.Preds[back]
+		r.refine(phi, guess.tighten(t))
+		r.assumeAbove(latch, phi.Block, 8)
+		r.assumeEdge(latch, phi.Block)
+		fact, _ := r.compute(next)
+		r.refine(next, fact.meet(r.Of(next)).tighten(t))
+		r.assumeEdge(latch, phi.Block)
+		fact = start.union(r.Of(next))
+		r.forget(mark)
+		return fact
+	}
+	known := trip(anything(t))
+	zeros := lowBits(start.TrailingZeros())
+	for _, guess := range [...][2]int64{{start.Lo, math.MaxInt64}, {0, start.Hi}, {math.MinInt64, start.Hi}} {
+		if got := trip(known.within(guess[0], guess[1])); guess[0] <= got.Lo && got.Hi <= guess[1] {
+			known = known.meet(got).tighten(t)
+			break
+		}
+	}
+	if step := next.Args[1].Resolve(); (next.Op == ir.Add || next.Op == ir.Sub) && step != phi {
+		known.Zeros |= zeros & lowBits(r.Of(step).TrailingZeros())
+	}
+	return known.tighten(t)
+}

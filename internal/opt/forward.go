@@ -1,0 +1,197 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Simplify's view of memory is a chain of the writes on the way down the dominator tree. Where paths
+// join, the writes on all of them are added as ones that may have happened. A load follows the
+// chain back to the first write that could affect it. If that is a store to the same place it has
+// its answer; otherwise that link is the version of memory that it reads, and loads of one address
+// and one version are equal.
+
+const (
+	maxChainSteps = 64 // that a load looks back
+	maxJoinBlocks = 96 // searched for the writes between a join and its dominator
+	maxJoinWrites = 32
+)
+
+type memory struct {
+	links   []link
+	current int32
+	blocks  []blockMemory
+	writes  []*ir.Value // of the whole function, block by block
+	work    []*ir.Block
+}
+
+type link struct {
+	location
+	store    *ir.Value // if it certainly ran
+	previous int32
+}
+
+type blockMemory struct {
+	first, end int32 // in writes
+	last       int32 // the chain as the block leaves it
+	seenFrom   int32
+}
+
+func (m *memory) startMemory(f *ir.Func) {
+	m.links, m.writes = append(m.links[:0], link{}), m.writes[:0]
+	m.blocks = reuse(m.blocks, len(f.Blocks))
+	for i, b := range f.Blocks {
+		m.blocks[i].first = int32(len(m.writes))
+		for _, v := range b.Values {
+			if changesMemory(v) {
+				m.writes = append(m.writes, v)
+			}
+		}
+		m.blocks[i].end = int32(len(m.writes))
+	}
+}
+
+func (m *memory) push(l location, store *ir.Value) {
+	m.links = append(m.links, link{l, store, m.current})
+	m.current = int32(len(m.links) - 1)
+}
+
+func (m *memory) enterMemory(b, dominator *ir.Block) {
+	if m.current = 0; dominator == nil || len(m.writes) == 0 {
+		return
+	}
+	m.current = m.blocks[dominator.ID].last
+	m.work = append(m.work[:0], b)
+	for i, start := 0, len(m.links); i < len(m.work); i++ {
+		for _, p := range m.work[i].Preds {
+			info := &m.blocks[p.ID]
+			if p == dominator || info.seenFrom == b.ID {
+				continue
+			}
+			if len(m.work) > maxJoinBlocks || len(m.links)-start+int(info.end-info.first) > maxJoinWrites {
+				m.push(location{space: ir.Generic}, nil)
+				return
+			}
+			info.seenFrom, m.work = b.ID, append(m.work, p)
+			for _, v := range m.writes[info.first:info.end] {
+				m.push(locate(v), nil)
+			}
+		}
+	}
+}
+
+func (m *memory) leaveMemory(b *ir.Block) { m.blocks[b.ID].last = m.current }
+
+// visitEffect is visit for a value that is not pure.
+func (s *simplifier) visitEffect(v *ir.Value) *ir.Value {
+	if v.Op.IsAccess() && v.Flags&ir.Volatile == 0 {
+		mask := maskOf(v)
+		switch {
+		case mask != nil && mask.IsInt(0), v.Op == ir.Store && v.Args[1].Op == ir.Undef:
+			return choose(v.Op.Writes(), v, s.f.Undef(v.Type))
+		case mask != nil && mask.IsInt(1) && (v.Op == ir.Load || v.Op == ir.Store):
+			v.Args = v.Args[:len(v.Args)-1]
+		}
+		if !v.Op.Writes() {
+			return s.load(v)
+		}
+	}
+	switch {
+	case v.Op == ir.Trap && v.Args[0].IsInt(0):
+		return v
+	case v.Op == ir.Trap:
+		s.assume(v.Args[0], false, 4)
+	case changesMemory(v):
+		s.push(locate(v), choose(v.Op == ir.Store && v.Flags&ir.Volatile == 0, v, nil))
+	}
+	s.out = append(s.out, v)
+	return v
+}
+
+func (s *simplifier) load(v *ir.Value) *ir.Value {
+	l := locate(v)
+	if c := s.constantAt(&l, v.Type); c != nil {
+		return c
+	}
+	version := choose(v.Space == ir.Constant, 0, s.current)
+	for steps := 0; version != 0 && steps < maxChainSteps; steps++ {
+		write := &s.links[version]
+		if !l.overlaps(&write.location, s.f.Params) {
+			version = write.previous
+			continue
+		}
+		if store := write.store; store != nil && l.sameAs(&write.location) {
+			if mask := maskOf(store); mask == nil || mask == maskOf(v) {
+				return s.emit(ir.Bitcast, v.Type, store.Args[1])
+			}
+		}
+		break
+	}
+	if s.hints != nil && v.Type.IsInt() {
+		s.define(v)
+	}
+	return s.share(v, version)
+}
+
+// constantAt gives the value at l if its bytes are fixed and known, or else nil.
+func (s *simplifier) constantAt(l *location, t ir.Type) *ir.Value {
+	switch {
+	case l.base == nil || l.offset < 0:
+	case l.base.Op == ir.Param:
+		if data := s.f.Params[l.base.Imm].Data; l.offset <= int64(len(data))-l.size {
+			return decode(s.f, t, data[l.offset:])
+		}
+	case l.base.Op == ir.Addr && l.alwaysValid():
+		g, offset := l.base.Aux.(*ir.Variable), int(l.offset)
+		if g.Space != ir.Constant {
+			return nil
+		}
+		i := slices.IndexFunc(g.Relocs, func(r ir.Reloc) bool { return r.Offset-t.Size() < offset && offset < r.Offset+8 })
+		if i < 0 {
+			return decode(s.f, t, g.Data[min(offset, len(g.Data)):])
+		}
+	}
+	return nil
+}
+
+// decode reads a constant from little-endian bytes, with zeros past their end.
+func decode(f *ir.Func, t ir.Type, data []byte) *ir.Value {
+	lanes, size := make([]uint64, t.Lanes()), t.Elem().Size()
+	for i, b := range data[:min(len(data), t.Size())] {
+		lanes[i/size] |= uint64(b) << (i % size * 8)
+	}
+	return f.ConstVec(t, lanes)
+}
+
+// RemoveDeadStores drops each store that a later one in its block overwrites before anything reads it.
+func RemoveDeadStores(f *ir.Func) bool {
+	const maxPending = 32
+	changed := false
+	var overwritten []location
+	for _, b := range f.Blocks {
+		overwritten = overwritten[:0]
+		for _, v := range slices.Backward(b.Values) {
+			switch {
+			case v.Op == ir.Store && v.Flags&ir.Volatile == 0:
+				l := locate(v)
+				if slices.ContainsFunc(overwritten, func(m location) bool { return l.sameAs(&m) }) {
+					v.Reset(ir.Invalid)
+					changed = true
+				} else if maskOf(v) == nil {
+					overwritten = append(overwritten[max(0, len(overwritten)-maxPending):], l)
+				}
+			case len(overwritten) == 0:
+			case v.HasEffect():
+				overwritten = overwritten[:0]
+			case v.Op.Reads():
+				l := locate(v)
+				overwritten = slices.DeleteFunc(overwritten, func(m location) bool { return l.overlaps(&m, f.Params) })
+			}
+		}
+	}
+	if changed {
+		f.Sweep()
+	}
+	return changed
+}

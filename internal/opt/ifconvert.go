@@ -1,0 +1,127 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// IfConvert replaces branches around a little pure code with selects, and a pair of branches that
+// share a target, as "a && b" gives, with one. It works from the last block to the first, so a
+// nest collapses from the inside out.
+func IfConvert(f *ir.Func) bool {
+	f.Reorder()
+	changed := false
+	for _, b := range slices.Backward(f.Blocks) {
+		for b.Exit == ir.Branch && (flatten(b) || joinBranches(b)) {
+			changed = true
+		}
+	}
+	if changed {
+		f.Reorder()
+		f.Sweep()
+	}
+	return changed
+}
+
+// maxSpeculation is the cost of the code that may run needlessly to save one branch.
+const maxSpeculation = 12
+
+// speculationCost is the cost of running side whichever way its only predecessor, b, branches.
+func speculationCost(b, side *ir.Block) int {
+	if len(side.Preds) != 1 || side.Cold && !b.Cold && len(side.Values) > 0 {
+		return maxSpeculation + 1
+	}
+	total := 0
+	for _, v := range side.Values {
+		switch op := v.Op; {
+		case op == ir.Copy, op == ir.Bitcast, op == ir.Trunc:
+		case !op.Pure():
+			total += maxSpeculation + 1
+		case ir.DivS <= op && op <= ir.RemU:
+			total += choose(v.Args[1].Op == ir.Const, 4, maxSpeculation+1)
+		case op == ir.FDiv, op == ir.Sqrt:
+			total += maxSpeculation - 2
+		default:
+			total++
+		}
+		if total > maxSpeculation {
+			break
+		}
+	}
+	return total
+}
+
+func speculate(b, side *ir.Block) {
+	for _, v := range side.Values {
+		b.Append(v)
+	}
+	side.Values = nil
+}
+
+// selectAt gives the phis of join, on the edge from keep, a choice between two of their operands.
+func selectAt(b *ir.Block, cond *ir.Value, join, then, otherwise, keep *ir.Block) {
+	build := ir.Builder{Func: b.Func, Block: b, At: b.Pos}
+	i, j, k := join.PredIndex(then), join.PredIndex(otherwise), join.PredIndex(keep)
+	for _, phi := range join.Phis() {
+		if phi.Op == ir.Phi && phi.Args[i] != phi.Args[j] {
+			phi.Args[k] = build.Select(cond, phi.Args[i], phi.Args[j])
+		}
+	}
+}
+
+// flatten converts a diamond or triangle that starts at b.
+func flatten(b *ir.Block) bool {
+	var ends, joins [2]*ir.Block // the block that enters the join on each side
+	cost := 0
+	for i, s := range b.Succs {
+		ends[i], joins[i] = b, s
+		if len(s.Preds) == 1 && s.Exit == ir.Jump {
+			ends[i], joins[i] = s, s.Succs[0]
+			cost += speculationCost(b, s)
+		}
+	}
+	join := joins[0]
+	if join != joins[1] || cost > maxSpeculation || countDifferences(join, ends[0], ends[1]) > maxSpeculation {
+		return false
+	}
+	for _, end := range ends {
+		if end != b {
+			speculate(b, end)
+		}
+	}
+	keep := int(truth(ends[0] == b)) // a side that has a block
+	selectAt(b, b.Args[0], join, ends[0], ends[1], ends[keep])
+	keepEdge(b, keep)
+	if lost := ends[1-keep]; lost != b {
+		lost.Reopen()
+	}
+	absorbSuccessor(b)
+	if len(join.Preds) == 1 && len(join.Values) <= 4*maxSpeculation { // a long one would be moved again and again
+		absorbSuccessor(b)
+	}
+	return true
+}
+
+// joinBranches merges b's branch with that of a successor, if both can go to the same block.
+func joinBranches(b *ir.Block) bool {
+	for i, second := range b.Succs {
+		common := b.Succs[1-i]
+		j := slices.Index(second.Succs, common)
+		if second.Exit != ir.Branch || j < 0 || speculationCost(b, second) > maxSpeculation ||
+			countDifferences(common, b, second) > maxSpeculation/2 {
+			continue
+		}
+		speculate(b, second)
+		first, build := b.Args[0], ir.Builder{Func: b.Func, Block: b, At: second.Pos}
+		selectAt(b, first, common, choose(i == 0, second, b), choose(i == 0, b, second), second)
+		if (i == 0) != (j == 1) {
+			first = build.Not(first)
+		}
+		second.Args[0] = build.Binary(choose(j == 1, ir.And, ir.Or), first, second.Args[0])
+		keepEdge(b, i)
+		absorbSuccessor(b)
+		return true
+	}
+	return false
+}

@@ -1,0 +1,221 @@
+package opt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/source"
+)
+
+// Inlining goes from the leaves of the call graph up, so a function is judged by its size once its
+// own callees are in it and it has been simplified. Either all its calls are inlined or none. What
+// counts is the growth, which is the size of all copies but one.
+
+const (
+	tinyFunc       = 32      // costs about what a call does
+	maxGrowth      = 6000    // for one function
+	maxEagerGrowth = 40_000  // for one that is asked for, or that would keep its caller's variables in memory
+	maxTotalGrowth = 200_000 // for the module
+	maxFuncSize    = 2_000_000
+)
+
+type callee struct {
+	calls   int
+	private bool // it is given a pointer to private memory
+	inline  bool
+}
+
+// Inline replaces calls with their callees, simplifies what is left, and drops the functions that
+// the entry no longer reaches. None that stays asks about its work-item, waits for others, names
+// local memory or tests an address space. It fails if that takes too much code.
+func Inline(m *ir.Module) error {
+	order := reachable(m.Funcs[0])
+	callees := make(map[*ir.Func]*callee, len(order))
+	for _, f := range order {
+		callees[f] = &callee{}
+	}
+	for _, f := range slices.Backward(order) {
+		eachCall(f, func(call *ir.Value, g *ir.Func) {
+			callees[g].calls++
+			callees[g].private = callees[g].private || slices.ContainsFunc(call.Args, func(a *ir.Value) bool {
+				object := objectOf(a)
+				return a.Type == ir.Ptr && object != nil && (object.Op == ir.Alloca || object.Op == ir.Param && callees[f].private)
+			})
+		})
+	}
+	budget := maxTotalGrowth
+	for _, f := range order {
+		if err := inlineInto(f, callees); err != nil {
+			return err
+		}
+		c := callees[f]
+		if c.calls != 1 && f.Size() > tinyFunc || c.calls == 0 || f.Inlining == ir.InlineNever {
+			simplifyAndSplit(f, nil)
+		}
+		growth := f.Size() * (c.calls - 1)
+		if c.inline = c.worthInlining(f, growth, budget) || holds(f.Blocks, needsKernel); c.inline {
+			budget -= growth
+		}
+	}
+	m.Funcs = reachable(m.Funcs[0])
+	slices.Reverse(m.Funcs)
+	return nil
+}
+
+func (c *callee) worthInlining(f *ir.Func, growth, budget int) bool {
+	switch {
+	case f.Inlining == ir.InlineNever:
+		return c.private && growth <= min(budget, maxGrowth)
+	case growth == 0 || f.Size() <= tinyFunc:
+		return true
+	}
+	return growth <= min(budget, choose(c.private || f.Inlining == ir.InlineAlways, maxEagerGrowth, maxGrowth))
+}
+
+func needsKernel(v *ir.Value) bool {
+	return v.Op.Convergent() || v.Op.IsQuery() || v.Op == ir.SubGroupWidth || v.Op == ir.InSpace ||
+		slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return a.Op == ir.Addr && a.Aux.(*ir.Variable).Space == ir.Local })
+}
+
+// simplifyAndSplit alternates the two, since a variable in a register may be a constant index or a pointer to another.
+func simplifyAndSplit(f *ir.Func, hints Hints) {
+	Simplify(f, hints)
+	for round := 0; round < 4 && SplitAllocas(f); round++ {
+		Simplify(f, hints)
+	}
+}
+
+func eachCall(f *ir.Func, visit func(call *ir.Value, callee *ir.Func)) {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.Call {
+				visit(v, v.Aux.(*ir.Func))
+			}
+		}
+	}
+}
+
+// reachable lists the functions that entry reaches, each before its callers.
+func reachable(entry *ir.Func) (order []*ir.Func) {
+	seen := map[*ir.Func]bool{}
+	var visit func(*ir.Value, *ir.Func)
+	visit = func(_ *ir.Value, f *ir.Func) {
+		if !seen[f] {
+			seen[f] = true
+			eachCall(f, visit)
+			order = append(order, f)
+		}
+	}
+	visit(nil, entry)
+	return order
+}
+
+type inliner struct {
+	ir.Builder
+	values  []*ir.Value
+	blocks  []*ir.Block
+	allocas []*ir.Value
+}
+
+func inlineInto(f *ir.Func, callees map[*ir.Func]*callee) error {
+	added := 0
+	eachCall(f, func(_ *ir.Value, g *ir.Func) {
+		if callees[g].inline {
+			added += g.Size() + len(g.Blocks)
+		}
+	})
+	if added > maxFuncSize {
+		return fmt.Errorf("%s has more than the limit of %d operations once its calls are inlined", f.Name, maxFuncSize)
+	}
+	if added == 0 {
+		return nil
+	}
+	in := &inliner{Builder: ir.Builder{Func: f}}
+	for _, b := range f.Blocks {
+		in.block(b, callees)
+	}
+	for _, v := range in.allocas {
+		v.Block = f.Entry()
+	}
+	f.Entry().Values = append(in.allocas, f.Entry().Values...)
+	f.Sweep()
+	return nil
+}
+
+func (in *inliner) block(b *ir.Block, callees map[*ir.Func]*callee) {
+	inlined := func(v *ir.Value) bool { return v.Op == ir.Call && callees[v.Aux.(*ir.Func)].inline }
+	if !slices.ContainsFunc(b.Values, inlined) {
+		return
+	}
+	old := *b
+	in.Block, b.Values, b.Succs = b, nil, nil
+	var results []*ir.Value
+	for _, v := range old.Values {
+		switch {
+		case inlined(v):
+			results = in.expand(v, v.Aux.(*ir.Func), old.Cold)
+		case v.Op == ir.Result && inlined(v.Args[0]):
+			v.ReplaceWith(results[v.Imm])
+		default:
+			in.Block.Append(v)
+		}
+	}
+	last := in.Block
+	last.Exit, last.Pos, last.Args, last.Succs = old.Exit, old.Pos, old.Args, old.Succs
+	for _, s := range last.Succs {
+		s.Preds[s.PredIndex(b)] = last
+	}
+}
+
+// expand appends a copy of g, leaves the builder where that returns to, and gives its results.
+func (in *inliner) expand(call *ir.Value, g *ir.Func, cold bool) []*ir.Value {
+	in.values, in.blocks = reuse(in.values, g.NumValues()), reuse(in.blocks, g.NumBlocks())
+	for i, p := range g.Params {
+		in.values[p.Value.ID] = call.Args[i]
+	}
+	first := len(in.Blocks)
+	in.CopyBlocks(g.Blocks, in.values, in.blocks)
+	var returns []*ir.Block
+	for _, b := range in.Blocks[first:] {
+		in.adopt(b, call.Pos, cold)
+		if b.Exit == ir.Return {
+			returns = append(returns, b)
+		}
+	}
+	entry := in.Blocks[first]
+	if len(g.Blocks) == 1 {
+		in.Blocks = in.Blocks[:first]
+		for _, v := range entry.Values {
+			in.Block.Append(v)
+		}
+		return entry.Args
+	}
+	in.Block.Pos = call.Pos
+	in.Block.JumpTo(entry)
+	in.Block = in.NewBlock()
+	in.Block.Cold = cold
+	results := make([]*ir.Value, len(g.Results))
+	for i, t := range g.Results {
+		results[i] = in.Emit(ir.Phi, t)
+		for _, b := range returns {
+			results[i].Args = append(results[i].Args, b.Args[i])
+		}
+	}
+	for _, b := range returns {
+		b.JumpTo(in.Block)
+	}
+	return results
+}
+
+// adopt gives library code the position of its call, and takes out the allocas.
+func (in *inliner) adopt(b *ir.Block, pos source.Pos, cold bool) {
+	b.Cold, b.Pos = b.Cold || cold, choose(b.Pos == source.NoPos, pos, b.Pos)
+	b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
+		v.Pos = choose(v.Pos == source.NoPos, pos, v.Pos)
+		if v.Op == ir.Alloca {
+			in.allocas = append(in.allocas, v)
+		}
+		return v.Op == ir.Alloca
+	})
+}

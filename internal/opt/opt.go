@@ -1,0 +1,137 @@
+// Package opt holds the passes that improve IR without changing what it computes, to the bit.
+//
+// They serve the code for one work-item and vectorised code alike. Simplify does most of the work:
+// folding, identities, value numbering, load forwarding and tidying the graph, in one walk. The
+// other passes each change one thing, report whether they did, and leave the tidying to it. Each
+// takes and leaves a function in SSA form with no copies and no variables.
+//
+// No-wrap flags are read like this: an operation that breaks its promise gives an arbitrary value,
+// which is harmless unless an effect depends on it. So pure code moves freely with its flags, but a
+// range never proves that an access is safe, and two operations with different flags are different.
+package opt
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// at is the entry for an id in a table that grows as values are made.
+func at[T any](table *[]T, id int32) *T {
+	if int(id) >= len(*table) {
+		*table = append(*table, make([]T, int(id)+16-len(*table))...)
+	}
+	return &(*table)[id]
+}
+
+// reuse gives a cleared table of n entries, in old's memory if that is enough.
+func reuse[T any](old []T, n int) []T {
+	if cap(old) < n {
+		return make([]T, n, n+n/2)
+	}
+	clear(old[:n])
+	return old[:n]
+}
+
+func truth(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func choose[T any](cond bool, then, otherwise T) T {
+	if cond {
+		return then
+	}
+	return otherwise
+}
+
+func isNumber(t ir.Type) bool { return t.IsInt() && t.Elem() != ir.I1 }
+
+func isConstant(v *ir.Value) bool { return v.Op == ir.Const || v.Op == ir.ConstVec }
+
+func isExt(v *ir.Value) bool { return v.Op == ir.SExt || v.Op == ir.ZExt }
+
+// withConst matches op with a constant on the right.
+func withConst(v *ir.Value, op ir.Op) (x *ir.Value, c uint64, ok bool) {
+	if v.Op != op || v.Args[1].Op != ir.Const {
+		return nil, 0, false
+	}
+	return v.Args[0], v.Args[1].Imm, true
+}
+
+// negate gives the integer comparison that is true when this one is false.
+func negate(op ir.Op, x, y *ir.Value) (ir.Op, *ir.Value, *ir.Value) {
+	switch op {
+	case ir.Eq, ir.Ne:
+		return ir.Eq + ir.Ne - op, x, y
+	case ir.LtS, ir.LeS:
+		return ir.LtS + ir.LeS - op, y, x
+	}
+	return ir.LtU + ir.LeU - op, y, x
+}
+
+// holds reports whether any value in the blocks matches.
+func holds(blocks []*ir.Block, match func(*ir.Value) bool) bool {
+	return slices.ContainsFunc(blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, match) })
+}
+
+func sizeOf(blocks []*ir.Block) int {
+	n := 0
+	for _, b := range blocks {
+		n += len(b.Values)
+	}
+	return n
+}
+
+// countUses fills a cleared table with how many operands name each value.
+func countUses(f *ir.Func, uses []int32) []int32 {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			for _, a := range v.Args {
+				uses[a.ID]++
+			}
+		}
+		for _, a := range b.Args {
+			uses[a.ID]++
+		}
+	}
+	return uses
+}
+
+// rebuild visits the values of each block in order. What expand emits goes in ahead of the value,
+// which is dropped if expand returns true.
+func rebuild(f *ir.Func, expand func(b *ir.Builder, v *ir.Value) bool) {
+	b := &ir.Builder{Func: f}
+	for _, block := range f.Blocks {
+		old := block.Values
+		b.Block, block.Values = block, make([]*ir.Value, 0, len(old))
+		for _, v := range old {
+			if b.At = v.Pos; !expand(b, v) {
+				b.Block.Append(v)
+			}
+		}
+	}
+}
+
+// resize converts an integer to type t, extending it with ext if t is wider.
+func resize(b *ir.Builder, ext ir.Op, t ir.Type, x *ir.Value) *ir.Value {
+	if x.Type == t {
+		return x
+	}
+	return b.Emit(choose(x.Type.Bits() < t.Bits(), ext, ir.Trunc), t, x)
+}
+
+func bitcast(b *ir.Builder, t ir.Type, x *ir.Value) *ir.Value {
+	if x.Type == t {
+		return x
+	}
+	return b.Emit(ir.Bitcast, t, x)
+}
+
+// alignAt is the alignment of an address that many bytes past one with a known alignment.
+func alignAt(align uint16, offset int) uint16 {
+	both := int(max(align, 1)) | offset
+	return uint16(both & -both)
+}

@@ -1,0 +1,91 @@
+package opt
+
+import "github.com/clove-cl/clove/internal/ir"
+
+// An address is brought to the form (pointer + variable part) + constant. Extensions move in through
+// the arithmetic that does not wrap, so a[i*4+1] and a[(i+1)*4] come to share a variable part:
+// their distance is then plain to alias analysis and the vectoriser, and free in machine code.
+
+// maxTerms bounds the sums that are taken apart, so that a long chain is not copied for each link.
+const maxTerms = 12
+
+func (s *simplifier) address(v *ir.Value) *ir.Value {
+	p, x := v.Args[0], v.Args[1]
+	if x.IsInt(0) {
+		return p
+	}
+	if base, c, ok := withConst(p, ir.PtrAdd); ok {
+		if x.Op == ir.Const {
+			return s.binaryConst(ir.PtrAdd, base, c+x.Imm)
+		}
+		return s.binaryConst(ir.PtrAdd, s.binary(ir.PtrAdd, base, x), c)
+	}
+	if x.Op == ir.Const || v.Type.IsVector() {
+		return nil
+	}
+	if rest, c := s.splitOffset(x, ir.Invalid, maxTerms); rest != x {
+		return s.binaryConst(ir.PtrAdd, s.binary(ir.PtrAdd, p, rest), c)
+	}
+	return nil
+}
+
+// distributes reports whether extending v with ext is the same as extending its operands.
+func distributes(v *ir.Value, ext ir.Op) bool {
+	return ext == ir.Invalid || v.Flags&choose(ext == ir.SExt, ir.NoSignedWrap, ir.NoUnsignedWrap) != 0
+}
+
+// extendConst is a constant's bits once it is extended with ext, if any.
+func extendConst(t ir.Type, c uint64, ext ir.Op) uint64 {
+	return choose(ext == ir.SExt, uint64(t.Signed(c)), c)
+}
+
+// splitOffset writes x, extended to 64 bits with ext unless that is Invalid, as a value plus a constant.
+func (s *simplifier) splitOffset(x *ir.Value, ext ir.Op, depth int) (*ir.Value, uint64) {
+	switch {
+	case x.Op == ir.Const:
+		return s.f.Const(ir.I64, 0), extendConst(x.Type, x.Imm, ext)
+	case depth == 0:
+	case isExt(x) && ext == ir.Invalid && x.Args[0].Type == ir.I32:
+		if z := x.Args[0]; z.Flags != 0 || z.Op == ir.Or {
+			return s.splitOffset(z, x.Op, depth)
+		}
+	case x.Op == ir.Or && x.Args[1].Op == ir.Const && x.Args[1].Imm&^s.Of(x.Args[0]).Zeros == 0:
+		rest, c := s.splitOffset(x.Args[0], ext, depth-1)
+		return rest, c + extendConst(x.Type, x.Args[1].Imm, ext)
+	case !distributes(x, ext):
+	case x.Op == ir.Add || x.Op == ir.Sub:
+		if x.Args[1].Op != ir.Const && countTerms(x, maxTerms) < 0 {
+			break
+		}
+		left, a := s.splitOffset(x.Args[0], ext, depth-1)
+		right, b := s.splitOffset(x.Args[1], ext, depth-1)
+		if left == x.Args[0] && right == x.Args[1] {
+			return x, 0
+		}
+		return s.binary(x.Op, left, right), choose(x.Op == ir.Add, a+b, a-b)
+	default:
+		if z, factor, ok := scaled(x); ok {
+			rest, c := s.splitOffset(z, ext, depth-1)
+			if rest == z {
+				return x, 0
+			}
+			factor = extendConst(x.Type, factor, ext)
+			return s.binaryConst(ir.Mul, rest, factor), c * factor
+		}
+	}
+	return s.resize(ext, ir.I64, x), 0
+}
+
+// countTerms takes the size of a sum from the budget, and stops once that is negative.
+func countTerms(x *ir.Value, budget int) int {
+	if budget--; budget < 0 {
+		return budget
+	}
+	if z, _, ok := scaled(x); ok {
+		return countTerms(z, budget)
+	}
+	if x.Op == ir.Add || x.Op == ir.Sub {
+		return countTerms(x.Args[1], countTerms(x.Args[0], budget))
+	}
+	return budget
+}

@@ -1,0 +1,176 @@
+package opt
+
+import (
+	"math/bits"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Identities of logic, shifts and rotations.
+
+func (s *simplifier) bitwise(v, x, y *ir.Value) *ir.Value {
+	op, t := v.Op, v.Type
+	switch {
+	case y.Op == ir.Const:
+		return s.bitwiseConst(v, x, y.Imm)
+	case x == y:
+		return choose(op == ir.Xor, s.f.Const(t, 0), x)
+	case isExt(x) && x.Op == y.Op && x.Args[0].Type.Elem() == ir.I1 && y.Args[0].Type.Elem() == ir.I1:
+		return s.emit(x.Op, t, s.binary(op, x.Args[0], y.Args[0]))
+	}
+	for range 2 {
+		if z, ok := complemented(y); ok && z == x {
+			return s.f.Const(t, choose(op == ir.And, 0, allOnes(t)))
+		}
+		if w := absorb(op, x, y); w != nil {
+			return w
+		}
+		if z, ok := complemented(y); ok && op == ir.Or && x.Op == ir.And && t.Elem() == ir.I1 && other(x, z) != nil {
+			return s.binary(ir.Or, other(x, z), y)
+		}
+		if w := s.blend(v, x, y); w != nil {
+			return w
+		}
+		x, y = y, x
+	}
+	if op == ir.And {
+		return nil
+	}
+	return s.rotation(v, x, y)
+}
+
+// absorb simplifies x op y where y is a logical operation on x.
+func absorb(op ir.Op, x, y *ir.Value) *ir.Value {
+	switch {
+	case y.Op < ir.And || y.Op > ir.Xor || other(y, x) == nil:
+	case op == y.Op:
+		return choose(op == ir.Xor, other(y, x), y)
+	case op != ir.Xor && y.Op != ir.Xor:
+		return x
+	}
+	return nil
+}
+
+// blend simplifies a&m | b&^m, which masks give when they meet again and sources use to select.
+func (s *simplifier) blend(v, x, y *ir.Value) *ir.Value {
+	if v.Op == ir.And || x.Op != ir.And || y.Op != ir.And {
+		return nil
+	}
+	for i, inverse := range y.Args {
+		m, ok := complemented(inverse)
+		switch {
+		case !ok || other(x, m) == nil:
+		case other(x, m) == y.Args[1-i]:
+			return y.Args[1-i]
+		case m.Op == ir.SExt && m.Args[0].Type.Elem() == ir.I1:
+			return s.emit(ir.Select, v.Type, m.Args[0], other(x, m), y.Args[1-i])
+		}
+	}
+	return nil
+}
+
+func (s *simplifier) bitwiseConst(v, x *ir.Value, c uint64) *ir.Value {
+	op, t, known := v.Op, v.Type, s.Of(x)
+	switch {
+	case op == ir.And && c|known.Zeros == allOnes(t), op == ir.Or && c&^known.Ones == 0, op == ir.Xor && c == 0:
+		return x
+	case op == x.Op && x.Args[1].Op == ir.Const:
+		return s.regroup(op, 0, x.Args[0], x.Args[1].Imm, c)
+	case op == ir.Xor && ir.Eq <= x.Op && x.Op <= ir.LeU && (!t.IsVector() || s.usedOnce(x)):
+		return s.binary(negate(x.Op, x.Args[0], x.Args[1]))
+	case op == ir.Xor && (x.Op == ir.FEq || x.Op == ir.FNe) && s.usedOnce(x):
+		return s.binary(ir.FEq+ir.FNe-x.Op, x.Args[0], x.Args[1])
+	case op == ir.Xor && x.Op == ir.ZExt && x.Args[0].Type.Elem() == ir.I1 && c == 1:
+		return s.emit(ir.ZExt, t, s.not(x.Args[0]))
+	case op != ir.And:
+		return nil
+	case x.Op == ir.SExt && c == allOnes(x.Args[0].Type):
+		return s.emit(ir.ZExt, t, x.Args[0])
+	case x.Op == ir.ShrS && x.Args[1].Op == ir.Const && c <= allOnes(t)>>x.Args[1].Imm && s.usedOnce(x):
+		return s.binaryConst(ir.And, s.binary(ir.ShrU, x.Args[0], x.Args[1]), c)
+	}
+	if z := s.demand(x, c); z != x {
+		return s.binaryConst(ir.And, z, c)
+	}
+	return nil
+}
+
+// demand returns x, or an operand within it that has the same bits under the mask.
+func (s *simplifier) demand(x *ir.Value, mask uint64) *ir.Value {
+	if x.Op != ir.And && x.Op != ir.Or && x.Op != ir.Xor && x.Op != ir.Add {
+		return x
+	}
+	if x.Op == ir.Add {
+		mask = lowBits(bits.Len64(mask)) // carries come from below
+	}
+	for i, a := range x.Args {
+		if known := s.Of(a); mask&^choose(x.Op == ir.And, known.Ones, known.Zeros) == 0 {
+			return x.Args[1-i]
+		}
+	}
+	return x
+}
+
+// rotation recognises x<<n combined with x>>(width-n).
+func (s *simplifier) rotation(v, left, right *ir.Value) *ir.Value {
+	if left.Op == ir.ShrU {
+		left, right = right, left
+	}
+	if left.Op != ir.Shl || right.Op != ir.ShrU || left.Args[0] != right.Args[0] {
+		return nil
+	}
+	n, m, width := left.Args[1], right.Args[1], uint64(v.Type.Bits())
+	opposite := func(a, b *ir.Value) bool {
+		return a.Op == ir.Sub && a.Args[0].Op == ir.Const && a.Args[0].Imm%width == 0 && s.demand(a.Args[1], width-1) == b
+	}
+	if n.Op == ir.Const && m.Op == ir.Const && n.Imm+m.Imm == width || v.Op == ir.Or && (opposite(n, m) || opposite(m, n)) {
+		return s.binary(ir.Rotl, left.Args[0], n)
+	}
+	return nil
+}
+
+func (s *simplifier) shift(v, x, count *ir.Value) *ir.Value {
+	width := uint64(v.Type.Bits())
+	switch {
+	case v.Op == ir.ShrS && s.Of(x).Lo >= 0:
+		return s.binary(ir.ShrU, x, count)
+	case count.Op != ir.Const:
+		if n := s.demand(count, width-1); n != count {
+			return s.flagged(v.Op, v.Flags, x, n)
+		}
+		return nil
+	case count.Imm >= width:
+		return s.binaryConst(v.Op, x, count.Imm%width)
+	case count.Imm == 0:
+		return x
+	case ir.Shl <= x.Op && x.Op <= ir.Rotl && x.Args[1].Op == ir.Const && x.Args[1].Imm < width:
+		return s.shiftTwice(v, x, count.Imm, x.Args[1].Imm)
+	case v.Op == ir.Rotl:
+		return nil
+	}
+	n := count.Imm
+	if z, factor, ok := withConst(x, ir.Mul); ok && v.Op == ir.Shl && n < width-1 {
+		return s.regroup(ir.Mul, v.Flags&x.Flags, z, factor, 1<<n)
+	}
+	if z := s.demand(x, choose(v.Op == ir.Shl, allOnes(v.Type)>>n, allOnes(v.Type)>>n<<n)); z != x {
+		return s.binary(v.Op, z, count)
+	}
+	return nil
+}
+
+// shiftTwice simplifies v, a shift by n of x, which is itself a shift by m.
+func (s *simplifier) shiftTwice(v, x *ir.Value, n, m uint64) *ir.Value {
+	t, z, width := v.Type, x.Args[0], uint64(v.Type.Bits())
+	switch {
+	case v.Op == x.Op && (n+m < width-1 || v.Op == ir.Rotl):
+		return s.flagged(v.Op, v.Flags&x.Flags, z, s.f.Const(t, n+m))
+	case v.Op == x.Op && (n+m < width || v.Op == ir.ShrS):
+		return s.binaryConst(v.Op, z, width-1)
+	case n != m || v.Op == ir.Rotl || x.Op == ir.Rotl:
+	case v.Op == ir.Shl && x.Op != ir.Shl:
+		return s.binaryConst(ir.And, z, allOnes(t)<<n)
+	case v.Op == ir.ShrU && x.Op == ir.Shl:
+		return s.binaryConst(ir.And, z, allOnes(t)>>n)
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+package opt
+
+import (
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Identities of integer comparisons and of selection.
+
+func (s *simplifier) compare(v *ir.Value) *ir.Value {
+	op, x, y := v.Op, v.Args[0], v.Args[1]
+	t := x.Type
+	switch {
+	case x == y:
+		return s.f.Const(v.Type, truth(op == ir.Eq || op == ir.LeS || op == ir.LeU))
+	case t.Elem() == ir.I1:
+		return s.binaryConst(ir.Xor, s.binary(ir.Xor, x, y), truth(op == ir.Eq))
+	case t.Elem() == ir.Ptr:
+		return s.comparePointers(v, x, y)
+	case op >= ir.LtU && s.Of(x).Lo >= 0 && s.Of(y).Lo >= 0:
+		return s.binary(op-ir.LtU+ir.LtS, x, y)
+	case op == ir.LeS || op == ir.LeU:
+		// Ranges have already decided the comparisons in which these would wrap.
+		if y.Op == ir.Const {
+			return s.binaryConst(op-1, x, y.Imm+1)
+		} else if x.Op == ir.Const {
+			return s.binary(op-1, s.f.Const(t, x.Imm-1), y)
+		}
+	case op == ir.LtU && x.IsInt(0):
+		return s.binary(ir.Ne, y, x)
+	case op == ir.LtU && y.IsInt(1):
+		return s.binaryConst(ir.Eq, x, 0)
+	}
+	for _, rule := range [...]func(*simplifier, *ir.Value, *ir.Value, *ir.Value) *ir.Value{
+		(*simplifier).compareChoice, (*simplifier).compareSums, (*simplifier).narrowCompare, (*simplifier).recall,
+	} {
+		if w := rule(s, v, x, y); w != nil {
+			return w
+		}
+	}
+	return nil
+}
+
+// recall answers a comparison whose opposite a branch has decided.
+func (s *simplifier) recall(v, x, y *ir.Value) *ir.Value {
+	op, x, y := negate(v.Op, x, y)
+	probe := s.draft(op, v.Type, x, y)
+	s.spare = append(s.spare, probe)
+	if slot := s.find(probe, 0); s.available(slot) {
+		if known := s.Of(slot.value); known.isConst() {
+			return s.f.Const(v.Type, known.ULo^1)
+		}
+	}
+	return nil
+}
+
+// twoValued matches a value that is one constant where cond is true and another where it is false.
+func twoValued(v *ir.Value) (cond *ir.Value, then, otherwise uint64, ok bool) {
+	switch {
+	case isExt(v) && v.Args[0].Type.Elem() == ir.I1:
+		return v.Args[0], choose(v.Op == ir.SExt, allOnes(v.Type), 1), 0, true
+	case v.Op == ir.Select && v.Args[1].Op == ir.Const && v.Args[2].Op == ir.Const && v.Args[0].Type.Lanes() == v.Type.Lanes():
+		return v.Args[0], v.Args[1].Imm, v.Args[2].Imm, true
+	}
+	return nil, 0, 0, false
+}
+
+func (s *simplifier) compareChoice(v, x, y *ir.Value) *ir.Value {
+	cond, then, otherwise, ok := twoValued(choose(x.Op == ir.Const, y, x))
+	if !ok || x.Op != ir.Const && y.Op != ir.Const {
+		return nil
+	}
+	outcome := func(n uint64) *ir.Value {
+		return s.f.Const(v.Type, ir.EvalLane(v.Op, v.Type, x.Type, choose(x.Op == ir.Const, x.Imm, n), choose(x.Op == ir.Const, n, y.Imm), 0))
+	}
+	return s.emit(ir.Select, v.Type, cond, outcome(then), outcome(otherwise))
+}
+
+// compareSums cancels what the two sides share.
+func (s *simplifier) compareSums(v, x, y *ir.Value) *ir.Value {
+	equality := v.Op <= ir.Ne
+	if equality && y.IsInt(0) && (x.Op == ir.Sub || x.Op == ir.Xor) && s.usedOnce(x) {
+		return s.binary(v.Op, x.Args[0], x.Args[1])
+	}
+	split := func(sum *ir.Value) (*ir.Value, uint64) {
+		z, c, ok := withConst(sum, ir.Add)
+		if ok && (equality || sum.Flags&choose(v.Op >= ir.LtU, ir.NoUnsignedWrap, ir.NoSignedWrap) != 0) {
+			return z, c
+		}
+		return sum, 0
+	}
+	left, a := split(x)
+	right, b := split(y)
+	if left == right {
+		return s.f.Const(v.Type, ir.EvalLane(v.Op, v.Type, x.Type, a, b, 0))
+	}
+	return nil
+}
+
+func (s *simplifier) comparePointers(v, x, y *ir.Value) *ir.Value {
+	if v.Op > ir.Ne || v.Type.IsVector() {
+		return nil
+	}
+	left, a := stripOffset(x)
+	right, b := stripOffset(y)
+	switch {
+	case left == right:
+		return s.f.Const(v.Type, truth((a == b) == (v.Op == ir.Eq)))
+	case y.IsInt(0) && a == 0 && (left.Op == ir.Alloca || left.Op == ir.Addr):
+		return s.f.Const(v.Type, truth(v.Op == ir.Ne))
+	}
+	return nil
+}
+
+func (s *simplifier) selection(v *ir.Value) *ir.Value {
+	t, cond, x, y := v.Type, v.Args[0], v.Args[1], v.Args[2]
+	inverse, inverted := complemented(cond)
+	switch {
+	case cond.Op == ir.Const || cond.Op == ir.Undef:
+		return choose(cond.Imm != 0, x, y)
+	case x == y, y.Op == ir.Undef:
+		return x
+	case x.Op == ir.Undef:
+		return y
+	case inverted:
+		return s.emit(ir.Select, t, inverse, y, x)
+	case x.Op == ir.Select && x.Args[0] == cond:
+		return s.emit(ir.Select, t, cond, x.Args[1], y)
+	case y.Op == ir.Select && y.Args[0] == cond:
+		return s.emit(ir.Select, t, cond, x, y.Args[2])
+	case cond.Type.Lanes() != t.Lanes():
+		return nil
+	case t.Elem() == ir.I1:
+		return s.selectTruth(cond, x, y)
+	case x.Op == ir.Select && x.Args[2] == y && x.Args[0].Type == cond.Type && s.usedOnce(x):
+		return s.emit(ir.Select, t, s.binary(ir.And, cond, x.Args[0]), x.Args[1], y)
+	case t.IsFloat():
+		return s.selectFloat(cond, x, y)
+	case !t.IsInt():
+		return nil
+	case y.IsInt(0) && (x.IsInt(1) || x.IsInt(-1)):
+		return s.emit(choose(x.Imm == 1, ir.ZExt, ir.SExt), t, cond)
+	case x.IsInt(0) && (y.IsInt(1) || y.IsInt(-1)):
+		return s.emit(choose(y.Imm == 1, ir.ZExt, ir.SExt), t, s.not(cond))
+	case cond.Op == ir.Eq || cond.Op == ir.Ne:
+		if other(cond, x) == y {
+			return choose(cond.Op == ir.Eq, y, x)
+		}
+	case ir.LtS <= cond.Op && cond.Op <= ir.LeU && cond.Args[0].Type == t:
+		return s.selectExtreme(cond, x, y)
+	}
+	return nil
+}
+
+func (s *simplifier) selectTruth(cond, x, y *ir.Value) *ir.Value {
+	switch {
+	case y.IsInt(0), y == cond:
+		return s.binary(ir.And, cond, x)
+	case x.IsInt(1), x == cond:
+		return s.binary(ir.Or, cond, y)
+	case x.IsInt(0):
+		return s.binary(ir.And, s.not(cond), y)
+	case y.IsInt(1):
+		return s.binary(ir.Or, s.not(cond), x)
+	}
+	return nil
+}
+
+// selectExtreme recognises minimum, maximum and absolute value in "a < b ? x : y".
+func (s *simplifier) selectExtreme(cond, x, y *ir.Value) *ir.Value {
+	a, b, signed := cond.Args[0], cond.Args[1], cond.Op <= ir.LeS
+	// Against a constant, a < c is also a <= c-1, and c < b is also c+1 <= b.
+	strict := cond.Op == ir.LtS || cond.Op == ir.LtU
+	isA := func(v *ir.Value) bool { return v == a || strict && a.Op == ir.Const && v.IsInt(a.Int()+1) }
+	isB := func(v *ir.Value) bool { return v == b || strict && b.Op == ir.Const && v.IsInt(b.Int()-1) }
+	minusX, _ := negated(x)
+	minusY, _ := negated(y)
+	zero := s.f.Const(x.Type, 0)
+	switch {
+	case isA(x) && isB(y):
+		return s.binary(choose(signed, ir.MinS, ir.MinU), x, y)
+	case isB(x) && isA(y):
+		return s.binary(choose(signed, ir.MaxS, ir.MaxU), x, y)
+	case signed && minusX == y && a == y && isB(zero):
+		return s.emit(ir.Abs, y.Type, y)
+	case signed && minusY == x && b == x && isA(zero):
+		return s.emit(ir.Abs, x.Type, x)
+	}
+	return nil
+}

@@ -1,0 +1,217 @@
+package opt
+
+import (
+	"math/bits"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Identities of integer arithmetic. What ranges alone decide, such as x*0, needs no rule.
+
+func (s *simplifier) integer(v *ir.Value) *ir.Value {
+	x, y := v.Args[0], v.Args[len(v.Args)-1]
+	if v.Type.Elem() == ir.I64 {
+		if w := s.narrowArithmetic(v); w != nil {
+			return w
+		}
+	}
+	switch v.Op {
+	case ir.Add:
+		return s.add(v, x, y)
+	case ir.Sub:
+		return s.sub(v, x, y)
+	case ir.Mul:
+		return s.mul(v, x, y)
+	case ir.DivS, ir.DivU, ir.RemS, ir.RemU:
+		return s.divide(v, x, y)
+	case ir.And, ir.Or, ir.Xor:
+		return s.bitwise(v, x, y)
+	case ir.Shl, ir.ShrS, ir.ShrU, ir.Rotl:
+		return s.shift(v, x, y)
+	case ir.MinS, ir.MinU, ir.MaxS, ir.MaxU:
+		return s.extreme(v, x, y)
+	case ir.Abs:
+		if s.Of(x).Lo >= 0 {
+			return x
+		}
+	}
+	return nil
+}
+
+func negated(v *ir.Value) (*ir.Value, bool) {
+	if v.Op == ir.Sub && v.Args[0].IsInt(0) {
+		return v.Args[1], true
+	}
+	return nil, false
+}
+
+func complemented(v *ir.Value) (*ir.Value, bool) {
+	x, c, ok := withConst(v, ir.Xor)
+	return x, ok && c == allOnes(v.Type)
+}
+
+// other gives the operand of a binary operation that is not x, if one of them is x.
+func other(v, x *ir.Value) *ir.Value {
+	switch x {
+	case v.Args[0]:
+		return v.Args[1]
+	case v.Args[1]:
+		return v.Args[0]
+	}
+	return nil
+}
+
+// regroup turns (x op a) op b into x op (a op b), keeping the flags that still hold.
+func (s *simplifier) regroup(op ir.Op, flags ir.Flags, x *ir.Value, a, b uint64) *ir.Value {
+	t := x.Type
+	if flags != 0 {
+		_, fits := arithmetic(op, t, 0, exactly(t, a), exactly(t, b))
+		flags &= fits
+	}
+	return s.flagged(op, flags, x, s.f.Const(t, ir.EvalLane(op, t, t, a, b, 0)))
+}
+
+func (s *simplifier) add(v, x, y *ir.Value) *ir.Value {
+	if y.Op == ir.Const {
+		if y.Imm == 0 {
+			return x
+		}
+		if z, c, ok := withConst(x, ir.Add); ok {
+			return s.regroup(ir.Add, v.Flags&x.Flags, z, c, y.Imm)
+		}
+		if x.Op == ir.Sub && x.Args[0].Op == ir.Const && (s.usedOnce(x) || v.Flags == 0) {
+			c := signedEnd(ir.Add, v.Type, x.Args[0].Int(), y.Int())
+			flags := choose(c.clamped, 0, v.Flags&x.Flags&ir.NoSignedWrap)
+			return s.flagged(ir.Sub, flags, s.f.Const(v.Type, x.Args[0].Imm+y.Imm), x.Args[1])
+		}
+		return nil
+	}
+	if y.Op == ir.ConstVec && x.Op == ir.Add && isConstant(x.Args[1]) && v.Flags&x.Flags == 0 {
+		return s.binary(ir.Add, x.Args[0], s.binary(ir.Add, x.Args[1], y))
+	}
+	for range 2 {
+		if z, ok := negated(y); ok {
+			return s.flagged(ir.Sub, v.Flags&y.Flags&ir.NoSignedWrap, x, z)
+		}
+		if y.Op == ir.Sub && y.Args[1] == x {
+			return y.Args[0]
+		}
+		if z := dividend(x, y); z != nil {
+			return z
+		}
+		x, y = y, x
+	}
+	return s.rotation(v, x, y)
+}
+
+// dividend gives z if the operands are z/c*c and z%c, as when an index is split and joined again.
+func dividend(product, rest *ir.Value) *ir.Value {
+	if high, n, ok := withConst(product, ir.Shl); ok {
+		z, m, ok := withConst(high, ir.ShrU)
+		if low, mask, masked := withConst(rest, ir.And); ok && masked && m == n && low == z && mask == lowBits(int(n)) {
+			return z
+		}
+	}
+	if product.Op != ir.Mul || rest.Op != ir.RemS && rest.Op != ir.RemU || rest.Args[1].Op != ir.Const || rest.Args[1].Imm == 0 {
+		return nil
+	}
+	q := other(product, rest.Args[1])
+	if q == nil || q.Op != choose(rest.Op == ir.RemS, ir.DivS, ir.DivU) || q.Args[0] != rest.Args[0] || q.Args[1] != rest.Args[1] {
+		return nil
+	}
+	return q.Args[0]
+}
+
+func (s *simplifier) sub(v, x, y *ir.Value) *ir.Value {
+	t, signed := v.Type, v.Flags&ir.NoSignedWrap
+	switch {
+	case x == y:
+		return s.f.Const(t, 0)
+	case y.Op == ir.Const:
+		return s.flagged(ir.Add, choose(y.Imm == signBit(t), 0, signed), x, s.f.Const(t, -y.Imm))
+	case x.Op == ir.Add && other(x, y) != nil:
+		return other(x, y)
+	case y.Op == ir.Add && other(y, x) != nil:
+		return s.negative(other(y, x))
+	case y.Op == ir.Sub && y.Args[0] == x:
+		return y.Args[1]
+	case x.Op == ir.Add && y.Op == ir.Add && x.Args[0] == y.Args[0]:
+		return s.flagged(ir.Sub, signed&x.Flags&y.Flags, x.Args[1], y.Args[1])
+	}
+	if z, ok := negated(y); ok {
+		return s.flagged(ir.Add, signed&y.Flags, x, z)
+	}
+	return nil
+}
+
+// scaled matches a multiplication by a constant, which may be written as a shift.
+func scaled(v *ir.Value) (x *ir.Value, factor uint64, ok bool) {
+	if x, n, ok := withConst(v, ir.Shl); ok {
+		return x, 1 << n, n < uint64(v.Type.Bits()-1)
+	}
+	return withConst(v, ir.Mul)
+}
+
+func isPowerOfTwo(n uint64) bool { return bits.OnesCount64(n) == 1 }
+
+func log2(n uint64) uint64 { return uint64(bits.TrailingZeros64(n)) }
+
+func (s *simplifier) mul(v, x, y *ir.Value) *ir.Value {
+	switch {
+	case y.Op != ir.Const:
+		return nil
+	case y.IsInt(-1):
+		return s.flagged(ir.Sub, v.Flags&ir.NoSignedWrap, s.f.Const(v.Type, 0), x)
+	case isPowerOfTwo(y.Imm):
+		return s.flagged(ir.Shl, choose(y.Int() < 0, 0, v.Flags), x, s.f.Const(v.Type, log2(y.Imm)))
+	}
+	if z, factor, ok := scaled(x); ok {
+		return s.regroup(ir.Mul, v.Flags&x.Flags, z, factor, y.Imm)
+	}
+	return nil
+}
+
+// divide leaves most constant divisors to ExpandDivisions, since ranges and strides are plainer before it.
+func (s *simplifier) divide(v, x, y *ir.Value) *ir.Value {
+	t, left, right := v.Type, s.Of(x), s.Of(y)
+	quotient, signed := v.Op == ir.DivS || v.Op == ir.DivU, v.Op == ir.DivS || v.Op == ir.RemS
+	natural := left.Lo >= 0 && right.Lo >= 0
+	switch {
+	case y.IsInt(0), y.IsInt(1):
+		return choose(quotient, x, s.f.Const(t, 0))
+	case signed && y.IsInt(-1):
+		if quotient {
+			return s.negative(x)
+		}
+		return s.f.Const(t, 0)
+	case !quotient && (!signed || natural) && left.UHi < right.ULo:
+		return x
+	case signed && natural && y.Op == ir.Const:
+		return s.binary(choose(quotient, ir.DivU, ir.RemU), x, y)
+	case signed && !natural:
+		return nil
+	case y.Op == ir.Const && isPowerOfTwo(y.Imm):
+		return s.binaryConst(choose(quotient, ir.ShrU, ir.And), x, choose(quotient, log2(y.Imm), y.Imm-1))
+	case y.Op == ir.Shl && y.Args[0].IsInt(1):
+		if quotient {
+			return s.binary(ir.ShrU, x, y.Args[1])
+		}
+		return s.binary(ir.And, x, s.binaryConst(ir.Add, y, allOnes(t)))
+	}
+	return nil
+}
+
+func (s *simplifier) extreme(v, x, y *ir.Value) *ir.Value {
+	below := choose(v.Op == ir.MinS || v.Op == ir.MaxS, ir.LeS, ir.LeU)
+	least := v.Op == ir.MinS || v.Op == ir.MinU
+	switch left, right := s.Of(x), s.Of(y); {
+	case x == y, decide(below, left, right).ULo == 1:
+		return choose(least, x, y)
+	case decide(below, right, left).ULo == 1:
+		return choose(least, y, x)
+	}
+	if z, c, ok := withConst(x, v.Op); ok && y.Op == ir.Const {
+		return s.regroup(v.Op, 0, z, c, y.Imm)
+	}
+	return nil
+}

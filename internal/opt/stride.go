@@ -1,0 +1,156 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// ReduceStrength makes the addresses that an innermost loop computes from a counter advance by
+// themselves. Those with the same stride share one offset, which an access adds for free.
+func ReduceStrength(f *ir.Func) (changed bool) {
+	if !hasLoops(f) {
+		return false
+	}
+	_, nest := CanonicalizeLoops(f)
+	for _, loop := range nest.Loops {
+		if len(loop.Inner) == 0 {
+			changed = newCycle(nest, loop).reduce() || changed
+		}
+	}
+	if changed {
+		f.Sweep()
+	}
+	return changed
+}
+
+func (c *cycle) reduce() bool {
+	walks := c.findWalks()
+	phis := make([]*ir.Value, len(walks))
+	for i := range walks {
+		phis[i] = c.advance(&walks[i])
+	}
+	// The addresses change last, since one may be part of another.
+	for i, w := range walks {
+		for k, p := range w.addresses {
+			if len(w.addresses) == 1 {
+				p.ReplaceWith(phis[i])
+			} else {
+				p.Reset(ir.PtrAdd, w.starts[k], phis[i])
+			}
+		}
+	}
+	return len(walks) > 0
+}
+
+// maxWalks is how many registers a loop may spend on offsets.
+const maxWalks = 6
+
+// stride is how much a value grows on each trip: a counter's step, times a constant, times at most
+// one invariant. The step and the invariant are extended to 64 bits as their Ops say.
+type stride struct {
+	counter, factor       *ir.Value
+	counterExt, factorExt ir.Op
+	scale                 uint64
+}
+
+type walk struct {
+	stride
+	addresses, starts []*ir.Value
+}
+
+func (c *cycle) findWalks() (walks []walk) {
+	for _, b := range c.Blocks {
+		for _, v := range b.Values {
+			if !v.Op.IsAccess() || b.Cold && !c.Header.Cold {
+				continue
+			}
+			p, _ := stripOffset(v.Args[0])
+			s, ok := c.strideOf(p, ir.Invalid, 8)
+			if !ok || p.Op != ir.PtrAdd || c.isFree(p) {
+				continue
+			}
+			switch i := slices.IndexFunc(walks, func(w walk) bool { return w.stride == s }); {
+			case i < 0 && len(walks) < maxWalks:
+				walks = append(walks, walk{stride: s, addresses: []*ir.Value{p}})
+			case i >= 0 && !slices.Contains(walks[i].addresses, p):
+				walks[i].addresses = append(walks[i].addresses, p)
+			}
+		}
+	}
+	return walks
+}
+
+// isFree reports whether an addressing mode computes p from a counter.
+func (c *cycle) isFree(p *ir.Value) bool {
+	index := p.Args[1]
+	if x, n, ok := withConst(index, ir.Shl); ok && n <= 3 {
+		index = x
+	}
+	return c.invariant(p.Args[0]) && index.Op == ir.Phi
+}
+
+// strideOf gives the stride of v, extended with ext unless that is Invalid, if it has one.
+func (c *cycle) strideOf(v *ir.Value, ext ir.Op, depth int) (s stride, ok bool) {
+	switch {
+	case depth == 0 || c.invariant(v):
+		return s, false
+	case v.Op == ir.Phi && v.Block == c.Header:
+		next := v.Args[c.back]
+		ok = next.Op == ir.Add && distributes(next, ext) && other(next, v) != nil && c.invariant(other(next, v))
+		return stride{counter: v, counterExt: ext, scale: 1}, ok
+	case isExt(v) && ext == ir.Invalid:
+		return c.strideOf(v.Args[0], v.Op, depth-1)
+	case !distributes(v, ext):
+		return s, false
+	}
+	if x, factor, isScaled := scaled(v); isScaled {
+		s, ok = c.strideOf(x, ext, depth-1)
+		s.scale *= extendConst(v.Type, factor, ext)
+		return s, ok
+	}
+	if v.Op != ir.Add && v.Op != ir.Sub && v.Op != ir.Mul && v.Op != ir.PtrAdd {
+		return s, false
+	}
+	varying := int(truth(c.invariant(v.Args[0])))
+	s, ok = c.strideOf(v.Args[varying], ext, depth-1)
+	if v.Op == ir.Sub && varying == 1 {
+		s.scale = -s.scale
+	} else if v.Op == ir.Mul {
+		ok = ok && s.factor == nil
+		s.factor, s.factorExt = v.Args[1-varying], ext
+	}
+	return s, ok && c.invariant(v.Args[1-varying])
+}
+
+// first computes what a value with a stride is on the first trip. It does so in 64 bits, since
+// that trip may not need the value, and then nothing keeps it from wrapping.
+func (c *cycle) first(b *ir.Builder, v *ir.Value, ext ir.Op) *ir.Value {
+	switch {
+	case c.invariant(v):
+		return resize(b, ext, choose(v.Type == ir.Ptr, ir.Ptr, ir.I64), v)
+	case v.Op == ir.Phi:
+		return c.first(b, v.Args[c.entry], ext)
+	case isExt(v):
+		return c.first(b, v.Args[0], v.Op)
+	}
+	return b.Binary(v.Op, c.first(b, v.Args[0], ext), c.first(b, v.Args[1], ext))
+}
+
+// advance returns a new phi with w's stride: the address itself if there is just one, or else the offset from each start.
+func (c *cycle) advance(w *walk) *ir.Value {
+	b := &ir.Builder{Func: c.Header.Func, Block: c.preheader, At: w.addresses[0].Pos}
+	step := b.BinaryInt(ir.Mul, c.first(b, other(w.counter.Args[c.back], w.counter), w.counterExt), int64(w.scale))
+	if w.factor != nil {
+		step = b.Binary(ir.Mul, step, c.first(b, w.factor, w.factorExt))
+	}
+	for _, p := range w.addresses {
+		w.starts = append(w.starts, c.first(b, p, ir.Invalid))
+	}
+	alone := len(w.starts) == 1
+	start := choose(alone, w.starts[0], b.Int(ir.I64, 0))
+	phi := c.Header.AddPhi(start.Type, start, start)
+	b.Block = c.latch
+	phi.Args[c.back] = b.Binary(choose(alone, ir.PtrAdd, ir.Add), phi, step)
+	return phi
+}

@@ -1,0 +1,217 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// A loop's trips are counted by running its exit tests on constants, so any counter will do: one that
+// halves, or one that goes from x-1 to x+1. That many copies of the body are then peeled off, and
+// Simplify folds their tests and drops the loop, which nothing reaches any more.
+
+const (
+	maxUnrolled      = 400 // operations, for a loop that only saves its branches
+	maxTrips         = 32
+	maxEagerUnrolled = 6000 // for one that is asked for, or whose counter indexes a private array
+	maxEagerTrips    = 256
+	maxUnrollGrowth  = 24_000 // for the function
+)
+
+// Unroll replaces short loops by their trips, and then simplifies f and splits its allocas.
+func Unroll(f *ir.Func, hints Hints) (changed bool) {
+	budget := maxUnrollGrowth
+	for round := 0; round < 6 && hasLoops(f); round++ {
+		dom, nest := CanonicalizeLoops(f)
+		var plans []*unroller
+		waits := map[*ir.Loop]bool{}
+		for _, loop := range nest.Loops {
+			u := &unroller{cycle: newCycle(nest, loop)}
+			if !waits[loop] && u.plan(dom, budget) {
+				plans, waits[loop] = append(plans, u), true
+				budget -= (u.trips - 1) * sizeOf(loop.Blocks)
+			}
+			waits[loop.Parent] = waits[loop.Parent] || waits[loop]
+		}
+		if plans == nil {
+			break
+		}
+		CloseLoops(f, dom, nest)
+		var tables copyTables
+		for _, u := range plans {
+			u.unroll(&tables)
+		}
+		simplifyAndSplit(f, hints)
+		changed = true
+	}
+	return changed
+}
+
+type unroller struct {
+	*cycle
+	trips int
+	last  *ir.Block // where the last trip leaves
+	phis  []*ir.Value
+	state []term // of each phi, on the trip being counted
+	clues int    // comparisons that counting could decide
+}
+
+// term is base + n, where a nil base is zero.
+type term struct {
+	base         *ir.Value
+	n            uint64
+	known, wraps bool
+}
+
+func (u *unroller) plan(dom *ir.DomTree, budget int) bool {
+	size, asked := max(1, sizeOf(u.Blocks)-len(u.Header.Phis())), u.Header.Unroll
+	most := choose(len(u.Inner) == 0, min(maxUnrolled/size, maxTrips), 0)
+	if asked == ir.UnrollFully || holds(u.Blocks, u.indexesPrivate) {
+		most = min(maxEagerUnrolled/size, maxEagerTrips)
+	}
+	most = max(most, min(asked, maxEagerUnrolled/size))
+	most = choose(asked == 1, 1, max(1, min(most, budget/size)))
+	var tests []*ir.Block
+	for b := u.latch; u.contains(b); b = dom.Parent(b) {
+		if u.nest.Of(b) == u.Loop && u.exitEdge(b) >= 0 {
+			tests = append(tests, b)
+		}
+	}
+	return u.count(tests, most)
+}
+
+// indexesPrivate reports whether v is an address in a small private array that unrolling helps to fix.
+func (u *unroller) indexesPrivate(v *ir.Value) bool {
+	if v.Op != ir.PtrAdd || v.Type != ir.Ptr {
+		return false
+	}
+	if object := objectOf(v); object == nil || object.Op != ir.Alloca || object.Imm > maxSplit {
+		return false
+	}
+	ours, budget := false, 32
+	var counted func(*ir.Value) bool
+	counted = func(x *ir.Value) bool {
+		if budget--; x.Op == ir.Phi {
+			ours = ours || x.Block == u.Header
+			return isHeader(x.Block)
+		}
+		return x.Op == ir.Const || x.Op == ir.Alloca ||
+			budget > 0 && x.Op.Lanewise() && !slices.ContainsFunc(x.Args, func(a *ir.Value) bool { return !counted(a) })
+	}
+	return counted(v) && ours
+}
+
+// count looks for a trip, among the first most, on which one of the tests is sure to leave.
+func (u *unroller) count(tests []*ir.Block, most int) bool {
+	const depth = 6
+	u.phis = u.Header.Phis()
+	u.state = make([]term, len(u.phis))
+	next := make([]term, len(u.phis))
+	for i, phi := range u.phis {
+		u.state[i] = u.eval(phi.Args[u.entry], depth)
+	}
+	for u.trips = 1; u.trips <= most; u.trips++ {
+		u.clues = 0
+		for _, u.last = range tests {
+			if t := u.eval(u.last.Args[0], depth); t.known && t.base == nil && int(1-t.n) == u.exitEdge(u.last) {
+				return true
+			}
+		}
+		if u.clues == 0 {
+			return false
+		}
+		for i, phi := range u.phis {
+			next[i] = u.eval(phi.Args[u.back], depth)
+		}
+		u.state, next = next, u.state
+	}
+	return false
+}
+
+func (u *unroller) eval(v *ir.Value, depth int) term {
+	switch {
+	case v.Type.IsVector() || !v.Type.IsInt():
+		return term{}
+	case v.Op == ir.Const:
+		return term{n: v.Imm, known: true}
+	case v.Op == ir.Phi && v.Block == u.Header:
+		return u.state[slices.Index(u.phis, v)]
+	case u.invariant(v) && (v.Op != ir.Add || v.Args[1].Op != ir.Const || depth == 0):
+		return term{base: v, known: true}
+	case depth == 0 || !v.Op.Lanewise():
+		return term{}
+	}
+	var in [3]term
+	constant := true
+	for i, a := range v.Args {
+		in[i] = u.eval(a, depth-1)
+		fixed := in[i].known && in[i].base == nil
+		if fixed && v.Type == ir.I1 && (v.Op == ir.And && in[i].n == 0 || v.Op == ir.Or && in[i].n == 1) {
+			return in[i]
+		}
+		constant = constant && fixed
+	}
+	x, y := in[0], in[1]
+	switch {
+	case constant:
+	case !x.known || !y.known:
+		return term{}
+	case v.Op == ir.Add && y.base == nil:
+		sum := signedEnd(ir.Add, v.Type, v.Type.Signed(x.n), v.Type.Signed(y.n))
+		return term{x.base, v.Type.Wrap(x.n + y.n), true, x.wraps || sum.clamped || v.Flags&ir.NoSignedWrap == 0}
+	case x.base != y.base || v.Op < ir.Eq || v.Op > ir.LeS || v.Op > ir.Ne && (x.wraps || y.wraps):
+		return term{}
+	}
+	u.clues += int(truth(v.Op.IsCompare()))
+	return term{n: ir.EvalLane(v.Op, v.Type, v.Args[0].Type, x.n, y.n, in[2].n), known: true}
+}
+
+// copyTables map what is being copied to its latest copy.
+type copyTables struct {
+	values []*ir.Value
+	blocks []*ir.Block
+}
+
+func (t *copyTables) twin(v *ir.Value) *ir.Value {
+	return choose(t.values[v.ID] != nil, t.values[v.ID], v)
+}
+
+func (u *unroller) unroll(t *copyTables) {
+	f := u.Header.Func
+	for range u.trips {
+		at(&t.values, int32(f.NumValues()))
+		at(&t.blocks, int32(f.NumBlocks()))
+		f.CopyBlocks(u.Blocks, t.values, t.blocks)
+		u.peel(t)
+	}
+	keepEdge(t.blocks[u.last.ID], u.exitEdge(u.last))
+	for _, b := range u.Blocks {
+		t.blocks[b.ID] = nil
+		for _, v := range b.Values {
+			t.values[v.ID] = nil
+		}
+	}
+}
+
+// peel links a fresh copy of the loop in as one trip that runs just before it.
+func (u *unroller) peel(t *copyTables) {
+	h := u.Header
+	from, head, latch := h.Preds[u.entry], t.blocks[h.ID], t.blocks[u.latch.ID]
+	for _, b := range u.Blocks {
+		if i := u.exitEdge(b); i >= 0 {
+			exit := b.Succs[i]
+			for _, phi := range exit.Phis() {
+				phi.Args = append(phi.Args, t.twin(phi.Args[exit.PredIndex(b)]))
+			}
+			exit.Preds = append(exit.Preds, t.blocks[b.ID])
+		}
+	}
+	for _, phi := range h.Phis() {
+		phi.Args[u.entry] = t.twin(phi.Args[u.back])
+	}
+	head.RemovePred(u.back)
+	head.Unroll = 0
+	from.Succs[slices.Index(from.Succs, h)] = head
+	latch.Succs[slices.Index(latch.Succs, head)] = h
+	h.Preds[u.entry] = latch
+}
