@@ -3,8 +3,8 @@
 // exp(x) = 1 + x P(x), P on [-0.3466, 0.3466], to 2^-23.4.
 //@ T=float N=all
 $T __exp_poly($T x) {
-	$T p = 0x1.0fa33p-07f;
-	p = __fma(p, x, ($T)0x1.573a22p-05f);
+	$T p = 0x1.0fa334p-07f;
+	p = __fma(p, x, ($T)0x1.573a24p-05f);
 	p = __fma(p, x, ($T)0x1.555a7ap-03f);
 	p = __fma(p, x, ($T)0x1.fffdc6p-02f);
 	p = __fma(p, x, ($T)0x1.fffff6p-01f);
@@ -31,8 +31,8 @@ $T __exp_poly($T x) {
 // exp2(x) = 1 + x P(x), P on [-0.5, 0.5], to 2^-23.4.
 //@ T=float N=all
 $T __exp2_poly($T x) {
-	$T p = 0x1.5bda44p-10f;
-	p = __fma(p, x, ($T)0x1.3ce8acp-07f);
+	$T p = 0x1.5bda4cp-10f;
+	p = __fma(p, x, ($T)0x1.3ce8aep-07f);
 	p = __fma(p, x, ($T)0x1.c6b6d8p-05f);
 	p = __fma(p, x, ($T)0x1.ebf9c2p-03f);
 	p = __fma(p, x, ($T)0x1.62e42ap-01f);
@@ -87,7 +87,7 @@ $T __exp10_poly($T x) {
 // expm1(x) = x + x^2 P(x), P on [-0.3466, 0.3466], to 2^-26.1.
 //@ T=float N=all
 $T __expm1_poly($T x) {
-	$T p = 0x1.6b97fcp-10f;
+	$T p = 0x1.6b97fep-10f;
 	p = __fma(p, x, ($T)0x1.122534p-07f);
 	p = __fma(p, x, ($T)0x1.5556f6p-05f);
 	p = __fma(p, x, ($T)0x1.5554b4p-03f);
@@ -123,9 +123,9 @@ $T __sinh_poly($T x) {
 // sinh(x) = x + x^3 P(x^2), P on [0, 0.1201], to 2^-61.7.
 //@ T=double N=all
 $T __sinh_poly($T x) {
-	$T p = 0x1.af601acd8f978p-26;
-	p = __fma(p, x, ($T)0x1.71ddf79e856ccp-19);
-	p = __fma(p, x, ($T)0x1.a01a01b024ffep-13);
+	$T p = 0x1.af601c298571fp-26;
+	p = __fma(p, x, ($T)0x1.71ddf79e30129p-19);
+	p = __fma(p, x, ($T)0x1.a01a01b025089p-13);
 	p = __fma(p, x, ($T)0x1.111111110f624p-07);
 	p = __fma(p, x, ($T)0x1.5555555555559p-03);
 	return p;
@@ -143,9 +143,9 @@ $T __cosh_poly($T x) {
 // cosh(x) = 1 + x^2 P(x^2), P on [0, 0.1201], to 2^-58.0.
 //@ T=double N=all
 $T __cosh_poly($T x) {
-	$T p = 0x1.28af7d8acfe9bp-22;
-	p = __fma(p, x, ($T)0x1.a01997887d155p-16);
-	p = __fma(p, x, ($T)0x1.6c16c18540a8bp-10);
+	$T p = 0x1.28af7d6ff36d3p-22;
+	p = __fma(p, x, ($T)0x1.a019978893f11p-16);
+	p = __fma(p, x, ($T)0x1.6c16c18540a3ep-10);
 	p = __fma(p, x, ($T)0x1.555555555025bp-05);
 	p = __fma(p, x, ($T)0x1.000000000000bp-01);
 	return p;

@@ -3,9 +3,9 @@
 // log1p(x) = x + x^2 P(x), P on [-0.2929, 0.4142], to 2^-25.0.
 //@ T=float N=all
 $T __log_poly($T x) {
-	$T p = 0x1.65f068p-04f;
-	p = __fma(p, x, ($T)-0x1.25056ap-03f);
-	p = __fma(p, x, ($T)0x1.317c9ep-03f);
+	$T p = 0x1.65f042p-04f;
+	p = __fma(p, x, ($T)-0x1.250566p-03f);
+	p = __fma(p, x, ($T)0x1.317cap-03f);
 	p = __fma(p, x, ($T)-0x1.535c3p-03f);
 	p = __fma(p, x, ($T)0x1.98d3a2p-03f);
 	p = __fma(p, x, ($T)-0x1.0004a8p-02f);
@@ -17,22 +17,22 @@ $T __log_poly($T x) {
 // log1p(x) = x + x^2 P(x), P on [-0.2929, 0.4142], to 2^-54.1.
 //@ T=double N=all
 $T __log_poly($T x) {
-	$T p = -0x1.cfaae70a510d3p-06;
-	p = __fma(p, x, ($T)0x1.0311f0d689b6ap-04);
-	p = __fma(p, x, ($T)-0x1.15fe1d9dc546dp-04);
-	p = __fma(p, x, ($T)0x1.e95a78520e7ddp-05);
-	p = __fma(p, x, ($T)-0x1.eee48ca51e14dp-05);
-	p = __fma(p, x, ($T)0x1.0f38a706b0075p-04);
-	p = __fma(p, x, ($T)-0x1.2548b18fb9956p-04);
-	p = __fma(p, x, ($T)0x1.3b4c5431e8fe1p-04);
-	p = __fma(p, x, ($T)-0x1.554d25ca4904p-04);
-	p = __fma(p, x, ($T)0x1.7459ad2dc9f6cp-04);
-	p = __fma(p, x, ($T)-0x1.9999ca566aec3p-04);
-	p = __fma(p, x, ($T)0x1.c71c8f0831019p-04);
-	p = __fma(p, x, ($T)-0x1.ffffff8bae2bfp-04);
-	p = __fma(p, x, ($T)0x1.249248e070643p-03);
-	p = __fma(p, x, ($T)-0x1.555555553084dp-03);
-	p = __fma(p, x, ($T)0x1.9999999a327d8p-03);
+	$T p = -0x1.cfab2552f387fp-06;
+	p = __fma(p, x, ($T)0x1.03120904be14ep-04);
+	p = __fma(p, x, ($T)-0x1.15fe25a36e9afp-04);
+	p = __fma(p, x, ($T)0x1.e95a6d472cdffp-05);
+	p = __fma(p, x, ($T)-0x1.eee484f4f1aefp-05);
+	p = __fma(p, x, ($T)0x1.0f38a72c7f814p-04);
+	p = __fma(p, x, ($T)-0x1.2548b223e4ad1p-04);
+	p = __fma(p, x, ($T)0x1.3b4c5442a422bp-04);
+	p = __fma(p, x, ($T)-0x1.554d25bf738bcp-04);
+	p = __fma(p, x, ($T)0x1.7459ad2bb6d3dp-04);
+	p = __fma(p, x, ($T)-0x1.9999ca56d4bf7p-04);
+	p = __fma(p, x, ($T)0x1.c71c8f084bbf4p-04);
+	p = __fma(p, x, ($T)-0x1.ffffff8bac30bp-04);
+	p = __fma(p, x, ($T)0x1.249248e070139p-03);
+	p = __fma(p, x, ($T)-0x1.5555555530869p-03);
+	p = __fma(p, x, ($T)0x1.9999999a327e4p-03);
 	p = __fma(p, x, ($T)-0x1.00000000008dbp-02);
 	p = __fma(p, x, ($T)0x1.55555555551a9p-02);
 	p = __fma(p, x, ($T)-0x1.ffffffffffffbp-02);
@@ -136,26 +136,26 @@ $T __log1p_poly($T x) {
 	return p;
 }
 
-// log1p(x) = x + x^2 P(x), P on [-0.25, 0.5], to 2^-56.6.
+// log1p(x) = x + x^2 P(x), P on [-0.25, 0.5], to 2^-56.5.
 //@ T=double N=all
 $T __log1p_poly($T x) {
-	$T p = 0x1.080501d910bdcp-07;
-	p = __fma(p, x, ($T)-0x1.e0f34358297acp-06);
-	p = __fma(p, x, ($T)0x1.9fb2aa35ed8c4p-05);
-	p = __fma(p, x, ($T)-0x1.e9a6e14bec60fp-05);
-	p = __fma(p, x, ($T)0x1.f2a96f4e80c77p-05);
-	p = __fma(p, x, ($T)-0x1.ffeec64970c4bp-05);
-	p = __fma(p, x, ($T)0x1.1011a893e21bep-04);
-	p = __fma(p, x, ($T)-0x1.2463ccb89fbd9p-04);
-	p = __fma(p, x, ($T)0x1.3b1ff68fd995ep-04);
-	p = __fma(p, x, ($T)-0x1.5559824bb92acp-04);
-	p = __fma(p, x, ($T)0x1.745ce35b55b0ap-04);
-	p = __fma(p, x, ($T)-0x1.99996e14d84ccp-04);
-	p = __fma(p, x, ($T)0x1.c71c70ef5e226p-04);
-	p = __fma(p, x, ($T)-0x1.00000077ecfdbp-03);
-	p = __fma(p, x, ($T)0x1.24924929f0f4fp-03);
-	p = __fma(p, x, ($T)-0x1.55555553fdf3ap-03);
-	p = __fma(p, x, ($T)0x1.9999999989804p-03);
+	$T p = 0x1.08040d8035fd8p-07;
+	p = __fma(p, x, ($T)-0x1.e0f23bb42beaep-06);
+	p = __fma(p, x, ($T)0x1.9fb255a3e7443p-05);
+	p = __fma(p, x, ($T)-0x1.e9a6ed851ad21p-05);
+	p = __fma(p, x, ($T)0x1.f2a992c38f2eap-05);
+	p = __fma(p, x, ($T)-0x1.ffeed00b20047p-05);
+	p = __fma(p, x, ($T)0x1.1011a6b8ace6p-04);
+	p = __fma(p, x, ($T)-0x1.2463cba98d0e2p-04);
+	p = __fma(p, x, ($T)0x1.3b1ff69445ee9p-04);
+	p = __fma(p, x, ($T)-0x1.5559826245598p-04);
+	p = __fma(p, x, ($T)0x1.745ce35d6b132p-04);
+	p = __fma(p, x, ($T)-0x1.99996e13ed27fp-04);
+	p = __fma(p, x, ($T)0x1.c71c70ef3b2acp-04);
+	p = __fma(p, x, ($T)-0x1.00000077ef522p-03);
+	p = __fma(p, x, ($T)0x1.24924929f1644p-03);
+	p = __fma(p, x, ($T)-0x1.55555553fdef1p-03);
+	p = __fma(p, x, ($T)0x1.99999999897f4p-03);
 	p = __fma(p, x, ($T)-0x1.0000000000dc7p-02);
 	p = __fma(p, x, ($T)0x1.55555555555c3p-02);
 	p = __fma(p, x, ($T)-0x1.ffffffffffffbp-02);
@@ -174,11 +174,11 @@ $T __pow_poly($T x) {
 // log2((1+x) / (1-x)) = 2x/ln 2 + x^3 (2/(3 ln 2) + P(x^2)), P on [0, 0.02944], to 2^-66.7.
 //@ T=double N=all
 $T __pow_poly($T x) {
-	$T p = 0x1.8784f81b51022p-03;
-	p = __fma(p, x, ($T)0x1.877e8eb52a4f6p-03);
-	p = __fma(p, x, ($T)0x1.c6a20c1849875p-03);
-	p = __fma(p, x, ($T)0x1.0c9a5b7b3488bp-02);
-	p = __fma(p, x, ($T)0x1.484b1440d1f58p-02);
+	$T p = 0x1.8784fbaf1355ap-03;
+	p = __fma(p, x, ($T)0x1.877e8e62734d1p-03);
+	p = __fma(p, x, ($T)0x1.c6a20c1afec1fp-03);
+	p = __fma(p, x, ($T)0x1.0c9a5b7b2fb93p-02);
+	p = __fma(p, x, ($T)0x1.484b1440d1fb7p-02);
 	p = __fma(p, x, ($T)0x1.a61762a71997ap-02);
 	p = __fma(p, x, ($T)0x1.2776c50ef9f28p-01);
 	p = __fma(p, x, ($T)-0x1.20130256c498p-55);
@@ -188,10 +188,10 @@ $T __pow_poly($T x) {
 // log2(1 + x) = x P(x), P on [-0.2929, 0.4142], to 2^-17.0.
 //@ T=float N=all
 $T __native_log2_poly($T x) {
-	$T p = -0x1.a6438ap-03f;
-	p = __fma(p, x, ($T)0x1.45d396p-02f);
-	p = __fma(p, x, ($T)-0x1.774968p-02f);
-	p = __fma(p, x, ($T)0x1.eb5424p-02f);
+	$T p = -0x1.a64316p-03f;
+	p = __fma(p, x, ($T)0x1.45d38p-02f);
+	p = __fma(p, x, ($T)-0x1.77496ep-02f);
+	p = __fma(p, x, ($T)0x1.eb5426p-02f);
 	p = __fma(p, x, ($T)-0x1.7141fap-01f);
 	p = __fma(p, x, ($T)0x1.7154e4p+00f);
 	return p;

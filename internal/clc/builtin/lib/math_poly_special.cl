@@ -3,11 +3,11 @@
 // erf(x) = -expm1(x P(x)), P on [0, 4], to 2^-22.6.
 //@ T=float N=all
 $T __erf_poly($T x) {
-	$T p = -0x1.3fa1acp-16f;
-	p = __fma(p, x, ($T)0x1.d481b4p-13f);
-	p = __fma(p, x, ($T)-0x1.b008e2p-11f);
-	p = __fma(p, x, ($T)-0x1.8a2a7p-11f);
-	p = __fma(p, x, ($T)0x1.421e9ap-06f);
+	$T p = -0x1.3fa38ep-16f;
+	p = __fma(p, x, ($T)0x1.d4834cp-13f);
+	p = __fma(p, x, ($T)-0x1.b009bp-11f);
+	p = __fma(p, x, ($T)-0x1.8a29d2p-11f);
+	p = __fma(p, x, ($T)0x1.421e98p-06f);
 	p = __fma(p, x, ($T)-0x1.a583ccp-04f);
 	p = __fma(p, x, ($T)-0x1.45f162p-01f);
 	p = __fma(p, x, ($T)-0x1.20dd78p+00f);
@@ -83,12 +83,12 @@ $T __erfc_poly($T x) {
 	return p;
 }
 
-// 1 / gamma(1 + x) = 1 + x P(x), P on [-0.5, 0.5], to 2^-28.2.
+// 1 / gamma(1 + x) = 1 + x P(x), P on [-0.5, 0.5], to 2^-28.3.
 //@ T=float N=all
 $T __gamma_poly($T x) {
-	$T p = -0x1.158406p-10f;
+	$T p = -0x1.1583dap-10f;
 	p = __fma(p, x, ($T)0x1.d17be8p-08f);
-	p = __fma(p, x, ($T)-0x1.3c46f2p-07f);
+	p = __fma(p, x, ($T)-0x1.3c46f6p-07f);
 	p = __fma(p, x, ($T)-0x1.598652p-05f);
 	p = __fma(p, x, ($T)0x1.5513fp-03f);
 	p = __fma(p, x, ($T)-0x1.581818p-05f);
@@ -131,13 +131,13 @@ $T __stirling_poly($T x) {
 // gamma(x) = (x/e)^(x - 1/2) P(1/x), P on [0, 0.08333], to 2^-53.9.
 //@ T=double N=all
 $T __stirling_poly($T x) {
-	$T p = 0x1.b768019c46ad6p-10;
-	p = __fma(p, x, ($T)-0x1.6fb4612f15cdep-10);
-	p = __fma(p, x, ($T)0x1.6548bd7fcfe9p-13);
-	p = __fma(p, x, ($T)0x1.3752c699414f1p-10);
-	p = __fma(p, x, ($T)-0x1.6da5a48a628cep-12);
-	p = __fma(p, x, ($T)-0x1.0b292d1f65ad3p-08);
-	p = __fma(p, x, ($T)0x1.59f6a078a7982p-08);
+	$T p = 0x1.b76dca69571ecp-10;
+	p = __fma(p, x, ($T)-0x1.6fb639924c6f4p-10);
+	p = __fma(p, x, ($T)0x1.654a9fe96f00ap-13);
+	p = __fma(p, x, ($T)0x1.3752c2b00c053p-10);
+	p = __fma(p, x, ($T)-0x1.6da5a400b2cdfp-12);
+	p = __fma(p, x, ($T)-0x1.0b292d1f8b2dcp-08);
+	p = __fma(p, x, ($T)0x1.59f6a078a7d6p-08);
 	p = __fma(p, x, ($T)0x1.0378f83c6e766p-03);
 	p = __fma(p, x, ($T)0x1.8535745aa7957p+00);
 	return p;

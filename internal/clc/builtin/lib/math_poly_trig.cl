@@ -12,9 +12,9 @@ $T __sin_poly($T x) {
 // sin(x) = x + x^3 P(x^2), P on [0, 0.617], to 2^-57.9.
 //@ T=double N=all
 $T __sin_poly($T x) {
-	$T p = 0x1.5d8b564dc4488p-33;
-	p = __fma(p, x, ($T)-0x1.ae5e4b85e4ae7p-26);
-	p = __fma(p, x, ($T)0x1.71de35552d194p-19);
+	$T p = 0x1.5d8b567061317p-33;
+	p = __fma(p, x, ($T)-0x1.ae5e4b862b4dp-26);
+	p = __fma(p, x, ($T)0x1.71de35552d3cbp-19);
 	p = __fma(p, x, ($T)-0x1.a01a019be9227p-13);
 	p = __fma(p, x, ($T)0x1.111111110f73p-07);
 	p = __fma(p, x, ($T)-0x1.5555555555548p-03);
@@ -33,11 +33,11 @@ $T __cos_poly($T x) {
 // cos(x) = 1 + x^2 P(x^2), P on [0, 0.617], to 2^-53.9.
 //@ T=double N=all
 $T __cos_poly($T x) {
-	$T p = 0x1.1b8b0878fd73cp-29;
-	p = __fma(p, x, ($T)-0x1.27df4420f4d5ap-22);
-	p = __fma(p, x, ($T)0x1.a019f817f2155p-16);
-	p = __fma(p, x, ($T)-0x1.6c16c164054ebp-10);
-	p = __fma(p, x, ($T)0x1.555555554f057p-05);
+	$T p = 0x1.1b8b1015ee12ep-29;
+	p = __fma(p, x, ($T)-0x1.27df4438cb74ep-22);
+	p = __fma(p, x, ($T)0x1.a019f818275bep-16);
+	p = __fma(p, x, ($T)-0x1.6c16c16405806p-10);
+	p = __fma(p, x, ($T)0x1.555555554f059p-05);
 	p = __fma(p, x, ($T)-0x1.fffffffffff96p-02);
 	return p;
 }
@@ -45,9 +45,9 @@ $T __cos_poly($T x) {
 // asin(x) = x + x^3 P(x^2), P on [0, 0.25], to 2^-27.6.
 //@ T=float N=all
 $T __asin_poly($T x) {
-	$T p = 0x1.595cb2p-05f;
-	p = __fma(p, x, ($T)0x1.8c3e08p-06f);
-	p = __fma(p, x, ($T)0x1.747bbcp-05f);
+	$T p = 0x1.595c6p-05f;
+	p = __fma(p, x, ($T)0x1.8c3e5p-06f);
+	p = __fma(p, x, ($T)0x1.747bb8p-05f);
 	p = __fma(p, x, ($T)0x1.330204p-04f);
 	p = __fma(p, x, ($T)0x1.5555c8p-03f);
 	return p;
@@ -56,15 +56,15 @@ $T __asin_poly($T x) {
 // asin(x) = x + x^3 P(x^2), P on [0, 0.25], to 2^-55.9.
 //@ T=double N=all
 $T __asin_poly($T x) {
-	$T p = 0x1.056c46ddc48c5p-05;
-	p = __fma(p, x, ($T)-0x1.09cfafa651616p-06);
-	p = __fma(p, x, ($T)0x1.3ff25f811969ep-06);
-	p = __fma(p, x, ($T)0x1.abd2cfdc3014dp-08);
-	p = __fma(p, x, ($T)0x1.8ec2943096af3p-07);
-	p = __fma(p, x, ($T)0x1.c6fdd1bbef256p-07);
-	p = __fma(p, x, ($T)0x1.1c6be0d9204fcp-06);
-	p = __fma(p, x, ($T)0x1.6e89f44cf5526p-06);
-	p = __fma(p, x, ($T)0x1.f1c72c3884c0cp-06);
+	$T p = 0x1.056c50d10aa6dp-05;
+	p = __fma(p, x, ($T)-0x1.09cfcc5561b52p-06);
+	p = __fma(p, x, ($T)0x1.3ff2712971297p-06);
+	p = __fma(p, x, ($T)0x1.abd2b7b32918dp-08);
+	p = __fma(p, x, ($T)0x1.8ec296b064a55p-07);
+	p = __fma(p, x, ($T)0x1.c6fdd16a7315p-07);
+	p = __fma(p, x, ($T)0x1.1c6be0dc38f12p-06);
+	p = __fma(p, x, ($T)0x1.6e89f44cd4be1p-06);
+	p = __fma(p, x, ($T)0x1.f1c72c38854d9p-06);
 	p = __fma(p, x, ($T)0x1.6db6db427b4dep-05);
 	p = __fma(p, x, ($T)0x1.333333336e808p-04);
 	p = __fma(p, x, ($T)0x1.555555555539p-03);
@@ -74,36 +74,36 @@ $T __asin_poly($T x) {
 // atan(x) = x + x^3 P(x^2), P on [0, 1], to 2^-23.1.
 //@ T=float N=all
 $T __atan_poly($T x) {
-	$T p = -0x1.3c131cp-08f;
-	p = __fma(p, x, ($T)0x1.954434p-06f);
-	p = __fma(p, x, ($T)-0x1.ed33a4p-05f);
-	p = __fma(p, x, ($T)0x1.9850bep-04f);
-	p = __fma(p, x, ($T)-0x1.1f9158p-03f);
+	$T p = -0x1.3c13dep-08f;
+	p = __fma(p, x, ($T)0x1.9544cap-06f);
+	p = __fma(p, x, ($T)-0x1.ed33fap-05f);
+	p = __fma(p, x, ($T)0x1.9850d4p-04f);
+	p = __fma(p, x, ($T)-0x1.1f915ap-03f);
 	p = __fma(p, x, ($T)0x1.99127ap-03f);
 	p = __fma(p, x, ($T)-0x1.5552dep-02f);
 	return p;
 }
 
-// atan(x) = x + x^3 P(x^2), P on [0, 1], to 2^-54.6.
+// atan(x) = x + x^3 P(x^2), P on [0, 1], to 2^-54.2.
 //@ T=double N=all
 $T __atan_poly($T x) {
-	$T p = -0x1.53e5f488539e8p-16;
-	p = __fma(p, x, ($T)0x1.d3bb318c63bep-13);
-	p = __fma(p, x, ($T)-0x1.312a457b247cap-10);
-	p = __fma(p, x, ($T)0x1.f96cbf96aa1dp-09);
-	p = __fma(p, x, ($T)-0x1.2cf7607aa6c1ep-07);
-	p = __fma(p, x, ($T)0x1.162c304fdc0c5p-06);
-	p = __fma(p, x, ($T)-0x1.a72695e34ff8cp-06);
-	p = __fma(p, x, ($T)0x1.1715d14a3d5bp-05);
-	p = __fma(p, x, ($T)-0x1.4f451a9bacc62p-05);
-	p = __fma(p, x, ($T)0x1.7ee3f237bab9bp-05);
-	p = __fma(p, x, ($T)-0x1.ad32b8aa87f18p-05);
-	p = __fma(p, x, ($T)0x1.e17816b3e643dp-05);
-	p = __fma(p, x, ($T)-0x1.11089cf40b296p-04);
-	p = __fma(p, x, ($T)0x1.3b12b2e6729fep-04);
-	p = __fma(p, x, ($T)-0x1.745d0230be2efp-04);
-	p = __fma(p, x, ($T)0x1.c71c709e14bc2p-04);
-	p = __fma(p, x, ($T)-0x1.2492491fa1f73p-03);
+	$T p = -0x1.53e6210baa7cp-16;
+	p = __fma(p, x, ($T)0x1.d3bb6709bfd0bp-13);
+	p = __fma(p, x, ($T)-0x1.312a631743828p-10);
+	p = __fma(p, x, ($T)0x1.f96ce7a1666cep-09);
+	p = __fma(p, x, ($T)-0x1.2cf772f61a5e3p-07);
+	p = __fma(p, x, ($T)0x1.162c3ca4a516ap-06);
+	p = __fma(p, x, ($T)-0x1.a726a22b3b24ep-06);
+	p = __fma(p, x, ($T)0x1.1715d5efe158dp-05);
+	p = __fma(p, x, ($T)-0x1.4f451d4d9756ap-05);
+	p = __fma(p, x, ($T)0x1.7ee3f36a9ce3dp-05);
+	p = __fma(p, x, ($T)-0x1.ad32b91298a42p-05);
+	p = __fma(p, x, ($T)0x1.e17816ce6f83cp-05);
+	p = __fma(p, x, ($T)-0x1.11089cf68759ap-04);
+	p = __fma(p, x, ($T)0x1.3b12b2e6c6e2ep-04);
+	p = __fma(p, x, ($T)-0x1.745d0230c5973p-04);
+	p = __fma(p, x, ($T)0x1.c71c709e151e7p-04);
+	p = __fma(p, x, ($T)-0x1.2492491fa1f85p-03);
 	p = __fma(p, x, ($T)0x1.9999999984108p-03);
 	p = __fma(p, x, ($T)-0x1.555555555544cp-02);
 	return p;

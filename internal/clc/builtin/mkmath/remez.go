@@ -115,11 +115,12 @@ func (r reference) dual() []big.Num {
 func firstReference(grid []sample) reference {
 	r := make(reference, len(grid[0].powers)+1)
 	point := func(i int) sample { return grid[(4*i+1)*len(grid)/(4*len(r))] }
+	alternate := func(i int) int { return 1 - i%2*2 }
 	for i := range r {
-		r.set(i, point(i), 1)
+		r.set(i, point(i), alternate(i))
 	}
 	for i, weight := range r.dual() {
-		r.set(i, point(i), weight.Sign())
+		r.set(i, point(i), alternate(i)*weight.Sign())
 	}
 	return r
 }
