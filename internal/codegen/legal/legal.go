@@ -117,8 +117,8 @@ func width(v *ir.Value, depth int) int {
 	}
 	arg := func(i int) int { return width(v.Args[i], depth-1) }
 	switch v.Op {
-	case ir.Load, ir.Gather:
-		if v.Op == ir.Load && MaskOf(v) == nil {
+	case ir.Load:
+		if MaskOf(v) == nil {
 			return Stored(v).Bits()
 		}
 	case ir.ZExt, ir.Splat, Low, High:
@@ -129,6 +129,12 @@ func width(v *ir.Value, depth int) int {
 		return max(arg(0), arg(1))
 	case ir.Select:
 		return max(arg(1), arg(2))
+	case ir.Trunc:
+		return min(whole, arg(0))
+	case ir.Shl:
+		if count := v.Args[1]; count.Op == ir.Const {
+			return min(whole, arg(0)+int(count.Imm%uint64(whole)))
+		}
 	case ir.ShrU:
 		if count := v.Args[1]; count.Op == ir.Const {
 			return max(0, arg(0)-int(count.Imm%uint64(whole)))

@@ -21,24 +21,28 @@ func (r *rewriter) maskedAccess(v *ir.Value) *ir.Value {
 }
 
 func (r *rewriter) scatteredAccess(v *ir.Value) *ir.Value {
-	size := Stored(v).Size()
-	if v.Op == ir.Gather && size < 4 && (size == 1 || v.Align >= 2) {
-		if words := r.variant(v, ir.Gather, v.Type, v.Args...); r.target.Has(withoutAux(words)) {
-			return r.gatherWithinWords(words)
-		}
+	base, index := v.Args[0], v.Args[1]
+	byLanes := func() *ir.Value { return r.laneAccesses(v, index, int64(bits.TrailingZeros64(v.Imm))) }
+	words := r.variant(v, v.Op, v.Type, v.Args...)
+	words.Aux = nil
+	switch {
+	case v.Op == ir.Scatter || !r.target.Has(words):
+		return byLanes()
+	case Stored(v) == ir.I8:
+		return r.gatherWithinWords(words)
 	}
-	return r.laneAccesses(v, v.Args[1], int64(bits.TrailingZeros64(v.Imm)))
-}
-
-func withoutAux(v *ir.Value) *ir.Value {
-	v.Aux = nil
-	return v
+	// Two bytes at an odd address may lie in two words.
+	odd := r.binInt(ir.Ne, r.lowBits(r.op(ir.Bitcast, ir.I64, base), 1), 0)
+	if v.Imm == 1 {
+		odd = r.bin(ir.Or, odd, r.op(ir.Any, ir.I1, r.binInt(ir.Ne, r.lowBits(index, 1), 0)))
+	}
+	return r.either(r.not(odd), func() *ir.Value { return r.gatherWithinWords(words) }, byLanes)
 }
 
 // gatherWithinWords gathers narrow lanes by way of the aligned words that hold them, which lie in
 // the same pages. words is the gather as it would be of I32.
 func (r *rewriter) gatherWithinWords(words *ir.Value) *ir.Value {
-	base, index := words.Args[0], words.Args[1]
+	base, index := r.op(ir.Bitcast, ir.I64, words.Args[0]), words.Args[1]
 	skew := r.lowBits(base, 2)
 	words.Args[0] = r.binInt(ir.And, base, -4)
 	if index.Type.Bits() == 32 {
@@ -54,7 +58,7 @@ func (r *rewriter) gatherWithinWords(words *ir.Value) *ir.Value {
 	if index.Type.Bits() == 64 {
 		within = r.to(ir.Trunc, ir.I32, within)
 	}
-	return r.bin(ir.ShrU, r.put(words), r.shiftLeft(within, 3))
+	return r.bin(ir.ShrU, r.put(words), r.shiftLeft(r.lowBits(within, 2), 3))
 }
 
 func (r *rewriter) shiftLeft(x *ir.Value, n int64) *ir.Value {
