@@ -74,7 +74,6 @@ var (
 var index = [...]entry{
 	{"__acos", "__acos", &libMatharc},
 	{"__addressing", "__addressing", &libSampler},
-	{"__angle_in", "__angle_in", &libMathtrig},
 	{"__any", "__any", &libMathbasic},
 	{"__asin", "__asin", &libMatharc},
 	{"__asin_poly", "__asin_poly", &libMathpolytrig},
@@ -276,7 +275,6 @@ var index = [...]entry{
 	{"__print_buffer", "__print_buffer", &libPrintf},
 	{"__print_claim", "__print_claim", &libPrintf},
 	{"__print_string", "__print_string", &libPrintf},
-	{"__quadrant", "__quadrant", &libMathtrig},
 	{"__rare_log", "__rare_$F", &libMathlog},
 	{"__rare_log10", "__rare_$F", &libMathlog},
 	{"__rare_log2", "__rare_$F", &libMathlog},

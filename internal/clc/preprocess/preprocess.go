@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clove-cl/clove/internal/clc/token"
 	"github.com/clove-cl/clove/internal/source"
@@ -73,6 +74,18 @@ type preprocessor struct {
 	counter  int
 }
 
+// idle keeps preprocessors for their slices, since a build runs one for each built-in function it uses.
+var idle = sync.Pool{New: func() any { return new(preprocessor) }}
+
+func (p *preprocessor) release() {
+	const small = 1 << 12
+	if max(cap(p.pending), cap(p.scratch), cap(p.symbols)) <= small {
+		clear(p.symbols)
+		*p = preprocessor{pending: p.pending[:0], scratch: p.scratch[:0], symbols: p.symbols}
+		idle.Put(p)
+	}
+}
+
 // stop is the panic that unwinds the preprocessor after a fatal error.
 type stop struct{}
 
@@ -86,13 +99,15 @@ func Run(name, text string, cfg *Config, table *token.Table, log *source.Log) (t
 			panic(r)
 		}
 	}()
-	p := &preprocessor{Config: cfg, table: table, log: log}
+	p := idle.Get().(*preprocessor)
+	defer p.release()
+	p.Config, p.table, p.log = cfg, table, log
 	for _, m := range cfg.Macros {
 		p.open("<command line>", m.directive())
 		p.raw()
 	}
 	p.open(name, text)
-	return p.run(make([]token.Token, 0, min(len(text)/3+16, 1<<16)))
+	return p.run(make([]token.Token, 0, min(len(text)*2/5+16, 1<<16)))
 }
 
 func (m Macro) directive() string {

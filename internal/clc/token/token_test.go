@@ -1,6 +1,9 @@
 package token
 
-import "testing"
+import (
+	"strconv"
+	"testing"
+)
 
 func TestEveryPunctuatorScans(t *testing.T) {
 	table := NewTable()
@@ -38,5 +41,19 @@ func TestUnquote(t *testing.T) {
 		if got, err := Unquote(spelling); got != want || (err != nil) != (want == "") {
 			t.Errorf("Unquote(%s) = %q, %v", spelling, got, err)
 		}
+	}
+}
+
+func TestTableGrows(t *testing.T) {
+	table := NewTable("1")
+	for range 2 {
+		for i := 1; i < 3000; i++ {
+			if sym := table.Intern(strconv.Itoa(i)); sym != Sym(i) || table.Name(sym) != strconv.Itoa(i) {
+				t.Fatalf("%d is Sym(%d)", i, sym)
+			}
+		}
+	}
+	if table.Lookup("x") != 0 || table.Intern("") != 0 || table.Len() != 3000 {
+		t.Error("the table holds what was not added")
 	}
 }

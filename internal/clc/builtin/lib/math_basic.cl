@@ -62,7 +62,7 @@ $T modf($T x, $A $T *whole) {
 
 // __any tells whether a comparison is true in any lane.
 //@ T=int,long
-int __any($t c) { return c != 0; }
+$t __any($t c) = first;
 
 //@ T=int,long N=vectors
 int __any($T c) { return any(c); }

@@ -4,10 +4,10 @@
 //@ T=float N=all
 $T __exp_poly($T x) {
 	$T p = 0x1.0fa334p-07f;
-	p = __fma(p, x, ($T)0x1.573a24p-05f);
-	p = __fma(p, x, ($T)0x1.555a7ap-03f);
-	p = __fma(p, x, ($T)0x1.fffdc6p-02f);
-	p = __fma(p, x, ($T)0x1.fffff6p-01f);
+	p = fma(p, x, ($T)0x1.573a24p-05f);
+	p = fma(p, x, ($T)0x1.555a7ap-03f);
+	p = fma(p, x, ($T)0x1.fffdc6p-02f);
+	p = fma(p, x, ($T)0x1.fffff6p-01f);
 	return p;
 }
 
@@ -15,16 +15,16 @@ $T __exp_poly($T x) {
 //@ T=double N=all
 $T __exp_poly($T x) {
 	$T p = 0x1.ad9fb8f1fcb9p-26;
-	p = __fma(p, x, ($T)0x1.28ad5e0c2603fp-22);
-	p = __fma(p, x, ($T)0x1.71df0c80774a6p-19);
-	p = __fma(p, x, ($T)0x1.a0199a0d29838p-16);
-	p = __fma(p, x, ($T)0x1.a01a01383b302p-13);
-	p = __fma(p, x, ($T)0x1.6c16c18439723p-10);
-	p = __fma(p, x, ($T)0x1.11111111246a7p-07);
-	p = __fma(p, x, ($T)0x1.555555555079ap-05);
-	p = __fma(p, x, ($T)0x1.555555555550cp-03);
-	p = __fma(p, x, ($T)0x1.000000000000ap-01);
-	p = __fma(p, x, ($T)0x1p+00);
+	p = fma(p, x, ($T)0x1.28ad5e0c2603fp-22);
+	p = fma(p, x, ($T)0x1.71df0c80774a6p-19);
+	p = fma(p, x, ($T)0x1.a0199a0d29838p-16);
+	p = fma(p, x, ($T)0x1.a01a01383b302p-13);
+	p = fma(p, x, ($T)0x1.6c16c18439723p-10);
+	p = fma(p, x, ($T)0x1.11111111246a7p-07);
+	p = fma(p, x, ($T)0x1.555555555079ap-05);
+	p = fma(p, x, ($T)0x1.555555555550cp-03);
+	p = fma(p, x, ($T)0x1.000000000000ap-01);
+	p = fma(p, x, ($T)0x1p+00);
 	return p;
 }
 
@@ -32,10 +32,10 @@ $T __exp_poly($T x) {
 //@ T=float N=all
 $T __exp2_poly($T x) {
 	$T p = 0x1.5bda4cp-10f;
-	p = __fma(p, x, ($T)0x1.3ce8aep-07f);
-	p = __fma(p, x, ($T)0x1.c6b6d8p-05f);
-	p = __fma(p, x, ($T)0x1.ebf9c2p-03f);
-	p = __fma(p, x, ($T)0x1.62e42ap-01f);
+	p = fma(p, x, ($T)0x1.3ce8aep-07f);
+	p = fma(p, x, ($T)0x1.c6b6d8p-05f);
+	p = fma(p, x, ($T)0x1.ebf9c2p-03f);
+	p = fma(p, x, ($T)0x1.62e42ap-01f);
 	return p;
 }
 
@@ -43,16 +43,16 @@ $T __exp2_poly($T x) {
 //@ T=double N=all
 $T __exp2_poly($T x) {
 	$T p = 0x1.e80ef98c6d5edp-32;
-	p = __fma(p, x, ($T)0x1.e6119ff33f11ap-28);
-	p = __fma(p, x, ($T)0x1.b5260d94087d1p-24);
-	p = __fma(p, x, ($T)0x1.62bfcdde9b4f8p-20);
-	p = __fma(p, x, ($T)0x1.ffcbfbf8cc396p-17);
-	p = __fma(p, x, ($T)0x1.4309130c01167p-13);
-	p = __fma(p, x, ($T)0x1.5d87fe78b3b91p-10);
-	p = __fma(p, x, ($T)0x1.3b2ab6fba11f5p-07);
-	p = __fma(p, x, ($T)0x1.c6b08d704a0d4p-05);
-	p = __fma(p, x, ($T)0x1.ebfbdff82c59cp-03);
-	p = __fma(p, x, ($T)0x1.62e42fefa39efp-01);
+	p = fma(p, x, ($T)0x1.e6119ff33f11ap-28);
+	p = fma(p, x, ($T)0x1.b5260d94087d1p-24);
+	p = fma(p, x, ($T)0x1.62bfcdde9b4f8p-20);
+	p = fma(p, x, ($T)0x1.ffcbfbf8cc396p-17);
+	p = fma(p, x, ($T)0x1.4309130c01167p-13);
+	p = fma(p, x, ($T)0x1.5d87fe78b3b91p-10);
+	p = fma(p, x, ($T)0x1.3b2ab6fba11f5p-07);
+	p = fma(p, x, ($T)0x1.c6b08d704a0d4p-05);
+	p = fma(p, x, ($T)0x1.ebfbdff82c59cp-03);
+	p = fma(p, x, ($T)0x1.62e42fefa39efp-01);
 	return p;
 }
 
@@ -60,10 +60,10 @@ $T __exp2_poly($T x) {
 //@ T=float N=all
 $T __exp10_poly($T x) {
 	$T p = 0x1.12b8dep-01f;
-	p = __fma(p, x, ($T)0x1.2d81a4p+00f);
-	p = __fma(p, x, ($T)0x1.047444p+01f);
-	p = __fma(p, x, ($T)0x1.5350d2p+01f);
-	p = __fma(p, x, ($T)0x1.26bb16p+01f);
+	p = fma(p, x, ($T)0x1.2d81a4p+00f);
+	p = fma(p, x, ($T)0x1.047444p+01f);
+	p = fma(p, x, ($T)0x1.5350d2p+01f);
+	p = fma(p, x, ($T)0x1.26bb16p+01f);
 	return p;
 }
 
@@ -71,16 +71,16 @@ $T __exp10_poly($T x) {
 //@ T=double N=all
 $T __exp10_poly($T x) {
 	$T p = 0x1.f85dcb6b0dfa1p-13;
-	p = __fma(p, x, ($T)0x1.2f6c0c5764ab2p-10);
-	p = __fma(p, x, ($T)0x1.4899622e8ecb9p-08);
-	p = __fma(p, x, ($T)0x1.4116664a753b9p-06);
-	p = __fma(p, x, ($T)0x1.16e4df1a57d73p-04);
-	p = __fma(p, x, ($T)0x1.a7ed709c9ccffp-03);
-	p = __fma(p, x, ($T)0x1.1429ffd210f01p-01);
-	p = __fma(p, x, ($T)0x1.2bd7609fd6658p+00);
-	p = __fma(p, x, ($T)0x1.0470591de2b7bp+01);
-	p = __fma(p, x, ($T)0x1.53524c73cea6fp+01);
-	p = __fma(p, x, ($T)0x1.26bb1bbb55516p+01);
+	p = fma(p, x, ($T)0x1.2f6c0c5764ab2p-10);
+	p = fma(p, x, ($T)0x1.4899622e8ecb9p-08);
+	p = fma(p, x, ($T)0x1.4116664a753b9p-06);
+	p = fma(p, x, ($T)0x1.16e4df1a57d73p-04);
+	p = fma(p, x, ($T)0x1.a7ed709c9ccffp-03);
+	p = fma(p, x, ($T)0x1.1429ffd210f01p-01);
+	p = fma(p, x, ($T)0x1.2bd7609fd6658p+00);
+	p = fma(p, x, ($T)0x1.0470591de2b7bp+01);
+	p = fma(p, x, ($T)0x1.53524c73cea6fp+01);
+	p = fma(p, x, ($T)0x1.26bb1bbb55516p+01);
 	return p;
 }
 
@@ -88,10 +88,10 @@ $T __exp10_poly($T x) {
 //@ T=float N=all
 $T __expm1_poly($T x) {
 	$T p = 0x1.6b97fep-10f;
-	p = __fma(p, x, ($T)0x1.122534p-07f);
-	p = __fma(p, x, ($T)0x1.5556f6p-05f);
-	p = __fma(p, x, ($T)0x1.5554b4p-03f);
-	p = __fma(p, x, ($T)0x1.fffffep-02f);
+	p = fma(p, x, ($T)0x1.122534p-07f);
+	p = fma(p, x, ($T)0x1.5556f6p-05f);
+	p = fma(p, x, ($T)0x1.5554b4p-03f);
+	p = fma(p, x, ($T)0x1.fffffep-02f);
 	return p;
 }
 
@@ -99,15 +99,15 @@ $T __expm1_poly($T x) {
 //@ T=double N=all
 $T __expm1_poly($T x) {
 	$T p = 0x1.ae9747e2f339dp-26;
-	p = __fma(p, x, ($T)0x1.28a16f32aba2dp-22);
-	p = __fma(p, x, ($T)0x1.71de676d1b0b3p-19);
-	p = __fma(p, x, ($T)0x1.a019a7d50d5cbp-16);
-	p = __fma(p, x, ($T)0x1.a01a0186c42b2p-13);
-	p = __fma(p, x, ($T)0x1.6c16c17ec5e99p-10);
-	p = __fma(p, x, ($T)0x1.1111111114e31p-07);
-	p = __fma(p, x, ($T)0x1.5555555552278p-05);
-	p = __fma(p, x, ($T)0x1.555555555554fp-03);
-	p = __fma(p, x, ($T)0x1.0000000000005p-01);
+	p = fma(p, x, ($T)0x1.28a16f32aba2dp-22);
+	p = fma(p, x, ($T)0x1.71de676d1b0b3p-19);
+	p = fma(p, x, ($T)0x1.a019a7d50d5cbp-16);
+	p = fma(p, x, ($T)0x1.a01a0186c42b2p-13);
+	p = fma(p, x, ($T)0x1.6c16c17ec5e99p-10);
+	p = fma(p, x, ($T)0x1.1111111114e31p-07);
+	p = fma(p, x, ($T)0x1.5555555552278p-05);
+	p = fma(p, x, ($T)0x1.555555555554fp-03);
+	p = fma(p, x, ($T)0x1.0000000000005p-01);
 	return p;
 }
 
@@ -115,8 +115,8 @@ $T __expm1_poly($T x) {
 //@ T=float N=all
 $T __sinh_poly($T x) {
 	$T p = 0x1.a2e31p-13f;
-	p = __fma(p, x, ($T)0x1.110fbep-07f);
-	p = __fma(p, x, ($T)0x1.555556p-03f);
+	p = fma(p, x, ($T)0x1.110fbep-07f);
+	p = fma(p, x, ($T)0x1.555556p-03f);
 	return p;
 }
 
@@ -124,10 +124,10 @@ $T __sinh_poly($T x) {
 //@ T=double N=all
 $T __sinh_poly($T x) {
 	$T p = 0x1.af601c298571fp-26;
-	p = __fma(p, x, ($T)0x1.71ddf79e30129p-19);
-	p = __fma(p, x, ($T)0x1.a01a01b025089p-13);
-	p = __fma(p, x, ($T)0x1.111111110f624p-07);
-	p = __fma(p, x, ($T)0x1.5555555555559p-03);
+	p = fma(p, x, ($T)0x1.71ddf79e30129p-19);
+	p = fma(p, x, ($T)0x1.a01a01b025089p-13);
+	p = fma(p, x, ($T)0x1.111111110f624p-07);
+	p = fma(p, x, ($T)0x1.5555555555559p-03);
 	return p;
 }
 
@@ -135,8 +135,8 @@ $T __sinh_poly($T x) {
 //@ T=float N=all
 $T __cosh_poly($T x) {
 	$T p = 0x1.6d4f3cp-10f;
-	p = __fma(p, x, ($T)0x1.5554e6p-05f);
-	p = __fma(p, x, ($T)0x1p-01f);
+	p = fma(p, x, ($T)0x1.5554e6p-05f);
+	p = fma(p, x, ($T)0x1p-01f);
 	return p;
 }
 
@@ -144,10 +144,10 @@ $T __cosh_poly($T x) {
 //@ T=double N=all
 $T __cosh_poly($T x) {
 	$T p = 0x1.28af7d6ff36d3p-22;
-	p = __fma(p, x, ($T)0x1.a019978893f11p-16);
-	p = __fma(p, x, ($T)0x1.6c16c18540a3ep-10);
-	p = __fma(p, x, ($T)0x1.555555555025bp-05);
-	p = __fma(p, x, ($T)0x1.000000000000bp-01);
+	p = fma(p, x, ($T)0x1.a019978893f11p-16);
+	p = fma(p, x, ($T)0x1.6c16c18540a3ep-10);
+	p = fma(p, x, ($T)0x1.555555555025bp-05);
+	p = fma(p, x, ($T)0x1.000000000000bp-01);
 	return p;
 }
 
@@ -155,8 +155,8 @@ $T __cosh_poly($T x) {
 //@ T=float N=all
 $T __native_exp2_poly($T x) {
 	$T p = 0x1.3a051p-07f;
-	p = __fma(p, x, ($T)0x1.c9fc66p-05f);
-	p = __fma(p, x, ($T)0x1.ec036ep-03f);
-	p = __fma(p, x, ($T)0x1.62e12cp-01f);
+	p = fma(p, x, ($T)0x1.c9fc66p-05f);
+	p = fma(p, x, ($T)0x1.ec036ep-03f);
+	p = fma(p, x, ($T)0x1.62e12cp-01f);
 	return p;
 }

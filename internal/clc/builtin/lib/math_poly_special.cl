@@ -4,13 +4,13 @@
 //@ T=float N=all
 $T __erf_poly($T x) {
 	$T p = -0x1.3fa38ep-16f;
-	p = __fma(p, x, ($T)0x1.d4834cp-13f);
-	p = __fma(p, x, ($T)-0x1.b009bp-11f);
-	p = __fma(p, x, ($T)-0x1.8a29d2p-11f);
-	p = __fma(p, x, ($T)0x1.421e98p-06f);
-	p = __fma(p, x, ($T)-0x1.a583ccp-04f);
-	p = __fma(p, x, ($T)-0x1.45f162p-01f);
-	p = __fma(p, x, ($T)-0x1.20dd78p+00f);
+	p = fma(p, x, ($T)0x1.d4834cp-13f);
+	p = fma(p, x, ($T)-0x1.b009bp-11f);
+	p = fma(p, x, ($T)-0x1.8a29d2p-11f);
+	p = fma(p, x, ($T)0x1.421e98p-06f);
+	p = fma(p, x, ($T)-0x1.a583ccp-04f);
+	p = fma(p, x, ($T)-0x1.45f162p-01f);
+	p = fma(p, x, ($T)-0x1.20dd78p+00f);
 	return p;
 }
 
@@ -18,26 +18,26 @@ $T __erf_poly($T x) {
 //@ T=double N=all
 $T __erf_poly($T x) {
 	$T p = 0x1.e51fc7f6f9f67p-44;
-	p = __fma(p, x, ($T)-0x1.51c048f6e5a3cp-38);
-	p = __fma(p, x, ($T)0x1.b39a9ad15750dp-34);
-	p = __fma(p, x, ($T)-0x1.598811d8904ccp-30);
-	p = __fma(p, x, ($T)0x1.79203f68df638p-27);
-	p = __fma(p, x, ($T)-0x1.2b5e1c50efc6dp-24);
-	p = __fma(p, x, ($T)0x1.62958c86ebe3p-22);
-	p = __fma(p, x, ($T)-0x1.38d3882cdd87ep-20);
-	p = __fma(p, x, ($T)0x1.87b837fa223e6p-19);
-	p = __fma(p, x, ($T)-0x1.178cc08852a65p-18);
-	p = __fma(p, x, ($T)-0x1.29fac10e6e916p-19);
-	p = __fma(p, x, ($T)0x1.e4d502fe35a7dp-16);
-	p = __fma(p, x, ($T)-0x1.0ca6dfc86ad6bp-14);
-	p = __fma(p, x, ($T)-0x1.b51eb34bc4684p-16);
-	p = __fma(p, x, ($T)0x1.356c24af3c54ap-11);
-	p = __fma(p, x, ($T)-0x1.bca72b78f447p-10);
-	p = __fma(p, x, ($T)0x1.b6b74317359ep-13);
-	p = __fma(p, x, ($T)0x1.3966857803531p-06);
-	p = __fma(p, x, ($T)-0x1.a4f4e2a171b6dp-04);
-	p = __fma(p, x, ($T)-0x1.45f306dc9c9cdp-01);
-	p = __fma(p, x, ($T)-0x1.20dd750429b6ep+00);
+	p = fma(p, x, ($T)-0x1.51c048f6e5a3cp-38);
+	p = fma(p, x, ($T)0x1.b39a9ad15750dp-34);
+	p = fma(p, x, ($T)-0x1.598811d8904ccp-30);
+	p = fma(p, x, ($T)0x1.79203f68df638p-27);
+	p = fma(p, x, ($T)-0x1.2b5e1c50efc6dp-24);
+	p = fma(p, x, ($T)0x1.62958c86ebe3p-22);
+	p = fma(p, x, ($T)-0x1.38d3882cdd87ep-20);
+	p = fma(p, x, ($T)0x1.87b837fa223e6p-19);
+	p = fma(p, x, ($T)-0x1.178cc08852a65p-18);
+	p = fma(p, x, ($T)-0x1.29fac10e6e916p-19);
+	p = fma(p, x, ($T)0x1.e4d502fe35a7dp-16);
+	p = fma(p, x, ($T)-0x1.0ca6dfc86ad6bp-14);
+	p = fma(p, x, ($T)-0x1.b51eb34bc4684p-16);
+	p = fma(p, x, ($T)0x1.356c24af3c54ap-11);
+	p = fma(p, x, ($T)-0x1.bca72b78f447p-10);
+	p = fma(p, x, ($T)0x1.b6b74317359ep-13);
+	p = fma(p, x, ($T)0x1.3966857803531p-06);
+	p = fma(p, x, ($T)-0x1.a4f4e2a171b6dp-04);
+	p = fma(p, x, ($T)-0x1.45f306dc9c9cdp-01);
+	p = fma(p, x, ($T)-0x1.20dd750429b6ep+00);
 	return p;
 }
 
@@ -45,14 +45,14 @@ $T __erf_poly($T x) {
 //@ T=float N=all
 $T __erfc_poly($T x) {
 	$T p = -0x1.e737bcp-12f;
-	p = __fma(p, x, ($T)-0x1.8d686p-11f);
-	p = __fma(p, x, ($T)0x1.86e17ap-09f);
-	p = __fma(p, x, ($T)0x1.a610c2p-08f);
-	p = __fma(p, x, ($T)-0x1.60028cp-06f);
-	p = __fma(p, x, ($T)-0x1.2a7bd2p-05f);
-	p = __fma(p, x, ($T)0x1.1e2d5ep-02f);
-	p = __fma(p, x, ($T)-0x1.5fd38ep-01f);
-	p = __fma(p, x, ($T)0x1.058672p+00f);
+	p = fma(p, x, ($T)-0x1.8d686p-11f);
+	p = fma(p, x, ($T)0x1.86e17ap-09f);
+	p = fma(p, x, ($T)0x1.a610c2p-08f);
+	p = fma(p, x, ($T)-0x1.60028cp-06f);
+	p = fma(p, x, ($T)-0x1.2a7bd2p-05f);
+	p = fma(p, x, ($T)0x1.1e2d5ep-02f);
+	p = fma(p, x, ($T)-0x1.5fd38ep-01f);
+	p = fma(p, x, ($T)0x1.058672p+00f);
 	return p;
 }
 
@@ -60,26 +60,26 @@ $T __erfc_poly($T x) {
 //@ T=double N=all
 $T __erfc_poly($T x) {
 	$T p = -0x1.0bc3158eb5831p-27;
-	p = __fma(p, x, ($T)0x1.5bb540147d6ap-28);
-	p = __fma(p, x, ($T)0x1.cd437b9e2e9b7p-24);
-	p = __fma(p, x, ($T)-0x1.72224d4a96acep-24);
-	p = __fma(p, x, ($T)-0x1.bc92a8c5d4b8bp-21);
-	p = __fma(p, x, ($T)0x1.8174be1455f5fp-20);
-	p = __fma(p, x, ($T)0x1.3a427f3b516b7p-18);
-	p = __fma(p, x, ($T)-0x1.3c8d5500a6626p-16);
-	p = __fma(p, x, ($T)-0x1.e74520842e968p-19);
-	p = __fma(p, x, ($T)0x1.72cf01fe3a6d4p-13);
-	p = __fma(p, x, ($T)-0x1.dd289d9a762dcp-12);
-	p = __fma(p, x, ($T)-0x1.269b762ec56f9p-12);
-	p = __fma(p, x, ($T)0x1.908f481c1304ep-08);
-	p = __fma(p, x, ($T)-0x1.b00c051b8f576p-06);
-	p = __fma(p, x, ($T)0x1.38dbd2c7346d9p-04);
-	p = __fma(p, x, ($T)-0x1.645fd8a4d9918p-03);
-	p = __fma(p, x, ($T)0x1.52cac237167fbp-02);
-	p = __fma(p, x, ($T)-0x1.14eacb1ad0114p-01);
-	p = __fma(p, x, ($T)0x1.8be202d26c5b7p-01);
-	p = __fma(p, x, ($T)-0x1.f3fe31ecb49cp-01);
-	p = __fma(p, x, ($T)0x1.18932bf08e155p+00);
+	p = fma(p, x, ($T)0x1.5bb540147d6ap-28);
+	p = fma(p, x, ($T)0x1.cd437b9e2e9b7p-24);
+	p = fma(p, x, ($T)-0x1.72224d4a96acep-24);
+	p = fma(p, x, ($T)-0x1.bc92a8c5d4b8bp-21);
+	p = fma(p, x, ($T)0x1.8174be1455f5fp-20);
+	p = fma(p, x, ($T)0x1.3a427f3b516b7p-18);
+	p = fma(p, x, ($T)-0x1.3c8d5500a6626p-16);
+	p = fma(p, x, ($T)-0x1.e74520842e968p-19);
+	p = fma(p, x, ($T)0x1.72cf01fe3a6d4p-13);
+	p = fma(p, x, ($T)-0x1.dd289d9a762dcp-12);
+	p = fma(p, x, ($T)-0x1.269b762ec56f9p-12);
+	p = fma(p, x, ($T)0x1.908f481c1304ep-08);
+	p = fma(p, x, ($T)-0x1.b00c051b8f576p-06);
+	p = fma(p, x, ($T)0x1.38dbd2c7346d9p-04);
+	p = fma(p, x, ($T)-0x1.645fd8a4d9918p-03);
+	p = fma(p, x, ($T)0x1.52cac237167fbp-02);
+	p = fma(p, x, ($T)-0x1.14eacb1ad0114p-01);
+	p = fma(p, x, ($T)0x1.8be202d26c5b7p-01);
+	p = fma(p, x, ($T)-0x1.f3fe31ecb49cp-01);
+	p = fma(p, x, ($T)0x1.18932bf08e155p+00);
 	return p;
 }
 
@@ -87,13 +87,13 @@ $T __erfc_poly($T x) {
 //@ T=float N=all
 $T __gamma_poly($T x) {
 	$T p = -0x1.1583dap-10f;
-	p = __fma(p, x, ($T)0x1.d17be8p-08f);
-	p = __fma(p, x, ($T)-0x1.3c46f6p-07f);
-	p = __fma(p, x, ($T)-0x1.598652p-05f);
-	p = __fma(p, x, ($T)0x1.5513fp-03f);
-	p = __fma(p, x, ($T)-0x1.581818p-05f);
-	p = __fma(p, x, ($T)-0x1.4fcf44p-01f);
-	p = __fma(p, x, ($T)0x1.2788dp-01f);
+	p = fma(p, x, ($T)0x1.d17be8p-08f);
+	p = fma(p, x, ($T)-0x1.3c46f6p-07f);
+	p = fma(p, x, ($T)-0x1.598652p-05f);
+	p = fma(p, x, ($T)0x1.5513fp-03f);
+	p = fma(p, x, ($T)-0x1.581818p-05f);
+	p = fma(p, x, ($T)-0x1.4fcf44p-01f);
+	p = fma(p, x, ($T)0x1.2788dp-01f);
 	return p;
 }
 
@@ -101,20 +101,20 @@ $T __gamma_poly($T x) {
 //@ T=double N=all
 $T __gamma_poly($T x) {
 	$T p = 0x1.2e8c1f794aedbp-28;
-	p = __fma(p, x, ($T)-0x1.aedfe048ba923p-23);
-	p = __fma(p, x, ($T)0x1.30679ba0db779p-20);
-	p = __fma(p, x, ($T)-0x1.5036a305abcf4p-20);
-	p = __fma(p, x, ($T)-0x1.51cfbde68bc71p-16);
-	p = __fma(p, x, ($T)0x1.0c8ab19a2ee18p-13);
-	p = __fma(p, x, ($T)-0x1.c364f859c53fep-13);
-	p = __fma(p, x, ($T)-0x1.3171139bf4cf9p-10);
-	p = __fma(p, x, ($T)0x1.d919c523c06bbp-08);
-	p = __fma(p, x, ($T)-0x1.3b4af282f7576p-07);
-	p = __fma(p, x, ($T)-0x1.59af103c2e3c4p-05);
-	p = __fma(p, x, ($T)0x1.5512320b43482p-03);
-	p = __fma(p, x, ($T)-0x1.5815e8fa271dp-05);
-	p = __fma(p, x, ($T)-0x1.4fcf4026afa27p-01);
-	p = __fma(p, x, ($T)0x1.2788cfc6fb619p-01);
+	p = fma(p, x, ($T)-0x1.aedfe048ba923p-23);
+	p = fma(p, x, ($T)0x1.30679ba0db779p-20);
+	p = fma(p, x, ($T)-0x1.5036a305abcf4p-20);
+	p = fma(p, x, ($T)-0x1.51cfbde68bc71p-16);
+	p = fma(p, x, ($T)0x1.0c8ab19a2ee18p-13);
+	p = fma(p, x, ($T)-0x1.c364f859c53fep-13);
+	p = fma(p, x, ($T)-0x1.3171139bf4cf9p-10);
+	p = fma(p, x, ($T)0x1.d919c523c06bbp-08);
+	p = fma(p, x, ($T)-0x1.3b4af282f7576p-07);
+	p = fma(p, x, ($T)-0x1.59af103c2e3c4p-05);
+	p = fma(p, x, ($T)0x1.5512320b43482p-03);
+	p = fma(p, x, ($T)-0x1.5815e8fa271dp-05);
+	p = fma(p, x, ($T)-0x1.4fcf4026afa27p-01);
+	p = fma(p, x, ($T)0x1.2788cfc6fb619p-01);
 	return p;
 }
 
@@ -122,9 +122,9 @@ $T __gamma_poly($T x) {
 //@ T=float N=all
 $T __stirling_poly($T x) {
 	$T p = -0x1.8119f8p-09f;
-	p = __fma(p, x, ($T)0x1.5072b4p-08f);
-	p = __fma(p, x, ($T)0x1.037b5cp-03f);
-	p = __fma(p, x, ($T)0x1.853574p+00f);
+	p = fma(p, x, ($T)0x1.5072b4p-08f);
+	p = fma(p, x, ($T)0x1.037b5cp-03f);
+	p = fma(p, x, ($T)0x1.853574p+00f);
 	return p;
 }
 
@@ -132,13 +132,13 @@ $T __stirling_poly($T x) {
 //@ T=double N=all
 $T __stirling_poly($T x) {
 	$T p = 0x1.b76dca69571ecp-10;
-	p = __fma(p, x, ($T)-0x1.6fb639924c6f4p-10);
-	p = __fma(p, x, ($T)0x1.654a9fe96f00ap-13);
-	p = __fma(p, x, ($T)0x1.3752c2b00c053p-10);
-	p = __fma(p, x, ($T)-0x1.6da5a400b2cdfp-12);
-	p = __fma(p, x, ($T)-0x1.0b292d1f8b2dcp-08);
-	p = __fma(p, x, ($T)0x1.59f6a078a7d6p-08);
-	p = __fma(p, x, ($T)0x1.0378f83c6e766p-03);
-	p = __fma(p, x, ($T)0x1.8535745aa7957p+00);
+	p = fma(p, x, ($T)-0x1.6fb639924c6f4p-10);
+	p = fma(p, x, ($T)0x1.654a9fe96f00ap-13);
+	p = fma(p, x, ($T)0x1.3752c2b00c053p-10);
+	p = fma(p, x, ($T)-0x1.6da5a400b2cdfp-12);
+	p = fma(p, x, ($T)-0x1.0b292d1f8b2dcp-08);
+	p = fma(p, x, ($T)0x1.59f6a078a7d6p-08);
+	p = fma(p, x, ($T)0x1.0378f83c6e766p-03);
+	p = fma(p, x, ($T)0x1.8535745aa7957p+00);
 	return p;
 }

@@ -4,8 +4,8 @@
 //@ T=float N=all
 $T __sin_poly($T x) {
 	$T p = -0x1.9862aap-13f;
-	p = __fma(p, x, ($T)0x1.110486p-07f);
-	p = __fma(p, x, ($T)-0x1.55553ep-03f);
+	p = fma(p, x, ($T)0x1.110486p-07f);
+	p = fma(p, x, ($T)-0x1.55553ep-03f);
 	return p;
 }
 
@@ -13,11 +13,11 @@ $T __sin_poly($T x) {
 //@ T=double N=all
 $T __sin_poly($T x) {
 	$T p = 0x1.5d8b567061317p-33;
-	p = __fma(p, x, ($T)-0x1.ae5e4b862b4dp-26);
-	p = __fma(p, x, ($T)0x1.71de35552d3cbp-19);
-	p = __fma(p, x, ($T)-0x1.a01a019be9227p-13);
-	p = __fma(p, x, ($T)0x1.111111110f73p-07);
-	p = __fma(p, x, ($T)-0x1.5555555555548p-03);
+	p = fma(p, x, ($T)-0x1.ae5e4b862b4dp-26);
+	p = fma(p, x, ($T)0x1.71de35552d3cbp-19);
+	p = fma(p, x, ($T)-0x1.a01a019be9227p-13);
+	p = fma(p, x, ($T)0x1.111111110f73p-07);
+	p = fma(p, x, ($T)-0x1.5555555555548p-03);
 	return p;
 }
 
@@ -25,8 +25,8 @@ $T __sin_poly($T x) {
 //@ T=float N=all
 $T __cos_poly($T x) {
 	$T p = -0x1.635944p-10f;
-	p = __fma(p, x, ($T)0x1.553882p-05f);
-	p = __fma(p, x, ($T)-0x1.ffff92p-02f);
+	p = fma(p, x, ($T)0x1.553882p-05f);
+	p = fma(p, x, ($T)-0x1.ffff92p-02f);
 	return p;
 }
 
@@ -34,11 +34,11 @@ $T __cos_poly($T x) {
 //@ T=double N=all
 $T __cos_poly($T x) {
 	$T p = 0x1.1b8b1015ee12ep-29;
-	p = __fma(p, x, ($T)-0x1.27df4438cb74ep-22);
-	p = __fma(p, x, ($T)0x1.a019f818275bep-16);
-	p = __fma(p, x, ($T)-0x1.6c16c16405806p-10);
-	p = __fma(p, x, ($T)0x1.555555554f059p-05);
-	p = __fma(p, x, ($T)-0x1.fffffffffff96p-02);
+	p = fma(p, x, ($T)-0x1.27df4438cb74ep-22);
+	p = fma(p, x, ($T)0x1.a019f818275bep-16);
+	p = fma(p, x, ($T)-0x1.6c16c16405806p-10);
+	p = fma(p, x, ($T)0x1.555555554f059p-05);
+	p = fma(p, x, ($T)-0x1.fffffffffff96p-02);
 	return p;
 }
 
@@ -46,10 +46,10 @@ $T __cos_poly($T x) {
 //@ T=float N=all
 $T __asin_poly($T x) {
 	$T p = 0x1.595c6p-05f;
-	p = __fma(p, x, ($T)0x1.8c3e5p-06f);
-	p = __fma(p, x, ($T)0x1.747bb8p-05f);
-	p = __fma(p, x, ($T)0x1.330204p-04f);
-	p = __fma(p, x, ($T)0x1.5555c8p-03f);
+	p = fma(p, x, ($T)0x1.8c3e5p-06f);
+	p = fma(p, x, ($T)0x1.747bb8p-05f);
+	p = fma(p, x, ($T)0x1.330204p-04f);
+	p = fma(p, x, ($T)0x1.5555c8p-03f);
 	return p;
 }
 
@@ -57,17 +57,17 @@ $T __asin_poly($T x) {
 //@ T=double N=all
 $T __asin_poly($T x) {
 	$T p = 0x1.056c50d10aa6dp-05;
-	p = __fma(p, x, ($T)-0x1.09cfcc5561b52p-06);
-	p = __fma(p, x, ($T)0x1.3ff2712971297p-06);
-	p = __fma(p, x, ($T)0x1.abd2b7b32918dp-08);
-	p = __fma(p, x, ($T)0x1.8ec296b064a55p-07);
-	p = __fma(p, x, ($T)0x1.c6fdd16a7315p-07);
-	p = __fma(p, x, ($T)0x1.1c6be0dc38f12p-06);
-	p = __fma(p, x, ($T)0x1.6e89f44cd4be1p-06);
-	p = __fma(p, x, ($T)0x1.f1c72c38854d9p-06);
-	p = __fma(p, x, ($T)0x1.6db6db427b4dep-05);
-	p = __fma(p, x, ($T)0x1.333333336e808p-04);
-	p = __fma(p, x, ($T)0x1.555555555539p-03);
+	p = fma(p, x, ($T)-0x1.09cfcc5561b52p-06);
+	p = fma(p, x, ($T)0x1.3ff2712971297p-06);
+	p = fma(p, x, ($T)0x1.abd2b7b32918dp-08);
+	p = fma(p, x, ($T)0x1.8ec296b064a55p-07);
+	p = fma(p, x, ($T)0x1.c6fdd16a7315p-07);
+	p = fma(p, x, ($T)0x1.1c6be0dc38f12p-06);
+	p = fma(p, x, ($T)0x1.6e89f44cd4be1p-06);
+	p = fma(p, x, ($T)0x1.f1c72c38854d9p-06);
+	p = fma(p, x, ($T)0x1.6db6db427b4dep-05);
+	p = fma(p, x, ($T)0x1.333333336e808p-04);
+	p = fma(p, x, ($T)0x1.555555555539p-03);
 	return p;
 }
 
@@ -75,12 +75,12 @@ $T __asin_poly($T x) {
 //@ T=float N=all
 $T __atan_poly($T x) {
 	$T p = -0x1.3c13dep-08f;
-	p = __fma(p, x, ($T)0x1.9544cap-06f);
-	p = __fma(p, x, ($T)-0x1.ed33fap-05f);
-	p = __fma(p, x, ($T)0x1.9850d4p-04f);
-	p = __fma(p, x, ($T)-0x1.1f915ap-03f);
-	p = __fma(p, x, ($T)0x1.99127ap-03f);
-	p = __fma(p, x, ($T)-0x1.5552dep-02f);
+	p = fma(p, x, ($T)0x1.9544cap-06f);
+	p = fma(p, x, ($T)-0x1.ed33fap-05f);
+	p = fma(p, x, ($T)0x1.9850d4p-04f);
+	p = fma(p, x, ($T)-0x1.1f915ap-03f);
+	p = fma(p, x, ($T)0x1.99127ap-03f);
+	p = fma(p, x, ($T)-0x1.5552dep-02f);
 	return p;
 }
 
@@ -88,24 +88,24 @@ $T __atan_poly($T x) {
 //@ T=double N=all
 $T __atan_poly($T x) {
 	$T p = -0x1.53e6210baa7cp-16;
-	p = __fma(p, x, ($T)0x1.d3bb6709bfd0bp-13);
-	p = __fma(p, x, ($T)-0x1.312a631743828p-10);
-	p = __fma(p, x, ($T)0x1.f96ce7a1666cep-09);
-	p = __fma(p, x, ($T)-0x1.2cf772f61a5e3p-07);
-	p = __fma(p, x, ($T)0x1.162c3ca4a516ap-06);
-	p = __fma(p, x, ($T)-0x1.a726a22b3b24ep-06);
-	p = __fma(p, x, ($T)0x1.1715d5efe158dp-05);
-	p = __fma(p, x, ($T)-0x1.4f451d4d9756ap-05);
-	p = __fma(p, x, ($T)0x1.7ee3f36a9ce3dp-05);
-	p = __fma(p, x, ($T)-0x1.ad32b91298a42p-05);
-	p = __fma(p, x, ($T)0x1.e17816ce6f83cp-05);
-	p = __fma(p, x, ($T)-0x1.11089cf68759ap-04);
-	p = __fma(p, x, ($T)0x1.3b12b2e6c6e2ep-04);
-	p = __fma(p, x, ($T)-0x1.745d0230c5973p-04);
-	p = __fma(p, x, ($T)0x1.c71c709e151e7p-04);
-	p = __fma(p, x, ($T)-0x1.2492491fa1f85p-03);
-	p = __fma(p, x, ($T)0x1.9999999984108p-03);
-	p = __fma(p, x, ($T)-0x1.555555555544cp-02);
+	p = fma(p, x, ($T)0x1.d3bb6709bfd0bp-13);
+	p = fma(p, x, ($T)-0x1.312a631743828p-10);
+	p = fma(p, x, ($T)0x1.f96ce7a1666cep-09);
+	p = fma(p, x, ($T)-0x1.2cf772f61a5e3p-07);
+	p = fma(p, x, ($T)0x1.162c3ca4a516ap-06);
+	p = fma(p, x, ($T)-0x1.a726a22b3b24ep-06);
+	p = fma(p, x, ($T)0x1.1715d5efe158dp-05);
+	p = fma(p, x, ($T)-0x1.4f451d4d9756ap-05);
+	p = fma(p, x, ($T)0x1.7ee3f36a9ce3dp-05);
+	p = fma(p, x, ($T)-0x1.ad32b91298a42p-05);
+	p = fma(p, x, ($T)0x1.e17816ce6f83cp-05);
+	p = fma(p, x, ($T)-0x1.11089cf68759ap-04);
+	p = fma(p, x, ($T)0x1.3b12b2e6c6e2ep-04);
+	p = fma(p, x, ($T)-0x1.745d0230c5973p-04);
+	p = fma(p, x, ($T)0x1.c71c709e151e7p-04);
+	p = fma(p, x, ($T)-0x1.2492491fa1f85p-03);
+	p = fma(p, x, ($T)0x1.9999999984108p-03);
+	p = fma(p, x, ($T)-0x1.555555555544cp-02);
 	return p;
 }
 
@@ -113,7 +113,7 @@ $T __atan_poly($T x) {
 //@ T=float N=all
 $T __native_sin_poly($T x) {
 	$T p = -0x1.84d888p-13f;
-	p = __fma(p, x, ($T)0x1.10710ap-07f);
-	p = __fma(p, x, ($T)-0x1.55511p-03f);
+	p = fma(p, x, ($T)0x1.10710ap-07f);
+	p = fma(p, x, ($T)-0x1.55511p-03f);
 	return p;
 }

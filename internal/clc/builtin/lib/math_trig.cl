@@ -2,16 +2,6 @@
 // cosine of r by the quadrant n. A kernel that wants both of one angle shares all but that choice.
 
 //@ T=float,double N=all
-// __quadrant has n in its low bits, for 0 <= a < $[2^20|2^40].
-$U __quadrant($T a) { return as_$U(fma(a, ($T)M_2_PI, ($T)$[0x1.8p23f|0x1.8p52])); }
-
-$T __angle_in($T a, $U quadrant) {
-	$T n = as_$T(quadrant) - $[0x1.8p23f|0x1.8p52];
-	a = fma(n, ($T)-M_PI_2, a);
-	a = fma(n, ($T)$[0x1.777a5cp-25f|-0x1.1a62633145c07p-54], a);
-	return fma(n, ($T)$[0x1.ee59dap-50f|0x1.f1976b7ed8fbcp-110], a);
-}
-
 // __sine returns sin(r + quadrant pi/2).
 $T __sine($T r, $U quadrant) {
 	$T z = r * r, s = fma(__sin_poly(z), z * r, r), c = fma(__cos_poly(z), z, ($T)1);
@@ -20,8 +10,11 @@ $T __sine($T r, $U quadrant) {
 
 // __shifted_sine returns sin(a + turn pi/2) for a >= 0.
 $T __shifted_sine($T a, $u turn) {
-	$U quadrant = __quadrant(a);
-	$T y = __sine(__angle_in(a, quadrant), quadrant + turn);
+	$T shift = $[0x1.8p23f|0x1.8p52], k = fma(a, ($T)M_2_PI, shift), n = k - shift;
+	$T r = fma(n, ($T)-M_PI_2, a);
+	r = fma(n, ($T)$[0x1.777a5cp-25f|-0x1.1a62633145c07p-54], r);
+	r = fma(n, ($T)$[0x1.ee59dap-50f|0x1.f1976b7ed8fbcp-110], r);
+	$T y = __sine(r, as_$U(k) + turn);
 	$I huge = a >= $[0x1p20f|0x1p40];
 	if (__any(huge))
 		y = huge ? __huge_sine(a, turn) : y;

@@ -68,7 +68,7 @@ func (p polynomial) source(prec precision, s shape) string {
 	fmt.Fprintf(&b, "\n// %s, P on [%.4g, %.4g], to 2^%.1f.\n", p.meaning, s.from, s.to, math.Log2(worst))
 	fmt.Fprintf(&b, "//@ T=%s N=all\n$T __%s_poly($T x) {\n\t$T p = %s;\n", prec.name, p.name, prec.literal(coefficients[0]))
 	for _, c := range coefficients[1:] {
-		fmt.Fprintf(&b, "\tp = __fma(p, x, ($T)%s);\n", prec.literal(c))
+		fmt.Fprintf(&b, "\tp = fma(p, x, ($T)%s);\n", prec.literal(c))
 	}
 	return b.String() + "\treturn p;\n}\n"
 }
