@@ -9,10 +9,11 @@ import (
 )
 
 // Image describes an image to a kernel, whose argument is a pointer to this in Constant space.
-// The built-in library's image.cl reads it by offset.
 type Image struct {
 	Format Format
-	Large  uint32 // 1 if an offset into the texels may not fit an int32
+	Ones   [4]uint32  // a mask of each component's width
+	Unit   [4]float32 // the level that stands for 1 in each component
+	Large  uint32     // 1 if an offset into the texels may not fit an int32
 	// Size is the width, the height and the depth. The layers of an array, even of 1D images, count
 	// as its depth; what an image lacks is 1.
 	Size                 [3]int32
@@ -26,6 +27,15 @@ const ImageFixedBytes = int(unsafe.Offsetof(Image{}.Size))
 // NewImage describes texels that lie at an address, with pitches in bytes.
 func NewImage(f Format, size [3]uint64, rowPitch, slicePitch, address uint64) Image {
 	m := Image{Format: f, RowPitch: rowPitch, SlicePitch: slicePitch, Address: address}
+	for c, bits := range f.Bits {
+		m.Ones[c], m.Unit[c] = 1<<bits-1, 1
+		switch f.Encoding {
+		case Unorm, SRGB:
+			m.Unit[c] = float32(m.Ones[c])
+		case Snorm:
+			m.Unit[c] = float32(m.Ones[c] / 2)
+		}
+	}
 	for i, n := range size {
 		m.Size[i] = int32(max(n, 1))
 	}

@@ -74,8 +74,7 @@ func key(name string) string {
 func Overloads(name string) []Overload {
 	k := key(name)
 	i, _ := slices.BinarySearchFunc(index[:], k, func(e entry, k string) int { return strings.Compare(e.key, k) })
-	var defs []*definition
-	count := 0
+	defs, count := make([]*definition, 0, 16), 0
 	for ; i < len(index) && index[i].key == k; i++ {
 		for d := range definitions(*index[i].file, index[i].pattern) {
 			if d.narrow(d.name, name) {

@@ -42,6 +42,9 @@ func (o *Overload) Emit(b *ir.Builder, args []*ir.Value) *ir.Value {
 	if update, ok := strings.CutPrefix(name, "atomic "); ok {
 		return atomic(b, update, o.Params[0].Space, args)
 	}
+	if field, ok := strings.CutPrefix(name, "image "); ok {
+		return imageField(b, field, t, args[0])
+	}
 	return emitOp(b, opNamed(name), t, args)
 }
 

@@ -42,12 +42,9 @@ func spellings(d *definition, pattern string) []string {
 		return []string{pattern}
 	}
 	var names []string
-	for _, value := range d.variable(rest[0] &^ ('a' - 'A')).values {
-		if value == "1" {
-			value = ""
-		}
+	for value := range values(d.variable(rest[0] &^ ('a' - 'A')).list) {
 		for _, tail := range spellings(d, rest[1:]) {
-			names = append(names, literal+value+tail)
+			names = append(names, literal+spelled(value)+tail)
 		}
 	}
 	return names

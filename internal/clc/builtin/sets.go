@@ -1,6 +1,10 @@
 package builtin
 
-import "strings"
+import (
+	"cmp"
+	"iter"
+	"strings"
+)
 
 // set returns the values that a word of a template's list stands for, or "" if it is a plain value.
 func set(name string) string {
@@ -27,8 +31,6 @@ func set(name string) string {
 		return "image1d_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t"
 	case "depth":
 		return "image2d_depth_t,image2d_array_depth_t"
-	case "images":
-		return "sampled,image1d_buffer_t,depth"
 	case "access":
 		return "read_only,write_only,read_write"
 	case "shared":
@@ -41,14 +43,15 @@ func set(name string) string {
 	return ""
 }
 
-// appendValues splits a list and expands the sets in it. An empty value is kept.
-func appendValues(values []string, list string) []string {
-	for word := range strings.SplitSeq(list, ",") {
-		if members := set(word); members != "" {
-			values = appendValues(values, members)
-		} else {
-			values = append(values, word)
+// values yields those of a list, with the sets in it expanded. An empty value counts.
+func values(list string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word := range strings.SplitSeq(list, ",") {
+			for value := range strings.SplitSeq(cmp.Or(set(word), word), ",") {
+				if !yield(value) {
+					return
+				}
+			}
 		}
 	}
-	return values
 }

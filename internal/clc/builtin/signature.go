@@ -15,22 +15,48 @@ type binding struct {
 	q    Flags
 }
 
-func (b *binding) set(letter byte, value string) {
+// An axis is the values of one variable, decoded for a binding.
+type axis struct {
+	letter byte
+	count  int
+	codes  [numKinds]uint8
+}
+
+func (v variable) axis() axis {
+	a := axis{letter: v.letter}
+	for value := range values(v.list) {
+		switch code := &a.codes[a.count]; v.letter {
+		case 'T', 'D':
+			k, _ := kindNamed(value)
+			*code = uint8(k)
+		case 'N', 'M':
+			*code = parseLanes(value)
+		case 'A':
+			*code = uint8(qualifier(value).Space)
+		case 'Q':
+			*code = uint8(qualifier(value).Flags)
+		}
+		a.count++
+	}
+	return a
+}
+
+func (b *binding) set(letter byte, code uint8) {
 	switch letter {
 	case 'T':
-		if b.t, _ = kindNamed(value); b.t >= Image1D {
+		if b.t = Kind(code); b.t >= Image1D {
 			b.n = coordinates[b.t]
 		}
 	case 'D':
-		b.d, _ = kindNamed(value)
+		b.d = Kind(code)
 	case 'N':
-		b.n = parseLanes(value)
+		b.n = code
 	case 'M':
-		b.m = parseLanes(value)
+		b.m = code
 	case 'A':
-		b.a = qualifier(value).Space
+		b.a = ir.Space(code)
 	case 'Q':
-		b.q = qualifier(value).Flags
+		b.q = Flags(code)
 	}
 }
 
@@ -156,20 +182,24 @@ func (p typePattern) bind(b binding) Type {
 func (d *definition) count() int {
 	n := 1
 	for _, v := range d.variables {
-		n *= len(v.values)
+		count := 0
+		for range values(v.list) {
+			count++
+		}
+		n *= count
 	}
 	return n
 }
 
-// bindings calls visit with b extended by every combination of the variables' values.
-func bindings(variables []variable, b binding, visit func(binding)) {
-	if len(variables) == 0 {
+// bindings calls visit with b extended by every combination of the axes' values.
+func bindings(axes []axis, b binding, visit func(binding)) {
+	if len(axes) == 0 {
 		visit(b)
 		return
 	}
-	for _, value := range variables[0].values {
-		b.set(variables[0].letter, value)
-		bindings(variables[1:], b, visit)
+	for _, code := range axes[0].codes[:axes[0].count] {
+		b.set(axes[0].letter, code)
+		bindings(axes[1:], b, visit)
 	}
 }
 
@@ -180,8 +210,13 @@ func (d *definition) appendOverloads(all []Overload, name string) []Overload {
 			params = append(params, parseType(declaration))
 		}
 	}
-	types := make([]Type, 0, d.count()*len(params))
-	bindings(d.variables, binding{n: 1, m: 1}, func(b binding) {
+	axes, size := make([]axis, 0, 8), len(params)
+	for i, v := range d.variables {
+		axes = append(axes, v.axis())
+		size *= axes[i].count
+	}
+	types := make([]Type, 0, size)
+	bindings(axes, binding{n: 1, m: 1}, func(b binding) {
 		start := len(types)
 		for _, p := range params {
 			types = append(types, p.bind(b))

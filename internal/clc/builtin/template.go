@@ -21,7 +21,7 @@ type definition struct {
 
 type variable struct {
 	letter byte
-	values []string
+	list   string
 }
 
 // definitions yields those in a file whose name is written as pattern.
@@ -82,16 +82,13 @@ func parseDefinition(file string, at int) *definition {
 }
 
 func (d *definition) parseSettings(settings string) {
-	values := make([]string, 0, 20)
 	d.variables = make([]variable, 0, strings.Count(settings, "="))
-	for word := range strings.FieldsSeq(settings) {
+	for word := range strings.SplitSeq(settings, " ") {
 		if word == "lanewise" {
 			d.lanewise = true
-			continue
+		} else if word != "" {
+			d.variables = append(d.variables, variable{word[0], word[2:]})
 		}
-		start := len(values)
-		values = appendValues(values, word[2:])
-		d.variables = append(d.variables, variable{word[0], values[start:]})
 	}
 }
 
@@ -113,16 +110,21 @@ func (d *definition) narrow(pattern, name string) bool {
 		return ok && name == ""
 	}
 	v := d.variable(rest[0] &^ ('a' - 'A'))
-	for i, value := range v.values {
-		if value == "1" {
-			value = ""
-		}
-		if tail, ok := strings.CutPrefix(name, value); ok && d.narrow(rest[1:], tail) {
-			v.values = v.values[i : i+1]
+	for value := range values(v.list) {
+		if tail, ok := strings.CutPrefix(name, spelled(value)); ok && d.narrow(rest[1:], tail) {
+			v.list = value
 			return true
 		}
 	}
 	return false
+}
+
+// spelled is a value as a name holds it.
+func spelled(value string) string {
+	if value == "1" {
+		return ""
+	}
+	return value
 }
 
 // expand replaces the variables in text.
@@ -177,5 +179,5 @@ func (d *definition) value(letter byte, b binding) string {
 	case 'Q':
 		return accessName(b.q)
 	}
-	return d.variable(letter).values[0]
+	return d.variable(letter).list
 }

@@ -1,23 +1,26 @@
 // Image functions. The work is done in sampler.cl and texel.cl.
 
-//@ T=images Q=access
+//@ T=sampled,image1d_buffer_t,depth Q=access
 constant uchar *__descriptor($Q $t image) = first;
-int get_image_channel_order($Q $t image) { return ((constant int *)__descriptor(image))[0]; }
-int get_image_channel_data_type($Q $t image) { return ((constant int *)__descriptor(image))[1]; }
-int get_image_width($Q $t image) { return __image_size(__descriptor(image), 0); }
+int get_image_channel_order($Q $t image) = image order;
+int get_image_channel_data_type($Q $t image) = image type;
+int get_image_width($Q $t image) = image size;
 
 //@ T=image2d_t,image2d_array_t,depth,image3d_t Q=access
-int get_image_height($Q $t image) { return __image_size(__descriptor(image), 1); }
+int get_image_height($Q $t image) = image height;
 
 //@ T=image2d_t,image2d_array_t,depth Q=access
-int2 get_image_dim($Q $t image) { return (int2)(get_image_width(image), get_image_height(image)); }
+int2 get_image_dim($Q $t image) = image size;
 
 //@ T=image3d_t Q=access
-int get_image_depth($Q $t image) { return __image_size(__descriptor(image), 2); }
-int4 get_image_dim($Q $t image) { return (int4)(get_image_width(image), get_image_height(image), get_image_depth(image), 0); }
+int get_image_depth($Q $t image) = image depth;
+int4 get_image_dim($Q $t image) { return (int4)(__image_size(__descriptor(image)), 0); }
 
 //@ T=image1d_array_t,image2d_array_t,image2d_array_depth_t Q=access
-size_t get_image_array_size($Q $t image) { return __image_size(__descriptor(image), 2); }
+size_t get_image_array_size($Q $t image) = image depth;
+
+//@
+int3 __image_size(constant uchar *m) = image size;
 
 // Coordinates as three axes.
 
@@ -66,7 +69,7 @@ float read_imagef(read_only $t image, sampler_t sampler, $D c) { return __sample
 
 // Reading without one.
 
-//@ T=images Q=read_only,read_write
+//@ T=sampled,image1d_buffer_t,depth Q=read_only,read_write
 uint4 __channels($Q $t image, int$N c) {
 	int3 xyz = __axes(image, c);
 	return __fetch(__descriptor(image), CLK_ADDRESS_NONE, xyz.x, xyz.y, xyz.z);
@@ -83,7 +86,7 @@ float read_imagef($Q $t image, int$N c) { return __decode_f(__descriptor(image),
 
 // Writing.
 
-//@ T=images Q=write_only,read_write D=float,int,uint
+//@ T=sampled,image1d_buffer_t,depth Q=write_only,read_write D=float,int,uint
 void __write($Q $t image, int$N c, $d4 color) {
 	constant uchar *m = __descriptor(image);
 	__store_texel(m, __axes(image, c), __encode(m, color));

@@ -2,32 +2,26 @@
 // layout that the descriptor gives, so nearly all of it folds away once a launch fixes the format.
 
 //@
-uint __texel_bytes(constant uchar *m) { return *(constant ushort *)(m + 8); }
-uint4 __texel_at(constant uchar *m) { return (uint4)(m[12], m[13], m[14], m[15]); }
-uint4 __texel_bits(constant uchar *m) { return (uint4)(m[16], m[17], m[18], m[19]); }
-int __image_size(constant uchar *m, int axis) { return ((constant int *)(m + 24))[axis]; }
-
-// The values of launch.Encoding.
-bool __is_snorm(constant uchar *m) { return m[10] == 1; }
-bool __is_half(constant uchar *m) { return m[10] == 4; }
-bool __is_float(constant uchar *m) { return m[10] == 5; }
-bool __is_srgb(constant uchar *m) { return m[10] == 6; }
-
-uint4 __texel_ones(constant uchar *m) {
-	uint4 bits = __texel_bits(m);
-	return bits == 0u ? (uint4)0u : (uint4)~0u >> (32u - bits);
-}
-
-// The level that stands for 1 in each channel of a normalised format.
-float4 __texel_unit(constant uchar *m) { return convert_float4(as_int4(__texel_ones(m) >> (uint)__is_snorm(m))); }
+uint __texel_bytes(constant uchar *m) = image bytes;
+uint __texel_stored(constant uchar *m) = image stored;
+uint4 __texel_at(constant uchar *m) = image at;
+uint4 __texel_bits(constant uchar *m) = image bits;
+uint4 __texel_ones(constant uchar *m) = image ones;
+float4 __texel_unit(constant uchar *m) = image unit;
+bool __is_snorm(constant uchar *m) = image snorm;
+bool __is_half(constant uchar *m) = image half;
+bool __is_float(constant uchar *m) = image float;
+bool __is_srgb(constant uchar *m) = image srgb;
+uint __is_large(constant uchar *m) = image large;
+long2 __pitches(constant uchar *m) = image pitches;
+global uchar *__texels(constant uchar *m) = image address;
 
 global uchar *__texel_address(constant uchar *m, int x, int y, int z) {
-	constant long *pitch = (constant long *)(m + 40);
-	global uchar *texels = *(global uchar *constant *)(m + 56);
+	long2 pitch = __pitches(m);
 	int bytes = __texel_bytes(m);
-	if (*(constant uint *)(m + 20))
-		return texels + (z * pitch[1] + y * pitch[0] + (long)x * bytes);
-	return texels + (z * (int)pitch[1] + y * (int)pitch[0] + x * bytes);
+	if (__is_large(m))
+		return __texels(m) + (z * pitch.y + y * pitch.x + (long)x * bytes);
+	return __texels(m) + (z * (int)pitch.y + y * (int)pitch.x + x * bytes);
 }
 
 // Gives the bits of each channel.
@@ -48,11 +42,12 @@ uint4 __load_texel(constant uchar *m, int x, int y, int z) {
 
 // A write outside the image is dropped.
 void __store_texel(constant uchar *m, int3 xyz, uint4 channels) {
-	if (((uint)xyz.x >= __image_size(m, 0)) | ((uint)xyz.y >= __image_size(m, 1)) | ((uint)xyz.z >= __image_size(m, 2)))
+	int3 size = __image_size(m);
+	if (((uint)xyz.x >= size.x) | ((uint)xyz.y >= size.y) | ((uint)xyz.z >= size.z))
 		return;
 	global uchar *p = __texel_address(m, xyz.x, xyz.y, xyz.z);
 	uint bytes = __texel_bytes(m);
-	uint4 at = __texel_at(m), stored = -((uint4)m[11] >> (uint4)(0, 1, 2, 3) & 1u);
+	uint4 at = __texel_at(m), stored = -((uint4)__texel_stored(m) >> (uint4)(0, 1, 2, 3) & 1u);
 	uint4 words = (channels & __texel_ones(m) & stored) << at, low = at < 32u ? words : (uint4)0u, high = words ^ low;
 	uint first = low.x | low.y | low.z | low.w;
 	if (bytes == 16)
@@ -87,9 +82,7 @@ float4 __levels(constant uchar *m, uint4 channels) {
 }
 
 float4 __color(constant uchar *m, float4 levels) {
-	if (!__is_float(m) && !__is_half(m))
-		levels *= 1.0f / __texel_unit(m);
-	return __texel_bits(m) == 0u ? (float4)(0, 0, 0, 1) : levels;
+	return __texel_bits(m) == 0u ? (float4)(0, 0, 0, 1) : levels * (1.0f / __texel_unit(m));
 }
 
 float4 __decode_f(constant uchar *m, uint4 channels) { return __color(m, __levels(m, channels)); }
