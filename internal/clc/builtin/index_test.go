@@ -42,7 +42,7 @@ func spellings(d *definition, pattern string) []string {
 		return []string{pattern}
 	}
 	var names []string
-	for value := range values(d.variable(rest[0] &^ ('a' - 'A')).list) {
+	for value := range d.variable(rest[0] &^ ('a' - 'A')).values {
 		for _, tail := range spellings(d, rest[1:]) {
 			names = append(names, literal+spelled(value)+tail)
 		}

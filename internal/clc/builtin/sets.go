@@ -1,10 +1,6 @@
 package builtin
 
-import (
-	"cmp"
-	"iter"
-	"strings"
-)
+import "strings"
 
 // set returns the values that a word of a template's list stands for, or "" if it is a plain value.
 func set(name string) string {
@@ -43,15 +39,16 @@ func set(name string) string {
 	return ""
 }
 
-// values yields those of a list, with the sets in it expanded. An empty value counts.
-func values(list string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for word := range strings.SplitSeq(list, ",") {
-			for value := range strings.SplitSeq(cmp.Or(set(word), word), ",") {
-				if !yield(value) {
-					return
-				}
-			}
+// values are those of a variable's list, with the sets in it expanded. An empty value counts.
+func (v *variable) values(yield func(string) bool) { eachValue(v.list, yield) }
+
+func eachValue(list string, yield func(string) bool) bool {
+	for more := true; more; {
+		var word string
+		word, list, more = strings.Cut(list, ",")
+		if members := set(word); members != "" && !eachValue(members, yield) || members == "" && !yield(word) {
+			return false
 		}
 	}
+	return true
 }

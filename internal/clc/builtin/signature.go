@@ -22,9 +22,9 @@ type axis struct {
 	codes  [numKinds]uint8
 }
 
-func (v variable) axis() axis {
+func (v *variable) axis() axis {
 	a := axis{letter: v.letter}
-	for value := range values(v.list) {
+	for value := range v.values {
 		switch code := &a.codes[a.count]; v.letter {
 		case 'T', 'D':
 			k, _ := kindNamed(value)
@@ -183,7 +183,7 @@ func (d *definition) count() int {
 	n := 1
 	for _, v := range d.variables {
 		count := 0
-		for range values(v.list) {
+		for range v.values {
 			count++
 		}
 		n *= count

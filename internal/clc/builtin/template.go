@@ -110,7 +110,7 @@ func (d *definition) narrow(pattern, name string) bool {
 		return ok && name == ""
 	}
 	v := d.variable(rest[0] &^ ('a' - 'A'))
-	for value := range values(v.list) {
+	for value := range v.values {
 		if tail, ok := strings.CutPrefix(name, spelled(value)); ok && d.narrow(rest[1:], tail) {
 			v.list = value
 			return true
