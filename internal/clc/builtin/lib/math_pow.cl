@@ -51,14 +51,14 @@ $T pow($T x, $T y) {
 	$T r = __power(a, __fmin(most, __fmax(-most, y)), ($T)0), signed_r = __flip(r, as_$U(x));
 	r = pairs == trunc(pairs) ? r : signed_r;
 	r = y == trunc(y) ? r : (x < 0) & (a < INFINITY) ? ($T)NAN : fabs(r);
-	return y == 2 ? x * x : (y == 0) | (x == 1) ? ($T)1 : r;
+	return y == 2 ? x * x : (y == 1) | (x == 1) ? x : y == 0 ? ($T)1 : r;
 }
 
 $T pown($T x, int$N n) {
 	$T y = convert_$T(n), lost = convert_$T(n & ~255) - y + convert_$T(n & 255);
 	$T r = __power(fabs(x), y, $B == 32 ? lost / y : ($T)0);
 	r = __flip(r, as_$U(x) & convert_$U(n) << ($B - 1));
-	return y == 2 ? x * x : y == 0 ? ($T)1 : r;
+	return y == 2 ? x * x : y == 1 ? x : y == 0 ? ($T)1 : r;
 }
 
 $T rootn($T x, int$N n) {

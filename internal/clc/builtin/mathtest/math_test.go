@@ -83,18 +83,19 @@ func TestVectorsAgreeWithScalars(t *testing.T) {
 // The specification allows errors at these, but programs count on there being none.
 func TestExactValues(t *testing.T) {
 	for expr, pairs := range map[string][]float64{
-		"exp2(x)":    {-10, 0x1p-10, 3, 8, 15, 32768},
-		"log2(x)":    {0x1p-20, -20, 1, 0, 1024, 10},
-		"log10(x)":   {1, 0, 10, 1, 100, 2, 1000, 3, 1e4, 4},
-		"pow(x, y)":  {3, 9, -7, 49},
-		"pow(y, x)":  {10, 1024, -3, 0.125},
-		"cbrt(x)":    {27, 3, -1000, -10, 0.125, 0.5},
-		"tgamma(x)":  {1, 1, 2, 1, 5, 24, 7, 720},
-		"lgamma(x)":  {1, 0, 2, 0},
-		"acospi(x)":  {1, 0, 0, 0.5, -1, 1},
-		"tanh(x)":    {30, 1, -1000, -1},
-		"erf(x)":     {6, 1, -100, -1},
-		"hypot(x,y)": {1.5, 2.5},
+		"exp2(x)":     {-10, 0x1p-10, 3, 8, 15, 32768},
+		"log2(x)":     {0x1p-20, -20, 1, 0, 1024, 10},
+		"log10(x)":    {1, 0, 10, 1, 100, 2, 1000, 3, 1e4, 4},
+		"pow(x, y)":   {3, 9, -7, 49},
+		"pow(x, y-1)": {3, 3, -7, -7, 0.625, 0.625},
+		"pow(y, x)":   {10, 1024, -3, 0.125},
+		"cbrt(x)":     {27, 3, -1000, -10, 0.125, 0.5},
+		"tgamma(x)":   {1, 1, 2, 1, 5, 24, 7, 720},
+		"lgamma(x)":   {1, 0, 2, 0},
+		"acospi(x)":   {1, 0, 0, 0.5, -1, 1},
+		"tanh(x)":     {30, 1, -1000, -1},
+		"erf(x)":      {6, 1, -100, -1},
+		"hypot(x,y)":  {1.5, 2.5},
 	} {
 		var xs, ys []float64
 		for i := 0; i < len(pairs); i += 2 {
