@@ -31,8 +31,9 @@
 //
 // Any other capital is plain text that must occur in the function's name, as in
 // "//@ F=exp,log T=half N=all" before "$T $F($T x)". After "lanewise" a body is written for scalars,
-// and the vector overloads call it once for each lane. A head followed by "= name;" is an intrinsic:
-// see emit.go. Helpers' names start with two underscores. Run go generate after adding a name.
+// and the vector overloads call it once for each lane. After "inline" it is inlined even where it is
+// large, for a launch will fold most of it. A head followed by "= name;" is an intrinsic: see emit.go.
+// Helpers' names start with two underscores. Run go generate after adding a name.
 package builtin
 
 //go:generate go test -run ^TestIndex$ -update
@@ -110,5 +111,9 @@ func (o *Overload) Source() string {
 	if o.def.lanewise && o.n > 1 {
 		return o.laneByLane()
 	}
-	return o.def.expand(o.def.text, o.binding)
+	text := o.def.expand(o.def.text, o.binding)
+	if o.def.inline {
+		return "__attribute__((always_inline)) " + text
+	}
+	return text
 }

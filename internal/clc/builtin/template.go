@@ -17,6 +17,7 @@ type definition struct {
 	intrinsic string
 	variables []variable
 	lanewise  bool
+	inline    bool
 }
 
 type variable struct {
@@ -84,9 +85,13 @@ func parseDefinition(file string, at int) *definition {
 func (d *definition) parseSettings(settings string) {
 	d.variables = make([]variable, 0, strings.Count(settings, "="))
 	for word := range strings.SplitSeq(settings, " ") {
-		if word == "lanewise" {
+		switch word {
+		case "lanewise":
 			d.lanewise = true
-		} else if word != "" {
+		case "inline":
+			d.inline = true
+		case "":
+		default:
 			d.variables = append(d.variables, variable{word[0], word[2:]})
 		}
 	}

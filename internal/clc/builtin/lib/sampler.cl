@@ -1,7 +1,7 @@
 // Sampling, by the specification's formulas in single precision. Every image is addressed as if it had
 // three axes, the layers of an array being the third. No coordinate, in any mode, leads outside the image.
 
-//@
+//@ inline
 uint __sampler_bits(sampler_t sampler) = first;
 int __min(int a, int b) = mins;
 int __max(int a, int b) = maxs;
@@ -58,12 +58,12 @@ float4 __filter_volume(constant uchar *m, uint sampler, float3 s) {
 
 // Each kind of image, with integer coordinates, with the nearest texel, and with a linear filter.
 
-//@ T=image1d_t
+//@ T=image1d_t inline
 uint4 __nearest(read_only $t image, constant uchar *m, uint s, int c) { return __fetch(m, s, c, 0, 0); }
 uint4 __nearest(read_only $t image, constant uchar *m, uint s, float c) { return __fetch(m, s, __nearest_index(c, __image_size(m).x, s), 0, 0); }
 float4 __linear(read_only $t image, constant uchar *m, uint s, float c) { return __filter_row(m, s, c, 0, 0); }
 
-//@ T=image1d_array_t
+//@ T=image1d_array_t inline
 uint4 __nearest(read_only $t image, constant uchar *m, uint s, int2 c) { return __fetch(m, s, c.x, 0, __layer(m, c.y)); }
 float4 __linear(read_only $t image, constant uchar *m, uint s, float2 c) { return __filter_row(m, s, c.x, 0, __layer(m, c.y)); }
 
@@ -72,7 +72,7 @@ uint4 __nearest(read_only $t image, constant uchar *m, uint s, float2 c) {
 	return __fetch(m, s, __nearest_index(c.x, size.x, s), 0, __layer(m, c.y));
 }
 
-//@ T=image2d_t,image2d_depth_t
+//@ T=image2d_t,image2d_depth_t inline
 uint4 __nearest(read_only $t image, constant uchar *m, uint s, int2 c) { return __fetch(m, s, c.x, c.y, 0); }
 float4 __linear(read_only $t image, constant uchar *m, uint s, float2 c) { return __filter_plane(m, s, c, 0); }
 
@@ -81,7 +81,7 @@ uint4 __nearest(read_only $t image, constant uchar *m, uint s, float2 c) {
 	return __fetch(m, s, __nearest_index(c.x, size.x, s), __nearest_index(c.y, size.y, s), 0);
 }
 
-//@ T=image2d_array_t,image2d_array_depth_t
+//@ T=image2d_array_t,image2d_array_depth_t inline
 uint4 __nearest(read_only $t image, constant uchar *m, uint s, int4 c) { return __fetch(m, s, c.x, c.y, __layer(m, c.z)); }
 float4 __linear(read_only $t image, constant uchar *m, uint s, float4 c) { return __filter_plane(m, s, c.xy, __layer(m, c.z)); }
 
@@ -90,7 +90,7 @@ uint4 __nearest(read_only $t image, constant uchar *m, uint s, float4 c) {
 	return __fetch(m, s, __nearest_index(c.x, size.x, s), __nearest_index(c.y, size.y, s), __layer(m, c.z));
 }
 
-//@ T=image3d_t
+//@ T=image3d_t inline
 uint4 __nearest(read_only $t image, constant uchar *m, uint s, int4 c) { return __fetch(m, s, c.x, c.y, c.z); }
 float4 __linear(read_only $t image, constant uchar *m, uint s, float4 c) { return __filter_volume(m, s, c.xyz); }
 

@@ -1,7 +1,7 @@
 // Reading and writing one texel of an image, whose descriptor m is a launch.Image. The code follows the
 // layout that the descriptor gives, so nearly all of it folds away once a launch fixes the format.
 
-//@
+//@ inline
 uint __texel_bytes(constant uchar *m) = image bytes;
 uint __texel_stored(constant uchar *m) = image stored;
 uint4 __texel_at(constant uchar *m) = image at;
