@@ -130,8 +130,8 @@ func (p *parser) declarator(d sema.Decl, how naming) sema.Decl {
 
 // derivations reads a declarator into d, and appends its steps from the name outwards.
 func (p *parser) derivations(steps []derivation, d *sema.Decl, how naming) []derivation {
-	p.enter()
-	defer p.leave()
+	p.nest()
+	defer p.unnest()
 	p.attributes(&d.Attributes, &d.Type)
 	if p.tok.Kind == token.Mul {
 		pointer := derivation{kind: types.Pointer, pos: p.next().Pos}

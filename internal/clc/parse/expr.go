@@ -24,10 +24,10 @@ func (p *parser) assignment() *tree.Expr {
 	if !p.tok.Kind.IsAssign() {
 		return x
 	}
-	p.enter()
+	p.nest()
 	op := p.next()
 	x = p.Assign(op.Kind, x, p.assignment(), op.Pos)
-	p.leave()
+	p.unnest()
 	return x
 }
 
@@ -36,30 +36,40 @@ func (p *parser) conditional() *tree.Expr {
 	if p.tok.Kind != token.Question {
 		return test
 	}
-	p.enter()
+	p.nest()
 	pos := p.next().Pos
 	var x *tree.Expr
 	if p.tok.Kind != token.Colon {
-		x = p.expression()
+		outer := p.Enter(p.Unless(test, true, sema.Unevaluated))
+		x = p.Value(p.expression())
+		p.Leave(outer)
 	}
 	p.expect(token.Colon)
-	x = p.Conditional(test, x, p.conditional(), pos)
-	p.leave()
-	return x
+	outer := p.Enter(p.Unless(test, false, sema.Unevaluated))
+	y := p.Value(p.conditional())
+	p.Leave(outer)
+	p.unnest()
+	return p.Conditional(test, x, y, pos)
 }
 
 // binary applies to x the operators that bind at least that tightly.
 func (p *parser) binary(x *tree.Expr, least int) *tree.Expr {
 	for p.tok.Kind.Precedence() >= least {
-		op := p.next()
-		x = p.Binary(op.Kind, x, p.binary(p.unary(), op.Kind.Precedence()+1), op.Pos)
+		op, reach := p.next(), sema.Live
+		if op.Kind == token.AndAnd || op.Kind == token.OrOr {
+			reach = p.Unless(x, op.Kind == token.AndAnd, sema.Skipped) // a vector on the right still runs
+		}
+		outer := p.Enter(reach)
+		y := p.Value(p.binary(p.unary(), op.Kind.Precedence()+1))
+		p.Leave(outer)
+		x = p.Binary(op.Kind, x, y, op.Pos)
 	}
 	return x
 }
 
 // unary reads casts too.
 func (p *parser) unary() (x *tree.Expr) {
-	p.enter()
+	p.nest()
 	switch tok := p.tok; tok.Kind {
 	case token.Add, token.Sub, token.Not, token.Tilde, token.Mul, token.And, token.Inc, token.Dec:
 		p.next()
@@ -73,7 +83,7 @@ func (p *parser) unary() (x *tree.Expr) {
 	default:
 		x = p.postfix(p.primary())
 	}
-	p.leave()
+	p.unnest()
 	return x
 }
 
@@ -243,7 +253,7 @@ func (p *parser) keywordExpression() (x *tree.Expr) {
 }
 
 func (p *parser) measure(m sema.Measure, pos source.Pos) *tree.Expr {
-	p.Unevaluated(1)
+	outer := p.Enter(sema.Unevaluated)
 	var x *tree.Expr
 	if p.tok.Kind != token.LParen || !p.startsType(p.peek(1)) {
 		x = p.MeasureExpr(m, p.unary(), pos)
@@ -252,15 +262,15 @@ func (p *parser) measure(m sema.Measure, pos source.Pos) *tree.Expr {
 	} else {
 		x = p.MeasureType(m, t, pos)
 	}
-	p.Unevaluated(-1)
+	p.Leave(outer)
 	return x
 }
 
 // genericSelection reads the inside of _Generic(...).
 func (p *parser) genericSelection(pos source.Pos) *tree.Expr {
-	p.Unevaluated(1)
+	outer := p.Enter(sema.Unevaluated)
 	control := p.assignment().Type
-	p.Unevaluated(-1)
+	p.Leave(outer)
 	if control.Kind == types.Array {
 		control = types.PointerTo(control.Elem())
 	}
@@ -293,7 +303,7 @@ func (p *parser) initializer() sema.Initializer {
 		init.X = p.assignment()
 		return init
 	}
-	p.enter()
+	p.nest()
 	for more := true; more && p.tok.Kind != token.RBrace; more = p.accept(token.Comma) {
 		designators := p.designators()
 		item := p.initializer()
@@ -301,7 +311,7 @@ func (p *parser) initializer() sema.Initializer {
 		init.List = append(init.List, item)
 	}
 	p.expect(token.RBrace)
-	p.leave()
+	p.unnest()
 	return init
 }
 

@@ -152,8 +152,8 @@ func (p *parser) fail(format string, args ...any) {
 	panic(syntaxError{})
 }
 
-// enter and leave go around each rule that may contain itself.
-func (p *parser) enter() {
+// nest and unnest go around each rule that may contain itself.
+func (p *parser) nest() {
 	if p.nesting++; p.nesting > MaxNesting {
 		p.Log.Fatalf(p.tok.Pos, "source is nested deeper than the limit of %d", MaxNesting)
 	}
@@ -162,7 +162,7 @@ func (p *parser) enter() {
 	}
 }
 
-func (p *parser) leave() { p.nesting-- }
+func (p *parser) unnest() { p.nesting-- }
 
 // recovering runs the rule for a statement or a declaration, and skips the rest of one that is wrong.
 func (p *parser) recovering(rule func()) {
@@ -184,27 +184,24 @@ func (p *parser) recovering(rule func()) {
 
 // skipFrom moves past the end of the statement that starts at that token and holds the current one.
 func (p *parser) skipFrom(start int) {
-	braces, parens, loop := 0, 0, keywordOf(p.tokens[start]) == kwFor
-	i := start
+	var open [token.NumKinds]int // by the kind of the opening bracket
+	step := func(kind token.Kind) {
+		if open[kind]++; kind == token.RParen || kind == token.RBrace {
+			open[kind-1]--
+		}
+	}
+	for _, tok := range p.tokens[start:p.at] {
+		step(tok.Kind)
+	}
+	// Blocks recover by themselves, so the braces open now are an initialiser's, and may never close.
+	lists, loop, i := open[token.LBrace], keywordOf(p.tokens[start]) == kwFor, p.at
 	for ; p.tokens[i].Kind != token.EOF; i++ {
-		switch p.tokens[i].Kind {
-		case token.LParen:
-			parens++
-		case token.RParen:
-			parens--
-		case token.LBrace:
-			braces++
-		case token.RBrace:
-			braces--
-		}
 		kind := p.tokens[i].Kind
-		if i < p.at || braces > 0 {
-			continue
-		}
-		if braces < 0 {
+		if step(kind); open[token.LBrace] < 0 {
 			break
 		}
-		if kind == token.Semicolon && (!loop || parens <= 0) || kind == token.RBrace && p.tokens[i+1].Flags&token.LineStart != 0 {
+		if kind == token.Semicolon && open[token.LBrace] <= lists && (!loop || open[token.LParen] <= 0) ||
+			kind == token.RBrace && open[token.LBrace] == 0 && p.tokens[i+1].Flags&token.LineStart != 0 {
 			if i++; keywordOf(p.tokens[i]) != kwElse {
 				break
 			}

@@ -60,7 +60,7 @@ func (w *typeWords) resolve() (types.Type, bool) {
 
 // specifiers reads what comes before the declarators of a declaration.
 func (p *parser) specifiers(leading sema.Attributes) sema.Decl {
-	p.enter()
+	p.nest()
 	d := sema.Decl{Pos: p.tok.Pos, Attributes: leading}
 	var words typeWords
 	var qualifiers sema.Qualifiers
@@ -79,7 +79,7 @@ func (p *parser) specifiers(leading sema.Attributes) sema.Decl {
 		t = p.Errorf(d.Pos, "invalid combination of type specifiers").Type
 	}
 	d.Type = p.Qualify(t, qualifiers, d.Pos)
-	p.leave()
+	p.unnest()
 	return d
 }
 
@@ -136,9 +136,9 @@ func (p *parser) typeOperand() types.Type {
 	if p.startsType(p.peek(1)) {
 		return p.parenthesisedType()
 	}
-	p.Unevaluated(1)
+	outer := p.Enter(sema.Unevaluated)
 	t := p.parenthesised().Type
-	p.Unevaluated(-1)
+	p.Leave(outer)
 	if t.Kind != types.Array {
 		t.Space = types.NoSpace // so that it can declare a private copy
 	}

@@ -22,7 +22,7 @@ func (p *parser) block() (endsInValue bool, end source.Pos) {
 
 // statement reads a statement or a declaration, and reports whether it was an expression.
 func (p *parser) statement() (isExpression bool) {
-	p.enter()
+	p.nest()
 	p.labels()
 	var attrs sema.Attributes
 	attrs.Unroll, p.pragmas.unroll = p.pragmas.unroll, 0
@@ -45,7 +45,7 @@ func (p *parser) statement() (isExpression bool) {
 		p.semicolon("after expression")
 		isExpression = true
 	}
-	p.leave()
+	p.unnest()
 	return isExpression
 }
 
@@ -139,12 +139,16 @@ func (p *parser) proceedIf(test *tree.Expr, otherwise tree.Label) {
 
 // ifStatement reads a chain of else-ifs in a loop, since generated code has very long ones.
 func (p *parser) ifStatement() {
-	end, pos := p.NewLabel(), p.tok.Pos
+	end, pos, outer := p.NewLabel(), p.tok.Pos, p.Enter(sema.Live)
 	for {
 		p.next()
-		otherwise := p.NewLabel()
-		p.proceedIf(p.parenthesised(), otherwise)
+		test, otherwise := p.parenthesised(), p.NewLabel()
+		thenReach, elseReach := p.Unless(test, true, sema.Skipped), p.Unless(test, false, sema.Skipped)
+		p.proceedIf(test, otherwise)
+		before := p.Enter(thenReach)
 		p.inner()
+		p.Leave(before)
+		p.Enter(elseReach)
 		if p.keyword() != kwElse {
 			p.Mark(otherwise, 0, pos)
 			break
@@ -156,6 +160,7 @@ func (p *parser) ifStatement() {
 			break
 		}
 	}
+	p.Leave(outer)
 	p.Mark(end, 0, pos)
 }
 

@@ -14,7 +14,7 @@ import (
 func (c *Checker) Call(callee *tree.Expr, args []*tree.Expr) *tree.Expr {
 	pos := callee.Pos
 	for i, a := range args {
-		args[i] = c.value(a)
+		args[i] = c.Value(a)
 	}
 	if isBad(callee) || isBad(args...) {
 		return c.bad(pos)

@@ -53,7 +53,7 @@ type Checker struct {
 	strings     map[string]*tree.Object
 	staticBytes int
 	repeats     int // items made by range designators
-	unevaluated int
+	reach       Reach
 
 	exprs    []tree.Expr
 	operands []*tree.Expr
@@ -152,8 +152,35 @@ func (c *Checker) above(e *tree.Expr, depth int32) {
 	}
 }
 
-// Unevaluated is told +1 and then -1 around an operand of sizeof or typeof.
-func (c *Checker) Unevaluated(change int) { c.unevaluated += change }
+// Reach says whether the code being read can run.
+type Reach uint8
+
+// The reaches.
+const (
+	Live        Reach = iota
+	Skipped           // a constant condition passes over it, but a jump might not
+	Unevaluated       // it will be dropped
+)
+
+// Enter makes the code that follows no more reachable than r, and returns what Leave takes.
+func (c *Checker) Enter(r Reach) (outer Reach) {
+	outer, c.reach = c.reach, max(c.reach, r)
+	return outer
+}
+
+// Leave undoes Enter.
+func (c *Checker) Leave(outer Reach) { c.reach = outer }
+
+// Unless is r if test is a constant whose truth is not the one wanted, and otherwise Live.
+func (c *Checker) Unless(test *tree.Expr, wanted bool, r Reach) Reach {
+	if test.Op == tree.Var && test.Object.Value != nil && test.Type.Quals&types.Volatile == 0 {
+		test = test.Object.Value
+	}
+	if test.Op == tree.Const && test.Type.IsInteger() && test.IsZero() == wanted {
+		return r
+	}
+	return Live
+}
 
 var (
 	voidType  = types.Scalar(types.Void)

@@ -9,7 +9,7 @@ import (
 
 // Comma is x, y.
 func (c *Checker) Comma(x, y *tree.Expr, pos source.Pos) *tree.Expr {
-	switch x, y = c.value(x), c.value(y); {
+	switch x, y = c.Value(x), c.Value(y); {
 	case isBad(x, y):
 		return c.bad(pos)
 	case x.Op == tree.Const:
@@ -20,15 +20,15 @@ func (c *Checker) Comma(x, y *tree.Expr, pos source.Pos) *tree.Expr {
 
 // Conditional is test ? x : y. Without x it is GNU C's, which gives the test's own value.
 func (c *Checker) Conditional(test, x, y *tree.Expr, pos source.Pos) *tree.Expr {
-	test, y = c.value(test), c.value(y)
+	test, y = c.Value(test), c.Value(y)
 	switch {
 	case x != nil:
-		x = c.value(x)
+		x = c.Value(x)
 	case test.Op == tree.Const || test.Type.Kind <= types.Void:
 		x = c.again(test, pos)
 	default:
 		held := c.hold(test)
-		test, x = c.node(tree.Load, test.Type, pos, held), c.value(c.variable(held.Object, pos))
+		test, x = c.node(tree.Load, test.Type, pos, held), c.Value(c.variable(held.Object, pos))
 	}
 	switch {
 	case isBad(test, x, y):

@@ -9,8 +9,8 @@ import (
 	"github.com/clove-cl/clove/internal/source"
 )
 
-// value reads a place, or turns an array into a pointer to its first element.
-func (c *Checker) value(e *tree.Expr) *tree.Expr {
+// Value reads a place, or turns an array into a pointer to its first element.
+func (c *Checker) Value(e *tree.Expr) *tree.Expr {
 	switch {
 	case e.Op == tree.Callee:
 		return c.Errorf(e.Pos, "taking address of function is not allowed")
@@ -31,6 +31,7 @@ func (c *Checker) value(e *tree.Expr) *tree.Expr {
 			return c.swizzle(whole, e.Type.Value(), e.Bits, e.Pos)
 		}
 	}
+	c.warnIfOutside(e)
 	if known := c.knownContents(e); known != nil {
 		return known
 	}
@@ -169,7 +170,7 @@ func (p purpose) describe(to, from types.Type, adjective string) string {
 
 // implicitly converts e as assignment does.
 func (c *Checker) implicitly(e *tree.Expr, t types.Type, why purpose) *tree.Expr {
-	e, t = c.value(e), t.Value()
+	e, t = c.Value(e), t.Value()
 	from := e.Type
 	switch {
 	case isBad(e) || t.Kind == types.Invalid:
@@ -219,7 +220,7 @@ func (c *Checker) warnIfChanged(e *tree.Expr, t types.Type) {
 		return
 	}
 	n, bits := e.Type.IR().Signed(e.Bits), t.IR().Bits()
-	if n < -1<<bits || n >= 1<<bits {
+	if (n < -1<<bits || n >= 1<<bits) && c.reach == Live {
 		c.Warnf("constant-conversion", e.Pos, "implicit conversion from %s to %s changes value from %d to %d",
 			e.Type, t, e.Int(), c.constant(t, e.Bits, e.Pos).Int())
 	}
@@ -227,7 +228,7 @@ func (c *Checker) warnIfChanged(e *tree.Expr, t types.Type) {
 
 // Cast is (t)e.
 func (c *Checker) Cast(t types.Type, e *tree.Expr, pos source.Pos) *tree.Expr {
-	e, t = c.value(e), t.Value()
+	e, t = c.Value(e), t.Value()
 	from := e.Type
 	switch {
 	case isBad(e) || t.Kind == types.Invalid:

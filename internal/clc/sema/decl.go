@@ -207,7 +207,7 @@ func (c *Checker) allocate(o *tree.Object) {
 }
 
 func (c *Checker) reserve(bytes int, pos source.Pos) {
-	if c.unevaluated > 0 {
+	if c.reach == Unevaluated {
 		return
 	}
 	if c.fn.body.AutoBytes += bytes; c.fn.body.AutoBytes > MaxPrivateBytes {

@@ -45,7 +45,7 @@ func (c *Checker) PointerTo(elem types.Type, pos source.Pos) types.Type {
 func (c *Checker) ArrayOf(elem types.Type, length *tree.Expr, pos source.Pos) types.Type {
 	n := int64(types.Unsized)
 	if length != nil {
-		switch length = c.value(length); {
+		switch length = c.Value(length); {
 		case isBad(length):
 			return length.Type
 		case !length.Type.IsInteger():

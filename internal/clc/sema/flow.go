@@ -121,7 +121,7 @@ func (c *Checker) Branch(test *tree.Expr, then, otherwise tree.Label) {
 	if test.Op == tree.Assign && test.Flags&tree.Parenthesised == 0 && test.Args[1].Op == tree.Const {
 		c.Warnf("parentheses", test.Pos, "using the result of an assignment as a condition without parentheses")
 	}
-	if test = c.value(test); !test.Type.IsScalar() {
+	if test = c.Value(test); !test.Type.IsScalar() {
 		if !isBad(test) {
 			c.Errorf(test.Pos, "statement requires expression of scalar type (%s invalid)", test.Type)
 		}
@@ -139,7 +139,7 @@ func (c *Checker) Branch(test *tree.Expr, then, otherwise tree.Label) {
 
 // Eval is an expression statement.
 func (c *Checker) Eval(e *tree.Expr) {
-	c.emit(tree.Stmt{Action: tree.Eval, Pos: e.Pos, X: c.value(e)})
+	c.emit(tree.Stmt{Action: tree.Eval, Pos: e.Pos, X: c.Value(e)})
 }
 
 // Return is a return statement, whose value may be nil.
@@ -238,7 +238,7 @@ type Switch struct {
 
 // BeginSwitch starts a switch on e.
 func (c *Checker) BeginSwitch(e *tree.Expr) *Switch {
-	if e = c.value(e); !isBad(e) && !e.Type.IsInteger() {
+	if e = c.Value(e); !isBad(e) && !e.Type.IsInteger() {
 		e = c.Errorf(e.Pos, "statement requires expression of integer type (%s invalid)", e.Type)
 	}
 	s := &Switch{End: c.NewLabel(), at: len(c.fn.stmts), t: promoted(e.Type)}

@@ -85,7 +85,7 @@ func foldable(op ir.Op, t types.Type, args []*tree.Expr) bool {
 
 // Integer returns the value of an integer constant expression, or reports that e is none.
 func (c *Checker) Integer(e *tree.Expr) (int64, bool) {
-	if e = c.value(e); e.Op == tree.Const && e.Type.IsInteger() {
+	if e = c.Value(e); e.Op == tree.Const && e.Type.IsInteger() {
 		return e.Int(), true
 	}
 	if !isBad(e) {

@@ -39,7 +39,7 @@ func operation(op token.Kind, k types.Kind) ir.Op {
 
 // Binary is any operator that has a precedence.
 func (c *Checker) Binary(op token.Kind, x, y *tree.Expr, pos source.Pos) *tree.Expr {
-	x, y = c.value(x), c.value(y)
+	x, y = c.Value(x), c.Value(y)
 	switch {
 	case isBad(x, y):
 		return c.bad(pos)
@@ -103,7 +103,7 @@ func (c *Checker) arithmetic(op ir.Op, x, y *tree.Expr, pos source.Pos) *tree.Ex
 			return fused
 		}
 	}
-	if ir.DivS <= op && op <= ir.RemU && y.IsZero() && c.unevaluated == 0 {
+	if ir.DivS <= op && op <= ir.RemU && y.IsZero() && c.reach == Live {
 		c.Warnf("division-by-zero", pos, "division by zero is undefined")
 	}
 	e := c.compute(op, x.Type, pos, x, y)
@@ -208,7 +208,7 @@ func (c *Checker) Unary(op token.Kind, x *tree.Expr, pos source.Pos) *tree.Expr 
 	case token.Inc, token.Dec:
 		return c.step(op, x, tree.Assign, pos)
 	}
-	x = c.value(x)
+	x = c.Value(x)
 	switch t := x.Type; {
 	case isBad(x):
 		return x

@@ -11,7 +11,8 @@ import (
 )
 
 // Overloads are resolved as in clang, which borrows the rule of C++: each argument's conversion has a
-// rank, and the winner is no worse than any rival on every argument, and better on one.
+// rank, and the winner is no worse than any rival on every argument, and better on one. But a pointer to
+// the wrong type loses to any candidate that needs none.
 
 type rank uint8
 
@@ -29,6 +30,8 @@ const (
 	_
 	impossible
 )
+
+func (r rank) isSloppy() bool { return r >= otherPointee }
 
 func rankValue(arg *tree.Expr, to types.Type) rank {
 	switch from := arg.Type; {
@@ -146,6 +149,9 @@ func (c *Checker) consider(candidate, params int, args []*tree.Expr, rankOf func
 func (c *Checker) winner(arity, own int) int {
 	beats := func(i, j int) bool {
 		a, b := c.ranks[i*arity:][:arity], c.ranks[j*arity:][:arity]
+		if sloppy := slices.ContainsFunc(b, rank.isSloppy); sloppy != slices.ContainsFunc(a, rank.isSloppy) {
+			return sloppy
+		}
 		for k := range a {
 			if a[k] > b[k] {
 				return false

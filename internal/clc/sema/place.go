@@ -59,7 +59,7 @@ func (c *Checker) address(place *tree.Expr, t types.Type) *tree.Expr {
 func (c *Checker) addressOf(e *tree.Expr, pos source.Pos) *tree.Expr {
 	switch {
 	case isBad(e) || e.Op == tree.Callee:
-		return c.value(e)
+		return c.Value(e)
 	case e.Op == tree.Lanes:
 		return c.Errorf(pos, "address of vector element requested")
 	case !isLvalue(e):
@@ -71,7 +71,7 @@ func (c *Checker) addressOf(e *tree.Expr, pos source.Pos) *tree.Expr {
 }
 
 func (c *Checker) deref(p *tree.Expr, pos source.Pos) *tree.Expr {
-	switch p = c.value(p); {
+	switch p = c.Value(p); {
 	case isBad(p):
 		return p
 	case p.Type.Kind != types.Pointer:
@@ -86,7 +86,7 @@ func (c *Checker) Index(base, index *tree.Expr, pos source.Pos) *tree.Expr {
 		base, index = index, base
 	}
 	t := base.Type
-	switch index = c.value(index); {
+	switch index = c.Value(index); {
 	case isBad(base, index):
 		return c.bad(pos)
 	case t.Kind != types.Pointer && t.Kind != types.Array && !t.IsVector():
@@ -94,11 +94,24 @@ func (c *Checker) Index(base, index *tree.Expr, pos source.Pos) *tree.Expr {
 	case !index.Type.IsInteger():
 		return c.Errorf(index.Pos, "array subscript is not an integer")
 	case t.Kind == types.Pointer:
-		return c.deref(c.advance(c.value(base), index, 1, pos), pos)
+		return c.deref(c.advance(c.Value(base), index, 1, pos), pos)
 	case t.IsVector():
 		return c.indexVector(base, index, pos)
 	}
 	return c.node(tree.Part, t.Elem(), pos, base, c.scale(index, t.Elem().Size(), pos))
+}
+
+// warnIfOutside warns of an access at a constant index that its array lacks. An array of one element
+// is an old way to leave the length open.
+func (c *Checker) warnIfOutside(e *tree.Expr) {
+	if e.Op != tree.Part || e.Args[1].Op != tree.Const || c.reach != Live {
+		return
+	}
+	array, offset := e.Args[0].Type, e.Args[1].Int()
+	if array.Kind == types.Array && array.Len() > 1 && array.Size() > 0 && offset >= int64(array.Size()) {
+		c.Warnf("array-bounds", e.Pos, "array index %d is past the end of the array (which contains %d elements)",
+			offset/int64(e.Type.Size()), array.Len())
+	}
 }
 
 func (c *Checker) indexVector(v, index *tree.Expr, pos source.Pos) *tree.Expr {
@@ -107,7 +120,7 @@ func (c *Checker) indexVector(v, index *tree.Expr, pos source.Pos) *tree.Expr {
 		return c.swizzle(v, elem, index.Bits, pos)
 	}
 	if !v.IsPlace() || v.Op == tree.Lanes {
-		v = c.hold(c.value(v))
+		v = c.hold(c.Value(v))
 	}
 	if whole := root(v); whole.Object != nil && whole.Object.Class == tree.Auto {
 		whole.Object.Indexed = true
@@ -118,7 +131,7 @@ func (c *Checker) indexVector(v, index *tree.Expr, pos source.Pos) *tree.Expr {
 // Member is base.name, or with arrow base->name. The name is at pos.
 func (c *Checker) Member(base *tree.Expr, name string, arrow bool, pos source.Pos) *tree.Expr {
 	if arrow {
-		if base = c.value(base); !isBad(base) && base.Type.Kind != types.Pointer {
+		if base = c.Value(base); !isBad(base) && base.Type.Kind != types.Pointer {
 			return c.Errorf(pos, "member reference type %s is not a pointer; did you mean to use '.'?", base.Type)
 		}
 		base = c.deref(base, pos)
@@ -215,6 +228,7 @@ func (c *Checker) modify(e *tree.Expr, pos source.Pos) bool {
 	case e.Op == tree.Lanes && repeatsLane(e):
 		c.Errorf(pos, "vector is not assignable (contains duplicate components)")
 	default:
+		c.warnIfOutside(e)
 		if whole := root(e); whole.Object != nil {
 			whole.Object.Written = true
 		}

@@ -149,7 +149,7 @@ func (c *Checker) variable(o *tree.Object, pos source.Pos) *tree.Expr {
 
 // use notes that the current function needs o, for the linker.
 func (c *Checker) use(o *tree.Object, pos source.Pos) {
-	if body := c.fn.body; c.unevaluated == 0 && c.unit != nil && c.lastUser[o] != body {
+	if body := c.fn.body; c.reach != Unevaluated && c.unit != nil && c.lastUser[o] != body {
 		c.lastUser[o] = body
 		body.Uses = append(body.Uses, tree.Use{Object: o, Pos: pos})
 	}
@@ -157,18 +157,18 @@ func (c *Checker) use(o *tree.Object, pos source.Pos) {
 
 // State is what the parser returns to after a syntax error.
 type State struct {
-	depth       int32
-	unevaluated int
-	block       *Block
+	depth int32
+	reach Reach
+	block *Block
 }
 
 // Save returns the current state.
-func (c *Checker) Save() State { return State{c.depth, c.unevaluated, c.fn.block} }
+func (c *Checker) Save() State { return State{c.depth, c.reach, c.fn.block} }
 
 // Restore abandons whatever was begun since a Save.
 func (c *Checker) Restore(s State) {
 	c.CloseScope(Scope(s.depth + 1))
-	c.unevaluated, c.fn.block = s.unevaluated, s.block
+	c.reach, c.fn.block = s.reach, s.block
 	if s.depth == 0 && c.InFunction() {
 		c.fn = function{body: c.fn.outside}
 	}

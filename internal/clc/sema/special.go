@@ -113,9 +113,9 @@ func narrowTo(space types.Space) special {
 		}
 		t := types.PointerTo(p.Type.Elem().In(space))
 		held := c.hold(c.toScalar(p, types.PointerTo(p.Type.Elem().In(types.Generic))))
-		inside := c.node(tree.Compute, boolType, pos, c.value(c.variable(held.Object, pos)))
+		inside := c.node(tree.Compute, boolType, pos, c.Value(c.variable(held.Object, pos)))
 		inside.IR, inside.Bits = ir.InSpace, uint64(space)
-		return c.after(held, c.compute(ir.Select, t, pos, inside, c.value(c.variable(held.Object, pos)), c.constant(t, 0, pos)))
+		return c.after(held, c.compute(ir.Select, t, pos, inside, c.Value(c.variable(held.Object, pos)), c.constant(t, 0, pos)))
 	}
 }
 

@@ -111,7 +111,7 @@ func (c *Checker) VectorLiteral(t types.Type, parts []*tree.Expr, pos source.Pos
 func (c *Checker) vector(t types.Type, parts []*tree.Expr, pad bool, pos source.Pos) *tree.Expr {
 	count := 0
 	for i, part := range parts {
-		part = c.value(part)
+		part = c.Value(part)
 		parts[i] = c.implicitly(part, part.Type.Of(t.Kind), initializing)
 		count += part.Type.Count()
 	}
@@ -139,7 +139,7 @@ func (c *Checker) vector(t types.Type, parts []*tree.Expr, pad bool, pos source.
 
 // Reinterpret is as_t(e).
 func (c *Checker) Reinterpret(t types.Type, e *tree.Expr, pos source.Pos) *tree.Expr {
-	e, t = c.value(e), t.Value()
+	e, t = c.Value(e), t.Value()
 	plain := func(t types.Type) bool { return types.Char <= t.Kind && t.Kind <= types.Pointer }
 	switch {
 	case isBad(e) || t.Kind == types.Invalid:
@@ -160,7 +160,7 @@ func (c *Checker) Reinterpret(t types.Type, e *tree.Expr, pos source.Pos) *tree.
 
 // ConvertVector is __builtin_convertvector(e, t).
 func (c *Checker) ConvertVector(t types.Type, e *tree.Expr, pos source.Pos) *tree.Expr {
-	switch e = c.value(e); {
+	switch e = c.Value(e); {
 	case isBad(e):
 		return e
 	case !t.IsVector() || t.Lanes != e.Type.Lanes:
