@@ -134,6 +134,12 @@ func apply(op token.Kind, x, y value) value {
 	return arithmetic(op, int64(x.bits), int64(y.bits), false)
 }
 
+// comparisons holds each operator's result when the left operand is less, equal and greater.
+var comparisons = [...][3]bool{
+	token.Lt: {true, false, false}, token.Eq: {false, true, false}, token.Gt: {false, false, true},
+	token.Ge: {false, true, true}, token.Ne: {true, false, true}, token.Le: {true, true, false},
+}
+
 func arithmetic[T int64 | uint64](op token.Kind, x, y T, unsigned bool) value {
 	switch op {
 	case token.Add:
@@ -153,11 +159,7 @@ func arithmetic[T int64 | uint64](op token.Kind, x, y T, unsigned bool) value {
 	case token.Xor:
 		x ^= y
 	default:
-		return truth([...][3]bool{ // when less, equal and greater
-			token.Eq - token.Eq: {false, true, false}, token.Ne - token.Eq: {true, false, true},
-			token.Lt - token.Eq: {true, false, false}, token.Le - token.Eq: {true, true, false},
-			token.Gt - token.Eq: {false, false, true}, token.Ge - token.Eq: {false, true, true},
-		}[op-token.Eq][cmp.Compare(x, y)+1])
+		return truth(comparisons[op][cmp.Compare(x, y)+1])
 	}
 	return value{uint64(x), unsigned}
 }

@@ -25,7 +25,8 @@ func (f format) ulp(x float64) float64 {
 	fraction, e := math.Frexp(min(math.Abs(x), f.most()))
 	if fraction == 0 {
 		return f.least()
-	} else if fraction == 0.5 {
+	}
+	if fraction == 0.5 {
 		e--
 	}
 	return max(math.Ldexp(1, e-f.bits), f.least())
