@@ -11,8 +11,9 @@ import (
 	"github.com/clove-cl/clove/internal/source"
 )
 
-// A library checks built-in functions as kernels reach them, and keeps them for the other kernels of
-// its program. It has one checker, so that each name's overloads are listed once.
+// builtins checks built-in functions as kernels reach them, and keeps them for every later kernel.
+var builtins library
+
 type library struct {
 	mu        sync.Mutex
 	checker   *sema.Checker

@@ -26,7 +26,6 @@ type Program struct {
 	Variables []*ir.Variable // those in Global space, which keep their contents between launches
 
 	lowering lower.Program
-	library  library
 }
 
 // Link resolves the units' references to each other. Its error is an *Error.
@@ -104,7 +103,7 @@ type visit struct {
 func newLinker(units []*Unit) *linker {
 	p := &Program{Units: units}
 	p.lowering.Definitions, p.lowering.Bases = map[*tree.Object]*tree.Object{}, map[*tree.Unit]source.Pos{}
-	p.lowering.Library = p.library.function
+	p.lowering.Library = builtins.function
 	l := &linker{program: p, logs: map[*tree.Unit]*source.Log{}, visits: map[*tree.Object]*visit{}}
 	var base uint64
 	for _, u := range units {

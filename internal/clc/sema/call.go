@@ -2,6 +2,8 @@ package sema
 
 import (
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/clove-cl/clove/internal/clc/builtin"
 	"github.com/clove-cl/clove/internal/clc/token"
@@ -91,9 +93,24 @@ func (f *family) exists() bool { return f.special != nil || len(f.overloads) > 0
 func newFamily(name string) *family {
 	f := &family{name: name}
 	if f.special, f.arity = specialFunction(name); f.special == nil {
-		f.overloads = builtin.Overloads(name)
+		f.overloads = overloads(name)
 	}
 	return f
+}
+
+// listed holds the overloads of each built-in that any unit has called.
+var listed sync.Map
+
+func overloads(name string) []builtin.Overload {
+	if known, ok := listed.Load(name); ok {
+		return known.([]builtin.Overload)
+	}
+	name = strings.Clone(name) // or it would keep its whole source alive
+	list := builtin.Overloads(name)
+	if len(list) > 0 {
+		listed.Store(name, list)
+	}
+	return list
 }
 
 // IsBuiltin reports whether the language supplies a function of that name.

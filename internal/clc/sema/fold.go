@@ -56,13 +56,7 @@ func allConstant(exprs []*tree.Expr) bool {
 // compute applies an operation of the IR to operands of the types that it takes.
 func (c *Checker) compute(op ir.Op, t types.Type, pos source.Pos, args ...*tree.Expr) *tree.Expr {
 	if allConstant(args) && foldable(op, t, args) {
-		return c.constantLanes(t, pos, func(i int) uint64 {
-			var in [3]uint64
-			for j, a := range args {
-				in[j] = a.Lane(i)
-			}
-			return ir.EvalLane(op, t.IR().Elem(), args[0].Type.IR().Elem(), in[0], in[1], in[2])
-		})
+		return c.fold(op, t, pos, args)
 	}
 	e := c.node(tree.Compute, t, pos, args...)
 	e.IR = op
@@ -74,6 +68,21 @@ func (c *Checker) compute(op ir.Op, t types.Type, pos source.Pos, args ...*tree.
 		}
 	}
 	return e
+}
+
+func (c *Checker) fold(op ir.Op, t types.Type, pos source.Pos, args []*tree.Expr) *tree.Expr {
+	lane := func(i int) uint64 {
+		var in [3]uint64
+		for j, a := range args {
+			in[j] = a.Lane(i)
+		}
+		return ir.EvalLane(op, t.IR().Elem(), args[0].Type.IR().Elem(), in[0], in[1], in[2])
+	}
+	if t.IsVector() {
+		return c.constantLanes(t, pos, lane)
+	}
+	*args[0] = tree.Expr{Op: tree.Const, Type: t, Pos: pos, Bits: lane(0)} // each node has one user
+	return args[0]
 }
 
 func foldable(op ir.Op, t types.Type, args []*tree.Expr) bool {

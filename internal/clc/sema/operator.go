@@ -303,7 +303,10 @@ func (c *Checker) advance(p, index *tree.Expr, direction int, pos source.Pos) *t
 
 // scale turns an index into bytes.
 func (c *Checker) scale(index *tree.Expr, size int, pos source.Pos) *tree.Expr {
-	if index = c.toKind(index, types.Long); size == 1 {
+	if index = c.toKind(index, types.Long); index.Op == tree.Const {
+		index.Bits *= uint64(size)
+	}
+	if size == 1 || index.Op == tree.Const {
 		return index
 	}
 	return c.arithmetic(ir.Mul, index, c.constant(longType, uint64(size), pos), pos)
