@@ -157,6 +157,8 @@ func (in *inliner) block(b *ir.Block, callees map[*ir.Func]*callee) {
 			results = in.expand(v, v.Aux.(*ir.Func), old.Cold)
 		case v.Op == ir.Result && inlined(v.Args[0]):
 			v.ReplaceWith(results[v.Imm])
+		case v.Op == ir.Alloca:
+			in.allocas = append(in.allocas, v)
 		default:
 			in.Block.Append(v)
 		}

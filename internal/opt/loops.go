@@ -235,24 +235,27 @@ const maxRotated = 32
 
 // RotateLoops moves each loop's test from its top to its bottom, behind a copy that guards the way
 // in. A trip then takes one branch, and the body is known to run, so its loads can be hoisted.
-func RotateLoops(f *ir.Func) (changed bool) {
+func RotateLoops(f *ir.Func) bool {
 	if !hasLoops(f) {
 		return false
 	}
 	_, nest := CanonicalizeLoops(f)
 	r, twins := versions{f: f}, make([]*ir.Value, f.NumValues())
 	unique := func(v *ir.Value) bool { return v.Op.Convergent() || v.Op == ir.Call }
+	var chosen []*cycle
 	for _, loop := range nest.Loops {
 		c, h := newCycle(nest, loop), loop.Header
 		if c.exitEdge(h) >= 0 && c.exitEdge(c.latch) < 0 && len(h.Values)-len(h.Phis()) <= maxRotated && !holds(loop.Blocks[:1], unique) {
-			c.rotate(&r, twins)
-			changed = true
+			chosen = append(chosen, c)
 		}
 	}
-	if changed {
+	for _, c := range chosen {
+		c.rotate(&r, twins)
+	}
+	if chosen != nil {
 		r.mend()
 	}
-	return changed
+	return chosen != nil
 }
 
 func (c *cycle) rotate(r *versions, twins []*ir.Value) {
