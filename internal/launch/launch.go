@@ -13,6 +13,8 @@ type Block struct {
 	// Args is the address of one 64-bit word for each parameter: a scalar's bits, zero-extended, or
 	// an address. For a pointer to local memory it is an offset into the thread's scratch memory.
 	Args uint64
+	// ScratchBytes is how much of a thread's scratch memory the launch uses, local arguments included.
+	ScratchBytes uint64
 }
 
 // Slice is a box of work-items for one thread, in global ids less the offset. It is never empty.
@@ -58,6 +60,6 @@ type Arg struct {
 // Plan is what the compiler tells the device about a variant. Its entry point takes the addresses
 // of a Block, a Slice and the thread's scratch memory.
 type Plan struct {
-	Grain        [3]uint64 // slices run best where they start and end at multiples of this
+	Grain        [3]uint64 // slices must start at multiples of this, and end at one or at the end of the range
 	ScratchBytes int       // what the variant uses itself; local arguments go after it
 }

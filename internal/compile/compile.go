@@ -1,0 +1,94 @@
+// Package compile takes a kernel's IR to machine code. It holds the one table of passes.
+//
+// Prepare does what is the same for every launch. Compile starts from a copy of that, folds in what
+// a launch.Spec says, optimises, vectorises, and generates code: it is cheap enough to run at launch.
+package compile
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/opt"
+	"github.com/clove-cl/clove/internal/spmd"
+)
+
+// ErrInternal marks a fault of the compiler's own.
+var ErrInternal = errors.New("internal compiler error")
+
+// Kernel is a prepared kernel. It never changes, so it is safe for concurrent use.
+type Kernel struct {
+	launch.Traits
+	PrivateBytes int        // of the arrays that stay in memory, for each work-item
+	Module       *ir.Module // one work-item, as the interpreter runs it
+}
+
+// Request asks for one variant of a kernel.
+type Request struct {
+	Target  *codegen.Target
+	Spec    launch.Spec
+	Threads int                       // that share the launch
+	Address func(*ir.Variable) uint64 // of each Constant and Global variable
+
+	// The rest serves tests and tools.
+
+	Verify  bool                            // check the IR after each pass, and each register allocation
+	Observe func(pass string, m *ir.Module) // from the pass "vectorize" on, m takes (block, slice, scratch)
+	Explain func(spmd.Note)
+	Gang    spmd.Gang // overrides the tuner, as far as the kernel allows
+}
+
+// Variant is a kernel's machine code for the launches that a Spec describes.
+type Variant struct {
+	launch.Plan
+	*codegen.Object
+}
+
+// Prepare takes over m, a kernel as a front end lowered it.
+func Prepare(m *ir.Module) (k *Kernel, err error) {
+	defer catch(&err)
+	if err := opt.Inline(m); err != nil {
+		return nil, err
+	}
+	k = &Kernel{Module: m}
+	for _, f := range m.Funcs {
+		opt.MakeReducible(f)
+		k.survey(f)
+	}
+	return k, nil
+}
+
+// Vectorize stops short of machine code, and returns the IR that Compile would translate.
+func (k *Kernel) Vectorize(r Request) (m *ir.Module, plan launch.Plan, err error) {
+	defer catch(&err)
+	j := &job{Request: r, kernel: k, module: k.Module.Clone()}
+	for _, p := range passes {
+		p.run(j)
+		if r.Observe != nil {
+			r.Observe(p.name, j.module)
+		}
+		if !r.Verify {
+			continue
+		}
+		if err := j.module.Verify(); err != nil {
+			return nil, plan, fmt.Errorf("%w: after %s: %w", ErrInternal, p.name, err)
+		}
+	}
+	return j.module, j.plan, nil
+}
+
+// Compile makes a variant.
+func (k *Kernel) Compile(r Request) (v *Variant, err error) {
+	defer catch(&err)
+	m, plan, err := k.Vectorize(r)
+	if err != nil {
+		return nil, err
+	}
+	object, err := codegen.Compile(r.Target, m, codegen.Options{Check: r.Verify})
+	if err != nil {
+		return nil, err
+	}
+	return &Variant{plan, object}, nil
+}

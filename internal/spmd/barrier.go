@@ -1,0 +1,209 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/opt"
+	"github.com/clove-cl/clove/internal/source"
+)
+
+// region is all that a work-item can do from the kernel's start, or from one barrier, until the
+// next barrier or its return. Every gang of the group runs a region before any runs the next.
+type region struct {
+	*body
+	pos     source.Pos  // of its barrier
+	exits   []*exit     // that of the return, if there is one, is the last
+	renewed [][2]ir.Var // what to copy before it runs, to and from
+	start   *ir.Block   // in the kernel
+	carried []*ir.Value // the values of the kernel that it needs from before
+}
+
+// exit is a way out of a region.
+type exit struct {
+	to    *region // nil for the return
+	taken ir.Var  // set by the gangs that leave this way
+}
+
+// cutter makes the regions of a kernel.
+type cutter struct {
+	*unit
+	kernel  *body
+	regions []*region
+	starts  map[*ir.Block]*region
+	carrier
+}
+
+func (u *unit) cut(kernel *body) []*region {
+	opt.Simplify(kernel.Func, kernel.bounds)
+	if !anyValue(kernel.Func, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
+		return []*region{{body: kernel, pos: kernel.Pos, exits: []*exit{{}}}}
+	}
+	c := &cutter{unit: u, kernel: kernel, starts: map[*ir.Block]*region{}}
+	c.classify()
+	c.splitAtBarriers()
+	c.findCarried()
+	for _, r := range c.regions {
+		c.extract(r)
+	}
+	return c.regions
+}
+
+// splitAtBarriers starts a block after each barrier. Blocks stay after those that dominate them.
+func (c *cutter) splitAtBarriers() {
+	f := c.kernel.Func
+	c.regions = []*region{{start: f.Entry(), pos: f.Pos}}
+	var order []*ir.Block
+	for _, b := range slices.Clone(f.Blocks) {
+		for {
+			order = append(order, b)
+			i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier })
+			if i < 0 {
+				break
+			}
+			r := &region{pos: b.Values[i].Pos, start: b.SplitAt(i + 1)}
+			b.Values = b.Values[:i]
+			b.JumpTo(r.start)
+			c.regions, c.starts[r.start], b = append(c.regions, r), r, r.start
+		}
+	}
+	f.SetOrder(order)
+}
+
+// copier copies the blocks of a region. What may come from two places goes through a variable.
+type copier struct {
+	placer
+	*cutter
+	region *region
+	blocks []*ir.Block // by the kernel's ids; nil outside the region
+	values map[*ir.Value]*ir.Value
+	vars   map[*ir.Value]ir.Var // for carried values that the region defines anew
+	phis   map[*ir.Value]ir.Var
+}
+
+func (c *cutter) extract(r *region) {
+	f := ir.NewFunc(c.kernel.Name)
+	r.body = &body{Func: f, inputs: slices.Clone(c.kernel.inputs)}
+	k := &copier{
+		placer: placer{c.unit, ir.NewBuilder(f.Entry()), r.body}, cutter: c, region: r, blocks: make([]*ir.Block, len(c.kernel.Blocks)),
+		values: map[*ir.Value]*ir.Value{}, vars: map[*ir.Value]ir.Var{}, phis: map[*ir.Value]ir.Var{},
+	}
+	for i, p := range c.kernel.Params {
+		k.values[p.Value] = f.AddParam(p.Name, p.Value.Type)
+		f.Params[i].Space, f.Params[i].NoAlias = p.Space, p.NoAlias
+	}
+	k.reach(r.start)
+	for _, v := range r.carried {
+		k.restore(v)
+	}
+	for _, v := range r.carried {
+		if k.blocks[v.Block.ID] != nil {
+			k.vars[v] = f.NewVar(v.Type)
+			k.Set(k.vars[v], k.values[v])
+		}
+	}
+	f.Entry().JumpTo(k.blocks[r.start.ID])
+	for _, b := range c.kernel.Blocks {
+		if k.blocks[b.ID] != nil {
+			k.copyBlock(b)
+		}
+	}
+	if i := slices.IndexFunc(r.exits, func(e *exit) bool { return e.to == nil }); i >= 0 {
+		r.exits[i], r.exits[len(r.exits)-1] = r.exits[len(r.exits)-1], r.exits[i]
+	}
+	f.BuildSSA()
+	opt.MakeReducible(f)
+	opt.Simplify(f, r.bounds)
+}
+
+func (k *copier) reach(start *ir.Block) {
+	k.blocks[start.ID] = k.NewBlock()
+	for work := []*ir.Block{start}; len(work) > 0; work = work[1:] {
+		for _, s := range work[0].Succs {
+			if k.blocks[s.ID] == nil && k.starts[s] == nil {
+				k.blocks[s.ID] = k.NewBlock()
+				work = append(work, s)
+			}
+		}
+	}
+}
+
+func (k *copier) use(v *ir.Value) *ir.Value {
+	if x, ok := k.vars[v]; ok {
+		return k.Get(x)
+	}
+	if k.values[v] == nil {
+		return k.Import(v)
+	}
+	return k.values[v]
+}
+
+func (k *copier) phiVar(phi *ir.Value) ir.Var {
+	if _, ok := k.phis[phi]; !ok {
+		k.phis[phi] = k.NewVar(phi.Type)
+	}
+	return k.phis[phi]
+}
+
+func (k *copier) copyValue(v *ir.Value) *ir.Value {
+	if v.Op == ir.Phi {
+		return k.Get(k.phiVar(v))
+	}
+	args := make([]*ir.Value, len(v.Args))
+	for i, a := range v.Args {
+		args[i] = k.use(a)
+	}
+	return k.EmitLike(v, v.Type, args...)
+}
+
+func (k *copier) copyBlock(b *ir.Block) {
+	k.Block = k.blocks[b.ID]
+	k.Block.Pos, k.Block.Cold = b.Pos, b.Cold
+	for _, v := range b.Values {
+		k.values[v] = k.copyValue(v)
+		if x, ok := k.vars[v]; ok {
+			k.Set(x, k.values[v])
+		}
+	}
+	if b.Exit == ir.Return {
+		k.leave(nil)
+		return
+	}
+	if next := k.starts[b.Succs[0]]; next != nil {
+		k.leave(next)
+		return
+	}
+	for _, s := range b.Succs {
+		for _, phi := range s.Phis() {
+			k.Set(k.phiVar(phi), k.use(phi.Args[s.PredIndex(b)]))
+		}
+	}
+	if b.Exit == ir.Jump {
+		k.Block.JumpTo(k.blocks[b.Succs[0].ID])
+	} else {
+		k.Block.BranchTo(k.use(b.Args[0]), k.blocks[b.Succs[0].ID], k.blocks[b.Succs[1].ID])
+	}
+}
+
+// leave ends the region on the way to next.
+func (k *copier) leave(next *region) {
+	r := k.region
+	i := slices.IndexFunc(r.exits, func(e *exit) bool { return e.to == next })
+	if i < 0 {
+		i, r.exits = len(r.exits), append(r.exits, &exit{next, k.placer.entry.NewVar(ir.I32)})
+	}
+	k.output(r.exits[i].taken, k.Int(ir.I32, 1))
+	if next != nil {
+		for _, v := range next.carried {
+			if k.blocks[v.Block.ID] != nil {
+				k.save(v)
+			}
+		}
+	}
+	k.Block.ReturnWith()
+}
+
+// output assigns a variable of the entry point.
+func (k *copier) output(to ir.Var, v *ir.Value) {
+	k.Store(ir.Private, k.region.param(input{from: to, output: true}), v)
+}

@@ -1,0 +1,160 @@
+package spmd
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// location is a vector of addresses as hardware takes them: base + index*scale, for each part.
+type location struct {
+	bases []*ir.Value
+	index wide
+	scale int64
+}
+
+// term is a part of an offset.
+type term struct {
+	value *ir.Value
+	scale int64
+}
+
+// sum is an address taken apart.
+type sum struct {
+	root     *ir.Value
+	flat     []term
+	spread   []term
+	constant int64
+}
+
+const maxScale = 8
+
+func (w *widener) takeApart(p *ir.Value) (s sum) {
+	for ; p.Op == ir.PtrAdd && !w.shapes.of(p).isUniform(); p = p.Args[0] {
+		w.addTerm(&s, p.Args[1], 1, 0)
+	}
+	s.root = p
+	return s
+}
+
+func (w *widener) addTerm(s *sum, v *ir.Value, scale int64, depth int) {
+	const maxDepth = 4
+	scaled := len(v.Args) == 2 && v.Args[1].Op == ir.Const
+	switch {
+	case v.Op == ir.Const:
+		s.constant += v.Int() * scale
+	case v.Op == ir.Mul && scaled:
+		w.addTerm(s, v.Args[0], scale*v.Args[1].Int(), depth)
+	case v.Op == ir.Shl && scaled:
+		w.addTerm(s, v.Args[0], scale<<(v.Args[1].Imm%64), depth)
+	case w.shapes.of(v).isFlat():
+		s.flat = append(s.flat, term{v, scale})
+	case v.Op == ir.Add && depth < maxDepth:
+		w.addTerm(s, v.Args[0], scale, depth+1)
+		w.addTerm(s, v.Args[1], scale, depth+1)
+	default:
+		s.spread = append(s.spread, term{v, scale})
+	}
+}
+
+// commonScale is the largest that hardware has and that divides all the terms'.
+func commonScale(terms []term) int64 {
+	all := uint64(maxScale)
+	for _, t := range terms {
+		all |= uint64(t.scale)
+	}
+	return 1 << bits.TrailingZeros64(all)
+}
+
+// locate gives the addresses in p for each part of shape s. It tries hard for 32-bit indices, which
+// take half the registers.
+func (w *widener) locate(p *ir.Value, s shape) location {
+	x := w.of(p)
+	if x.isAffine() {
+		return w.locateStrided(x, s)
+	}
+	parts := w.takeApart(p)
+	root := w.of(parts.root)
+	if !root.isFlat() {
+		index := w.convert(x, s)
+		return location{w.single(s, w.Const(ir.Ptr, 0)).parts, index, 1}
+	}
+	t, scale := ir.I32, commonScale(parts.spread)
+	switch {
+	case w.fitsIndex(parts.spread, scale):
+	case w.unit.Spec.SmallBuffers && w.shrink(&parts):
+		root, scale = w.of(parts.root), commonScale(parts.spread)
+	default:
+		t = ir.I64
+	}
+	bases := make([]*ir.Value, 0, w.gang.parts())
+	index := w.build(s, func(row, col int) *ir.Value {
+		if col > 0 {
+			bases = append(bases, bases[len(bases)-1])
+		} else {
+			base := w.base(root, row)
+			for _, f := range parts.flat {
+				base = w.Emit(ir.PtrAdd, ir.Ptr, base, w.BinaryInt(ir.Mul, w.base(w.of(f.value), row), f.scale))
+			}
+			bases = append(bases, w.Offset(base, parts.constant))
+		}
+		total := w.Const(w.vec(t), 0)
+		for _, f := range parts.spread {
+			total = w.Binary(ir.Add, total, w.BinaryInt(ir.Mul, w.indexOf(t, f.value, row, col), f.scale/scale))
+		}
+		return total
+	})
+	return location{bases, index, scale}
+}
+
+// fitsIndex reports whether the sum of some terms, in units of scale, is a signed 32-bit number.
+func (w *widener) fitsIndex(terms []term, scale int64) bool {
+	var lo, hi float64
+	for _, t := range terms {
+		r, by := w.shapes.ranges.Of(t.value), float64(t.scale/scale)
+		lo, hi = lo+min(float64(r.Lo)*by, float64(r.Hi)*by), hi+max(float64(r.Lo)*by, float64(r.Hi)*by)
+	}
+	return lo >= math.MinInt32 && hi <= math.MaxInt32
+}
+
+// shrink makes the index the whole distance from a pointer into the object. That is small, so
+// computing it modulo 2³² loses nothing.
+func (w *widener) shrink(s *sum) bool {
+	const smallConstant = 1 << 15
+	whole := *s
+	whole.flat, whole.spread = append([]term{}, s.flat...), append([]term{}, s.spread...)
+	for ; whole.root.Op == ir.PtrAdd; whole.root = whole.root.Args[0] {
+		w.addTerm(&whole, whole.root.Args[1], 1, 0)
+	}
+	if uint64(abs(whole.constant)) > smallConstant {
+		return false
+	}
+	whole.flat, whole.spread = nil, append(whole.spread, whole.flat...)
+	*s = whole
+	return true
+}
+
+// indexOf is one part of a 64-bit value, or the low half of that.
+func (w *widener) indexOf(t ir.Type, v *ir.Value, row, col int) *ir.Value {
+	x := w.of(v)
+	switch {
+	case t == ir.I64:
+		return w.vector(x, row, col)
+	case x.isAffine():
+		low := w.Emit(ir.Trunc, ir.I32, w.start(x, row, col))
+		return w.Binary(ir.Add, w.splat(low), w.ramp(w.vec(t), 0, x.dx))
+	case (v.Op == ir.SExt || v.Op == ir.ZExt) && v.Args[0].Type == ir.I32:
+		return w.vector(w.of(v.Args[0]), row, col)
+	}
+	return w.Emit(ir.Trunc, w.vec(t), w.vector(x, row, col))
+}
+
+func (w *widener) locateStrided(p wide, s shape) location {
+	scale, t := commonScale([]term{{scale: p.dx}}), ir.I32
+	if !p.isTame() || abs(p.dx/scale)*int64(w.gang.Lanes) > math.MaxInt32 {
+		t = ir.I64
+	}
+	bases := w.build(s, func(row, col int) *ir.Value { return w.start(p, row, col) })
+	return location{bases.parts, w.single(s, w.ramp(w.vec(t), 0, p.dx/scale)), scale}
+}

@@ -1,0 +1,83 @@
+package spmd
+
+import "github.com/clove-cl/clove/internal/ir"
+
+func (w *widener) isFull() bool { return w.mask.parts == nil }
+
+// narrow is the mask of the lanes that are on and in which cond is true, or false if negated.
+func (w *widener) narrow(cond wide, negated bool) wide {
+	return w.build(vectors(cond.byRow() || w.mask.rows), func(row, col int) *ir.Value {
+		on := w.vector(cond, row, col)
+		if negated {
+			on = w.Not(on)
+		}
+		if w.isFull() {
+			return on
+		}
+		return w.Binary(ir.And, w.vector(w.mask, row, col), on)
+	})
+}
+
+// spelled is a mask with parts even if it is full.
+func (w *widener) spelled(mask wide) wide {
+	if mask.parts == nil {
+		return w.single(vectors(false), w.Const(w.vec(ir.I1), 1))
+	}
+	return mask
+}
+
+func (w *widener) anyOn(mask wide) *ir.Value { return w.anyOf(mask.parts) }
+
+func (w *widener) anyOf(masks []*ir.Value) *ir.Value {
+	if w.gang.Lanes == 1 {
+		return w.fold(ir.Or, masks)
+	}
+	return w.Emit(ir.Any, ir.I1, w.fold(ir.Or, masks))
+}
+
+// fold combines values as a balanced tree.
+func (w *widener) fold(op ir.Op, values []*ir.Value) *ir.Value {
+	if len(values) == 1 {
+		return values[0]
+	}
+	half := len(values) / 2
+	return w.Binary(op, w.fold(op, values[:half]), w.fold(op, values[half:]))
+}
+
+// maskFor is the mask of one part of an access, or nil if it is full. An access that all the rows
+// share is on wherever one of them is.
+func (w *widener) maskFor(shared bool, row, col int) *ir.Value {
+	if w.isFull() {
+		return nil
+	}
+	on := w.vector(w.mask, row, col)
+	for r := 1; shared && r < w.rowsOf(w.mask.shape); r++ {
+		on = w.Binary(ir.Or, on, w.vector(w.mask, r, col))
+	}
+	return on
+}
+
+// rowIsOn reports whether a row has a lane that is on, or gives nil if that is sure.
+func (w *widener) rowIsOn(row int) *ir.Value {
+	if w.isFull() || !w.mask.rows {
+		return nil
+	}
+	return w.anyOf(w.mask.parts[row*w.gang.Cols:][:w.gang.Cols])
+}
+
+// when runs then if cond, which may be nil, is true.
+func (w *widener) when(cond *ir.Value, then func()) {
+	if cond == nil {
+		then()
+	} else {
+		choose(w.Builder, cond, then, nil)
+	}
+}
+
+// partIsOn is rowIsOn for one vector.
+func (w *widener) partIsOn(row, col int) *ir.Value {
+	if w.isFull() || len(w.mask.parts) == 1 {
+		return nil
+	}
+	return w.Emit(ir.Any, ir.I1, w.vector(w.mask, row, col))
+}

@@ -1,0 +1,223 @@
+package spmd
+
+import (
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+func (w *widener) load(v *ir.Value) wide {
+	p, s := w.of(v.Args[0]), w.shapes.of(v)
+	switch {
+	case p.isFlat():
+		w.explain(v.Pos, "load is uniform")
+		return w.build(s, func(row, _ int) *ir.Value {
+			from := w.base(p, row)
+			if p.byRow() {
+				from = w.orSpare(w.rowIsOn(row), from)
+			}
+			return w.EmitLike(v, v.Type, from)
+		})
+	case w.gang.Lanes == 1:
+		return w.build(s, func(row, col int) *ir.Value { return w.EmitLike(v, v.Type, w.vector(p, row, col)) })
+	case w.bundles[v] != nil:
+		return w.loadBundle(v)
+	case p.isAffine() && abs(p.dx) == int64(v.Type.Size()):
+		w.explain(v.Pos, "load is contiguous")
+		return w.build(s, func(row, col int) *ir.Value {
+			return w.contiguous(v, w.start(p, row, col), p.dx, nil, w.maskFor(!s.rows, row, col))
+		})
+	}
+	return w.indexed(v, s)
+}
+
+// orSpare is the address p if on, which may be nil, is true, and otherwise one that is safe to use.
+func (w *widener) orSpare(on, p *ir.Value) *ir.Value {
+	if on == nil {
+		return p
+	}
+	return w.Select(on, p, w.laneBuffer(0))
+}
+
+func (w *widener) store(v *ir.Value) {
+	p, x := w.of(v.Args[0]), w.of(v.Args[1])
+	s := vectors(p.byRow() || x.byRow() || w.mask.rows)
+	switch {
+	case p.isFlat():
+		w.storeFlat(v, p, x)
+	case w.gang.Lanes == 1:
+		w.build(s, func(row, col int) *ir.Value {
+			return w.EmitLike(v, ir.Void, w.vector(p, row, col), w.vector(x, row, col))
+		})
+	case w.bundles[v] != nil:
+		w.storeBundle(v)
+	case p.isAffine() && abs(p.dx) == int64(v.AccessType().Size()):
+		w.explain(v.Pos, "store is contiguous")
+		w.build(s, func(row, col int) *ir.Value {
+			return w.contiguous(v, w.start(p, row, col), p.dx, w.vector(x, row, col), w.maskFor(false, row, col))
+		})
+	default:
+		w.indexed(v, s)
+	}
+}
+
+// storeFlat stores to an address that a whole row shares. Any one of its work-items may be the last.
+func (w *widener) storeFlat(v *ir.Value, p, x wide) {
+	put := func(row int, value *ir.Value) {
+		if to := v.Args[0]; to.Op == ir.Param && int(to.Imm) < len(w.shapes.inputs) && w.shapes.inputs[to.Imm].output {
+			w.Set(w.shapes.inputs[to.Imm].from, value)
+		} else {
+			w.EmitLike(v, ir.Void, w.base(p, row), value)
+		}
+	}
+	if p.isUniform() && x.isUniform() {
+		put(0, x.parts[0])
+		return
+	}
+	t := v.Args[1].Type
+	for row := range w.rowsOf(vectors(p.byRow() || x.byRow() || w.mask.rows)) {
+		switch {
+		case x.isFlat():
+			w.when(w.rowIsOn(row), func() { put(row, w.base(x, row)) })
+		case w.gang.Lanes == 1:
+			put(row, w.vector(x, row, w.gang.Cols-1))
+		case w.isFull():
+			put(row, w.firstLane(t, w.vector(x, row, 0)))
+		default:
+			for col := range w.gang.Cols {
+				w.when(w.partIsOn(row, col), func() { put(row, w.someLane(t, w.vector(x, row, col), w.vector(w.mask, row, col))) })
+			}
+		}
+	}
+}
+
+// someLane is what the first lane that is on holds.
+func (w *widener) someLane(t ir.Type, vector, mask *ir.Value) *ir.Value {
+	lane := w.splat(w.Emit(ir.Ctz, ir.I32, w.Emit(ir.MaskBits, ir.I32, mask)))
+	if t == ir.I1 {
+		return w.Emit(ir.Any, ir.I1, w.Binary(ir.And, vector, mask))
+	}
+	return w.firstLane(t, w.Emit(ir.Permute, vector.Type, vector, lane))
+}
+
+// contiguous loads, or stores value, a vector whose lanes run up or down from p.
+func (w *widener) contiguous(like, p *ir.Value, step int64, value, mask *ir.Value) *ir.Value {
+	t := w.vec(like.AccessType())
+	if step > 0 {
+		return w.access(like, t, p, value, mask)
+	}
+	last := w.gang.Lanes - 1
+	reverse := func(v *ir.Value) *ir.Value {
+		if v == nil || v.Type == ir.Void {
+			return v
+		}
+		return w.rearrange(v, func(lane int) int { return last - lane })
+	}
+	return reverse(w.access(like, t, w.Offset(p, step*int64(last)), reverse(value), reverse(mask)))
+}
+
+// access is a vector load, or a store if there is a value. The mask may be nil.
+func (w *widener) access(like *ir.Value, t ir.Type, p, value, mask *ir.Value) *ir.Value {
+	args := append(make([]*ir.Value, 0, 3), p)
+	if value != nil {
+		args, t = append(args, value), ir.Void
+	}
+	if mask != nil {
+		args = append(args, mask)
+	}
+	return w.EmitLike(like, t, args...)
+}
+
+// rearrange gives each lane the one that from names, of a vector or a mask.
+func (w *widener) rearrange(v *ir.Value, from func(lane int) int) *ir.Value {
+	if v.Type.Elem() != ir.I1 {
+		return w.shuffle(v, v, from)
+	}
+	return w.BinaryInt(ir.Ne, w.rearrange(w.Emit(ir.SExt, v.Type.Of(ir.I32), v), from), 0)
+}
+
+func (w *widener) shuffle(a, b *ir.Value, from func(lane int) int) *ir.Value {
+	lanes := make([]int, w.gang.Lanes)
+	for i := range lanes {
+		lanes[i] = from(i)
+	}
+	v := w.Emit(ir.Shuffle, a.Type, a, b)
+	v.Aux = lanes
+	return v
+}
+
+// indexed accesses memory through a vector of indices. Where they are likely to be consecutive, or
+// all the same, it looks first.
+func (w *widener) indexed(v *ir.Value, s shape) wide {
+	p, t := w.of(v.Args[0]), v.AccessType()
+	at := w.locate(v.Args[0], s)
+	each := func(access func(i int, value, mask *ir.Value) *ir.Value) wide {
+		return w.build(s, func(row, col int) *ir.Value {
+			var value *ir.Value
+			if v.Op == ir.Store {
+				value = w.vector(w.of(v.Args[1]), row, col)
+			}
+			return access(row*w.gang.Cols+col, value, w.maskFor(!s.rows, row, col))
+		})
+	}
+	anywhere := func(i int, value, mask *ir.Value) *ir.Value { return w.gatherOrScatter(v, at, i, value, mask) }
+	together := p.dx == int64(t.Size()) && p.dx%at.scale == 0 || p.dx == 0 && v.Op == ir.Load && w.isFull()
+	if p.kind != likely || !together {
+		w.explain(v.Pos, "%s is %s", v.Op, map[ir.Op]string{ir.Load: "gathered", ir.Store: "scattered"}[v.Op])
+		return each(anywhere)
+	}
+	w.explain(v.Pos, "%s is tested for contiguity at run time", v.Op)
+	starts := make([]*ir.Value, len(at.index.parts))
+	apart := each(func(i int, _, mask *ir.Value) (differs *ir.Value) {
+		starts[i], differs = w.consecutive(at, i, p.dx/at.scale)
+		if mask != nil {
+			differs = w.Binary(ir.And, differs, mask)
+		}
+		return differs
+	})
+	result := w.newVariable(s, t)
+	keep := func(x wide) {
+		if v.Op == ir.Load {
+			w.set(result, x)
+		}
+	}
+	choose(w.Builder, w.Not(w.anyOn(apart)), func() {
+		keep(each(func(i int, value, mask *ir.Value) *ir.Value {
+			if p.dx == 0 {
+				return w.splat(w.EmitLike(v, t, starts[i]))
+			}
+			return w.access(v, w.vec(t), starts[i], value, mask)
+		}))
+	}, func() { keep(each(anywhere)) })
+	return w.get(result)
+}
+
+// consecutive gives the address in the first lane of part i, and the lanes that do not follow on from it.
+// Lanes that wrap around count as following, but then they are further apart than a buffer is long.
+func (w *widener) consecutive(at location, i int, step int64) (start, differs *ir.Value) {
+	index := at.index.parts[i]
+	first := w.Emit(ir.Extract, index.Type.Elem(), index)
+	expected := w.Binary(ir.Add, w.splat(first), w.ramp(index.Type, 0, step))
+	differs = w.Binary(ir.Ne, index, expected)
+	if first.Type == ir.I32 {
+		if !w.unit.Spec.SmallBuffers {
+			differs = w.Binary(ir.Or, differs, w.Binary(ir.LtS, index, w.splat(first)))
+		}
+		first = w.Emit(ir.SExt, ir.I64, first)
+	}
+	return w.Emit(ir.PtrAdd, ir.Ptr, at.bases[i], w.BinaryInt(ir.Mul, first, at.scale)), differs
+}
+
+func (w *widener) gatherOrScatter(like *ir.Value, at location, i int, value, mask *ir.Value) *ir.Value {
+	if mask == nil {
+		mask = w.Const(w.vec(ir.I1), 1)
+	}
+	var v *ir.Value
+	if value == nil {
+		v = w.EmitLike(like, w.vec(like.Type), at.bases[i], at.index.parts[i], mask)
+		v.Op = ir.Gather
+	} else {
+		v = w.EmitLike(like, ir.Void, at.bases[i], at.index.parts[i], value, mask)
+		v.Op = ir.Scatter
+	}
+	v.Imm = uint64(at.scale)
+	return v
+}

@@ -1,0 +1,143 @@
+package spmd
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// body is code for one work-item that takes all that it knows as parameters.
+type body struct {
+	*ir.Func
+	inputs []input // one for each parameter
+}
+
+// input is where a parameter comes from, and what is known of it.
+type input struct {
+	from   ir.Var // of the entry point
+	axis   int    // 1 to 3 for the position on an axis; otherwise it is the same for a whole group
+	output bool   // it is no value but the address of from, to be stored to
+	lo, hi int64  // both zero if nothing is known
+	zeros  uint8
+}
+
+func (b *body) add(in input, t ir.Type) *ir.Value {
+	b.inputs = append(b.inputs, in)
+	return b.AddParam("", t)
+}
+
+// param returns the one parameter for in.
+func (b *body) param(in input) *ir.Value {
+	if i := slices.Index(b.inputs, in); i >= 0 {
+		return b.Params[i].Value
+	}
+	if in.output {
+		return b.add(in, ir.Ptr)
+	}
+	return b.add(in, in.from.Type)
+}
+
+func (b *body) bounds(v *ir.Value) (lo, hi int64, ok bool) {
+	if v.Op != ir.Param || int(v.Imm) >= len(b.inputs) {
+		return 0, 0, false
+	}
+	in := b.inputs[v.Imm]
+	return in.lo, in.hi, in.lo != 0 || in.hi != 0
+}
+
+// placer answers a kernel's queries.
+type placer struct {
+	*unit
+	*ir.Builder
+	body *body
+}
+
+// place rewrites f's queries in terms of its position on the axes and of what the launch fixes.
+func (u *unit) place(f *ir.Func) *body {
+	kernel := &body{Func: f}
+	for i := range f.Params {
+		kernel.inputs = append(kernel.inputs, input{from: u.entry.argument(f.Params[i], i)})
+	}
+	rewrite(f, func(b *ir.Builder, v *ir.Value) {
+		if v.Op.IsQuery() {
+			v.ReplaceWith(placer{u, b, kernel}.answer(v.Op, int(v.Imm)))
+		}
+	})
+	return kernel
+}
+
+func (p placer) answer(query ir.Op, d int) *ir.Value {
+	lo, hi, ok := p.Spec.Bounds(query, uint64(d))
+	if !ok {
+		lo, hi = 0, 0
+	} else if lo == hi {
+		return p.Int(ir.I64, lo)
+	}
+	grouped := p.Traits.NeedsGroups
+	switch {
+	case query == ir.GlobalID && grouped:
+		origin := p.Binary(ir.Add, p.groupStart(d), p.answer(ir.GlobalOffset, d))
+		return p.Binary(ir.Add, origin, p.answer(ir.LocalID, d))
+	case query == ir.GlobalID:
+		return p.Binary(ir.Add, p.position(d), p.answer(ir.GlobalOffset, d))
+	case query == ir.LocalID && grouped:
+		return p.position(d)
+	case query == ir.LocalID:
+		return p.Binary(ir.RemU, p.position(d), p.answer(ir.EnqueuedLocalSize, d))
+	case query == ir.GroupID && grouped:
+		return p.body.param(input{from: p.entry.group[d], lo: lo, hi: hi})
+	case query == ir.GroupID:
+		return p.Binary(ir.DivU, p.position(d), p.answer(ir.EnqueuedLocalSize, d))
+	case query == ir.LocalSize:
+		left := p.Binary(ir.Sub, p.answer(ir.GlobalSize, d), p.groupStart(d))
+		return p.Binary(ir.MinU, left, p.answer(ir.EnqueuedLocalSize, d))
+	}
+	return p.body.param(input{from: p.entry.query(query, d), lo: lo, hi: hi})
+}
+
+func (p placer) groupStart(d int) *ir.Value {
+	return p.Binary(ir.Mul, p.answer(ir.GroupID, d), p.answer(ir.EnqueuedLocalSize, d))
+}
+
+// position is the work-item's place in dimension d of what the axes span.
+func (p placer) position(d int) *ir.Value {
+	if !p.walk.linear {
+		return p.axis(slices.Index(p.walk.dims[:], d))
+	}
+	id := p.axis(0)
+	for _, size := range p.Spec.Group[:d] {
+		id = p.BinaryInt(ir.DivU, id, int64(size))
+	}
+	return p.BinaryInt(ir.RemU, id, int64(p.Spec.Group[d]))
+}
+
+func (p placer) axis(a int) *ir.Value {
+	in := input{from: p.entry.position[a], axis: a + 1, hi: int64(p.walk.extent[a]) - 1}
+	if in.hi == 0 {
+		return p.Int(ir.I64, 0)
+	}
+	if _, hi, ok := p.Spec.Bounds(ir.GlobalSize, uint64(p.walk.dims[a])); in.hi < 0 && ok {
+		in.hi = hi - 1
+	} else if in.hi < 0 {
+		in.hi = math.MaxInt64
+	}
+	return p.body.param(in)
+}
+
+// slot numbers the work-items of a group, with each row rounded up to whole vectors.
+func (p placer) slot() *ir.Value {
+	row := p.Binary(ir.Add, p.BinaryInt(ir.Mul, p.axis(2), int64(p.walk.extent[1])), p.axis(1))
+	return p.Binary(ir.Add, p.BinaryInt(ir.Mul, row, int64(alignUp(p.walk.extent[0], p.walk.lanes))), p.axis(0))
+}
+
+func (w *walk) slots() int { return alignUp(w.extent[0], w.lanes) * w.extent[1] * w.extent[2] }
+
+// inScratch is the address of that offset in the thread's scratch memory.
+func (p placer) inScratch(offset *ir.Value, plus int) *ir.Value {
+	base := p.body.param(input{from: p.entry.scratch})
+	return p.Offset(p.Emit(ir.PtrAdd, ir.Ptr, base, offset), int64(plus))
+}
+
+func log2(n int) uint8 { return uint8(bits.TrailingZeros(uint(n))) }

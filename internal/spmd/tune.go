@@ -1,0 +1,185 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// One vector of work-items is bound by latency, so a gang has as many as the registers hold. Rows
+// are worth more than columns where they share loads, as in a matrix product.
+
+const (
+	largeBody = 2000 // values, past which a second copy of a body costs more than it gains
+	maxCode   = 2500 // values times parts
+)
+
+// demand is what a flow's hottest code needs, for one part.
+type demand struct {
+	shared, own int  // vector registers for values that the rows share, and for the others
+	masks       int  // mask registers
+	sharesLoads bool // a loop loads vectors that the rows share
+	diverges    bool
+	loops       bool
+	serial      bool // lanes take turns, or a callee runs one vector at a time
+	size        int
+}
+
+// tune picks the gang for a flow, and returns the analysis for it.
+func (u *unit) tune(f *flow) *analysis {
+	analyze := func(g Gang) *analysis {
+		return u.analyze(f, g, f.inputShapes(g), options{assume: f.Size() <= largeBody && g.size() > 1})
+	}
+	g := Gang{u.walk.lanes, 1, 1}
+	switch {
+	case u.onePart || g.Lanes == 1 && u.KeptLanes == 0:
+	case u.Gang.Cols > 0:
+		g.Cols, g.Rows = u.Gang.Cols, u.Gang.Rows
+	case f.Size()*2 <= maxCode:
+		g = u.best(analyze(Gang{g.Lanes, 2, 2}).demand())
+	}
+	a := analyze(g)
+	if g.Lanes == 1 && slices.ContainsFunc(f.Blocks, a.splits) {
+		return analyze(Gang{1, 1, 1}) // there are no masks for whole work-items
+	}
+	return a
+}
+
+func (u *unit) best(d demand) Gang {
+	best, bestScore := Gang{u.walk.lanes, 1, 1}, 0
+	for rows := 1; rows <= 8; rows *= 2 {
+		for cols := 1; cols <= 8; cols *= 2 {
+			g := Gang{u.walk.lanes, cols, rows}
+			if score := d.score(g); score > bestScore && u.fits(g) && u.holds(g, d) {
+				best, bestScore = g, score
+			}
+		}
+	}
+	return best
+}
+
+// score is higher for a faster gang. Of two equals, the one with fewer rows wins.
+func (d demand) score(g Gang) int {
+	enough := 4
+	switch {
+	case d.serial:
+		enough = 1
+	case d.sharesLoads:
+		return 1 + 16*g.parts()/(g.Cols+g.Rows)
+	case !d.diverges && (d.loops || d.size > 100):
+		enough = 8
+	}
+	if g.parts() > enough {
+		return 0
+	}
+	return g.parts()
+}
+
+// fits reports whether the axes have room for gangs of g, and the range has enough for every thread.
+func (u *unit) fits(g Gang) bool {
+	const gangsPerThread = 4
+	extent := u.walk.extent
+	room := func(size, extent int) bool { return extent == 0 || extent%size == 0 || extent >= rare*size }
+	if g.Cols > 1 && !room(g.width(), extent[0]) || !room(g.Rows, extent[1]) {
+		return false
+	}
+	if u.Traits.NeedsGroups {
+		return true
+	}
+	if local := int(u.Spec.Local[u.walk.dims[0]]); u.Traits.SeesGroups && local%g.Lanes == 0 && local%g.width() != 0 {
+		return false
+	}
+	if extent[1] == 0 && g.Rows > 1 && u.Spec.Global[u.walk.dims[2]] == 0 && extent[0] == 0 {
+		return false // it may well have one dimension
+	}
+	items := float64(extent[0]) * float64(extent[1]) * float64(extent[2])
+	return items == 0 || items >= float64(gangsPerThread*max(u.Threads, 1)*g.size())
+}
+
+func (u *unit) holds(g Gang, d demand) bool {
+	const maskRegs = 7
+	own := d.own
+	if !u.MaskRegs {
+		own += d.masks
+	} else if d.masks*g.parts() > 2*maskRegs {
+		return false
+	}
+	return d.size*g.parts() <= maxCode && d.shared*g.Cols+own*g.parts() <= u.VectorRegs+u.VectorRegs/8
+}
+
+// demand measures the innermost loops, or all of the flow if it has none.
+func (a *analysis) demand() demand {
+	d := demand{size: a.Size(), diverges: slices.ContainsFunc(a.Blocks, a.splits)}
+	for _, loop := range a.nest.Loops {
+		if len(loop.Inner) == 0 {
+			d.loops = true
+			a.measure(&d, loop.Blocks)
+		}
+	}
+	if !d.loops {
+		a.measure(&d, a.Blocks)
+	}
+	return d
+}
+
+// measure finds the most values that are live at once of those that blocks define. The others can
+// wait in memory at little cost.
+func (a *analysis) measure(d *demand, blocks []*ir.Block) {
+	var live demand
+	isLive := map[*ir.Value]bool{}
+	first, last := blocks[0].ID, blocks[len(blocks)-1].ID
+	count := func(v *ir.Value, on bool) {
+		s := a.of(v)
+		if v.Block == nil || v.Block.ID < first || v.Block.ID > last || isLive[v] == on || s.isAffine() && !v.Type.IsVector() || s.isUniform() {
+			return
+		}
+		regs := max(v.Type.Bits()*max(a.gang.Lanes, v.Type.Lanes())/(32*a.unit.Lanes), 1)
+		if isLive[v] = on; !on {
+			regs = -regs
+		}
+		switch {
+		case v.Type.Elem() == ir.I1:
+			live.masks += regs
+		case v.Type == ir.Ptr || a.indexes[v.ID]: // it folds into the access
+		case s.byRow():
+			live.own += regs
+		default:
+			live.shared += regs
+		}
+	}
+	for _, b := range slices.Backward(blocks) {
+		for _, s := range b.Succs {
+			for _, phi := range s.Phis() {
+				count(phi.Args[s.PredIndex(b)], true)
+			}
+		}
+		for _, v := range b.Args {
+			count(v, true)
+		}
+		for _, v := range slices.Backward(b.Values) {
+			if !b.Cold {
+				if live.own+live.shared > d.own+d.shared {
+					d.own, d.shared = live.own, live.shared
+				}
+				d.masks = max(d.masks, live.masks)
+				a.inspect(d, v)
+			}
+			if count(v, false); v.Op != ir.Phi {
+				for _, x := range v.Args {
+					count(x, true)
+				}
+			}
+		}
+	}
+}
+
+func (a *analysis) inspect(d *demand, v *ir.Value) {
+	switch v.Op {
+	case ir.Call, ir.CmpXchg:
+		d.serial = d.serial || !a.of(v).isUniform()
+	case ir.Load:
+		p := a.of(v.Args[0])
+		d.sharesLoads = d.sharesLoads || d.loops && !p.isFlat() && !p.byRow() && !d.diverges
+		d.serial = d.serial || d.loops && d.diverges && p.kind == varying
+	}
+}
