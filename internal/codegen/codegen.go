@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/codegen/amd64"
+	"github.com/clove-cl/clove/internal/codegen/arm64"
 	"github.com/clove-cl/clove/internal/codegen/legal"
 	"github.com/clove-cl/clove/internal/codegen/mach"
 	"github.com/clove-cl/clove/internal/codegen/regalloc"
@@ -51,7 +52,12 @@ func Compile(t *Target, m *ir.Module, opts Options) (object *Object, err error) 
 	}, nil
 }
 
-func (t *Target) backend() *mach.Backend { return amd64.New(t.MaskRegs) }
+func (t *Target) backend() *mach.Backend {
+	if t.Arch == "arm64" {
+		return arm64.New()
+	}
+	return amd64.New(t.MaskRegs)
+}
 
 func (c *compilation) function(f *ir.Func, isEntry bool) *mach.Func {
 	b := c.backend
@@ -63,7 +69,7 @@ func (c *compilation) function(f *ir.Func, isEntry bool) *mach.Func {
 			}
 		}
 	}
-	m := b.Selector.Select(b.Rules, f, loops, isEntry, c.done)
+	m := b.Select(f, loops, isEntry, c.done)
 	if err := regalloc.Allocate(m, &b.Machine, c.options.Check); err != nil {
 		panic(err)
 	}

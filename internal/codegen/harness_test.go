@@ -3,10 +3,15 @@ package codegen_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"unsafe"
+
+	"golang.org/x/arch/arm64/arm64asm"
+	"golang.org/x/arch/x86/x86asm"
 
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/codegen/disasm"
@@ -100,6 +105,7 @@ func load(t testing.TB, target *codegen.Target, m *ir.Module) *loaded {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, m)
 	}
+	checkInstructions(t, object)
 	l := &loaded{Object: object}
 	if l.code, err = native.Load(object.Text); err != nil {
 		t.Fatal(err)
@@ -108,6 +114,26 @@ func load(t testing.TB, target *codegen.Target, m *ir.Module) *loaded {
 		t.Fatal(err)
 	}
 	return l
+}
+
+func checkInstructions(t testing.TB, o *codegen.Object) {
+	t.Helper()
+	const evex = 0x62
+	for at, size := 0, 4; at < o.CodeBytes; at += size {
+		var err error
+		if code := o.Text[at:o.CodeBytes]; o.Target.Arch == "amd64" {
+			var inst x86asm.Inst
+			inst, err = x86asm.Decode(code, 64)
+			if size = inst.Len; !o.Target.MaskRegs && (code[0] == evex || strings.HasPrefix(inst.Op.String(), "K")) {
+				err = errors.New("it needs AVX-512")
+			}
+		} else if _, isTrap := o.TrapAt(at); !isTrap {
+			_, err = arm64asm.Decode(code)
+		}
+		if err != nil {
+			t.Fatalf("instruction at %#x: %v\n%s", at, err, disasm.Text(o, nil))
+		}
+	}
 }
 
 func (l *loaded) call(a, b, c uint64) *native.Fault { return l.thread.Call(l.code.Addr(), a, b, c) }

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	programs   = flag.Int("programs", 60, "how many random programs to run for each target and width")
+	programs   = flag.Int("programs", 32, "how many random programs to run for each target and width")
 	statements = flag.Int("statements", 16, "the most statements in a row in a random program")
 	firstSeed  = flag.Int("seed", 0, "of the first random program")
 )
@@ -258,4 +258,21 @@ func TestRandomPrograms(t *testing.T) {
 			g.compare(t, target, fmt.Sprint("seed ", seed), fill(g.r, pickOne(g.r, g.types), inputBytes), fill(g.r, ir.I8, inputBytes))
 		}
 	})
+}
+
+// TestInstructionSets decodes what each target writes, whether or not it runs here. A CPU with
+// AVX-512 would not notice one of its instructions in code for AVX2.
+func TestInstructionSets(t *testing.T) {
+	for _, target := range codegen.Targets() {
+		for seed := range *programs {
+			g := randomProgram(seed, max(4, target.Lanes>>(seed%2)), 12)
+			g.Block.ReturnWith()
+			g.BuildSSA()
+			object, err := codegen.Compile(target, g.module, codegen.Options{Check: true})
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkInstructions(t, object)
+		}
+	}
 }

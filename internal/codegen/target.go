@@ -19,10 +19,11 @@ type Target struct {
 var (
 	AVX512 = &Target{Name: "avx512", Arch: "amd64", Lanes: 16, VectorRegs: 32, MaskRegs: true}
 	AVX2   = &Target{Name: "avx2", Arch: "amd64", Lanes: 8, VectorRegs: 16}
+	NEON   = &Target{Name: "neon", Arch: "arm64", Lanes: 4, VectorRegs: 32}
 )
 
 // Targets lists every target, the better of two for one CPU first.
-func Targets() []*Target { return []*Target{AVX512, AVX2} }
+func Targets() []*Target { return []*Target{AVX512, AVX2, NEON} }
 
 // Lookup returns the target of that name, or nil.
 func Lookup(name string) *Target {

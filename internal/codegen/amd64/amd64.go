@@ -1,9 +1,7 @@
 // Package amd64 is the back end for AVX-512 (F, VL, BW, DQ and CD) and for AVX2 (with FMA, BMI2 and F16C).
 //
-// One selector serves both. Scalar integers live in general registers, a truth value as 0 or 1 and
-// an I32 with anything in the upper half; scalar floats live in the lowest lane of a vector register.
-// With AVX-512 a mask is a k register, in which the bits past a mask of four lanes are zero up to the
-// eighth. The encoder picks VEX wherever it can, since that is shorter.
+// One selector serves both. With AVX-512 a mask is a k register, in which the bits past a mask of
+// four lanes are zero up to the eighth. The encoder picks VEX wherever it can, since that is shorter.
 package amd64
 
 import (

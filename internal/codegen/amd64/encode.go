@@ -110,7 +110,7 @@ func (e *encoder) legacyPrefix(x *encoding) (immBytes int) {
 	}
 	byteReg := x.rm.kind == inRegister && x.rm.base >= 4
 	if x.op == opStore8 {
-		byteReg = x.reg >= 4
+		byteReg = byteReg || x.reg >= 4
 	}
 	rex := bit(x.size == 8)<<3 | high(x.reg, 3)<<2 | high(x.rm.index, 3)<<1 | high(x.rm.base, 3)
 	if rex != 0 || byteReg && x.op&extentField == oneByte {

@@ -13,19 +13,19 @@ func (s *selector) rearrange(v *ir.Value) {
 	t := v.Type
 	switch v.Op {
 	case ir.Splat:
-		s.set(v, s.splat(t, v.Args[0]))
+		s.Set(v, s.splat(t, v.Args[0]))
 	case ir.Build:
-		s.set(v, s.build(t, v.Args))
+		s.Set(v, s.build(t, v.Args))
 	case legal.High:
-		s.set(v, regs([...]opcode{vextracti128, vextracti64x4}[sizeOf(t)/32], v.Args[0].Type, s.Reg(v.Args[0]), 0, 1))
+		s.Set(v, regs([...]opcode{vextracti128, vextracti64x4}[sizeOf(t)/32], v.Args[0].Type, s.Reg(v.Args[0]), 0, 1))
 	case legal.Concat:
-		s.set(v, s.concat(t, v.Args[0], v.Args[1]))
+		s.Set(v, s.concat(t, v.Args[0], v.Args[1]))
 	case ir.Shuffle:
-		s.set(v, s.shuffle(t, s.Reg(v.Args[0]), s.Reg(v.Args[1]), v.Aux.([]int)))
+		s.Set(v, s.shuffle(t, s.Reg(v.Args[0]), s.Reg(v.Args[1]), v.Aux.([]int)))
 	case ir.Permute:
-		s.set(v, s.permute(t, v.Args[0], v.Args[1]))
+		s.Set(v, s.permute(t, v.Args[0], v.Args[1]))
 	default:
-		mach.Unsupported(v)
+		panic(mach.Unsupported(v))
 	}
 }
 
@@ -58,18 +58,18 @@ func (s *selector) concat(t ir.Type, low, high *ir.Value) mach.Inst {
 func (s *selector) build(t ir.Type, scalars []*ir.Value) mach.Inst {
 	if n := len(scalars) / 2; sizeOf(t) > 16 {
 		half := t.Vec(n)
-		return insertHalf(t, s.temp(half, s.build(half, scalars[:n])), s.temp(half, s.build(half, scalars[n:])))
+		return insertHalf(t, s.Make(half, s.build(half, scalars[:n])), s.Make(half, s.build(half, scalars[n:])))
 	}
 	var sofar mach.Reg
 	if t.IsFloat() {
 		sofar = s.Reg(scalars[0])
 	} else {
-		sofar = s.temp(t, s.unary(vmovd|ifWide(t, w1), t, scalars[0]))
+		sofar = s.Make(t, s.unary(vmovd|ifWide(t, w1), t, scalars[0]))
 	}
 	var in mach.Inst
 	for i, x := range scalars[1:] {
 		if i > 0 {
-			sofar = s.temp(t, in)
+			sofar = s.Make(t, in)
 		}
 		switch op := vpinsrd | ifWide(t, w1); {
 		case !t.IsFloat() || s.folds(op, x):
@@ -93,20 +93,20 @@ func (s *selector) extract(v *ir.Value) {
 		if in.Disp, in.Flags = int32(offset), mach.FromSlot; t.IsFloat() {
 			in.Op = float(vmovups, t)
 		}
-		s.set(v, in)
+		s.Set(v, in)
 		return
 	}
 	part := s.Reg(x)
 	if offset >= 16 {
-		part = s.temp(ir.F64, regs(vextracti128, x.Type, part, 0, offset/16))
+		part = s.Make(ir.F64, regs(vextracti128, x.Type, part, 0, offset/16))
 	}
 	switch offset %= 16; {
 	case t.IsFloat():
-		s.set(v, regs(vpshufd, t, 0, part, 0b11_10_01_00>>(offset/2)))
+		s.Set(v, regs(vpshufd, t, 0, part, 0b11_10_01_00>>(offset/2)))
 	case offset == 0:
-		s.set(v, regs(vmovdStore|ifWide(t, w1), ir.F64, part, 0, 0))
+		s.Set(v, regs(vmovdStore|ifWide(t, w1), ir.F64, part, 0, 0))
 	default:
-		s.set(v, regs(vpextrd|ifWide(t, w1), ir.F64, part, 0, offset/t.Size()))
+		s.Set(v, regs(vpextrd|ifWide(t, w1), ir.F64, part, 0, offset/t.Size()))
 	}
 }
 
@@ -125,6 +125,6 @@ func (s *selector) permute(t ir.Type, x, index *ir.Value) mach.Inst {
 	}
 	// Lane i is the words 2i and 2i+1.
 	twice := s.step(vpshufd, t, 0, s.step(vpaddd, t, indices, indices, 0), 0b10_10_00_00)
-	in.R[mach.A] = s.step(vpor, t, twice, s.constant(t, 1<<32), 0)
+	in.R[mach.A] = s.step(vpor, t, twice, s.Const(t, 1<<32), 0)
 	return in
 }

@@ -55,7 +55,7 @@ func (s *selector) logic(v *ir.Value) (in mach.Inst, ok bool) {
 			best = try
 		}
 	}
-	if x, y, ok := s.andNot(v); ok && best.ops <= 1 {
+	if x, y, ok := s.AndNot(v); ok && best.ops <= 1 {
 		return s.binary(vpandn|ifWide(v.Type, lanes), v.Type, mach.A, x, y), true
 	}
 	if best.ops == 0 || best.n == 0 {

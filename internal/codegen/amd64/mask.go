@@ -79,17 +79,17 @@ func (s *selector) mask(v *ir.Value) {
 	t, x := v.Type, v.Args[0]
 	switch v.Op {
 	case ir.And, ir.Or, ir.Xor:
-		s.set(v, s.maskLogic(v))
+		s.Set(v, s.maskLogic(v))
 	case ir.Splat:
-		s.set(v, onMasks(kmovFromReg, 0, s.temp(ir.I32, regs(opImulI, ir.I32, 0, s.Reg(x), 1<<t.Lanes()-1))))
+		s.Set(v, onMasks(kmovFromReg, 0, s.Make(ir.I32, regs(opImulI, ir.I32, 0, s.Reg(x), 1<<t.Lanes()-1))))
 	case legal.High:
 		in := onMasks(kshiftrw, 0, s.Reg(x))
 		in.Imm = 8
-		s.set(v, in)
+		s.Set(v, in)
 	case legal.Concat:
-		s.set(v, onMasks(kunpckbw, s.Reg(v.Args[1]), s.Reg(x)))
+		s.Set(v, onMasks(kunpckbw, s.Reg(v.Args[1]), s.Reg(x)))
 	default:
-		s.set(v, s.comparison(v))
+		s.Set(v, s.comparison(v))
 	}
 }
 
@@ -109,7 +109,7 @@ func (s *selector) maskLogic(v *ir.Value) mach.Inst {
 			return in
 		}
 	}
-	if x, y, ok := s.andNot(v); ok {
+	if x, y, ok := s.AndNot(v); ok {
 		return onMasks(forMask(kandn, t), s.Reg(x), s.Reg(y))
 	}
 	return onMasks(forMask([...]opcode{kand, kor, kxor}[v.Op-ir.And], t), s.Reg(x), s.Reg(y))
@@ -169,7 +169,7 @@ func (s *selector) scalarMask(v *ir.Value) mach.Reg {
 	if s.avx512 {
 		t = ir.I1.Vec(8)
 	}
-	return s.temp(t, s.comparison(v))
+	return s.Make(t, s.comparison(v))
 }
 
 func (s *selector) chooseScalar(v *ir.Value) {
@@ -179,11 +179,11 @@ func (s *selector) chooseScalar(v *ir.Value) {
 	case cond.Op >= ir.FEq && cond.Op <= ir.FLe && s.Repeatable(cond) && (s.avx512 || cond.Args[0].Type.Bits() >= t.Bits()):
 		mask = s.scalarMask(cond)
 	case s.avx512:
-		mask = s.temp(ir.I1.Vec(8), onMasks(kmovFromReg, 0, s.Reg(cond)))
+		mask = s.Make(ir.I1.Vec(8), onMasks(kmovFromReg, 0, s.Reg(cond)))
 	default:
-		mask = s.step(vmovd|w1, t, 0, s.temp(ir.I64, tied(opNeg, ir.I64, s.Reg(cond), 0)), 0)
+		mask = s.step(vmovd|w1, t, 0, s.Make(ir.I64, tied(opNeg, ir.I64, s.Reg(cond), 0)), 0)
 	}
-	s.set(v, s.blend(v, mask))
+	s.Set(v, s.blend(v, mask))
 }
 
 func (s *selector) blend(v *ir.Value, mask mach.Reg) mach.Inst {
@@ -203,17 +203,17 @@ func (s *selector) choose(v *ir.Value) {
 	case !t.IsVector():
 		s.chooseScalar(v)
 	case !s.avx512:
-		s.set(v, s.chooseByLanes(v))
+		s.Set(v, s.chooseByLanes(v))
 	case s.Owns(then) && then.Op == ir.Fma && slices.Contains(then.Args, otherwise):
 		in := s.fused(then, otherwise)
 		in.R[mach.Mask] = s.Reg(mask)
-		s.set(v, in)
+		s.Set(v, in)
 	case s.Owns(then) && s.isSimple(then) && !s.isTree(then):
-		s.set(v, s.masked(s.simple(then), mask, otherwise))
+		s.Set(v, s.masked(s.simple(then), mask, otherwise))
 	case otherwise.IsInt(0):
-		s.set(v, s.masked(s.copyOf(then), mask, nil))
+		s.Set(v, s.masked(s.copyOf(then), mask, nil))
 	default:
-		s.set(v, s.blend(v, s.Reg(mask)))
+		s.Set(v, s.blend(v, s.Reg(mask)))
 	}
 }
 
@@ -237,5 +237,5 @@ func (s *selector) chooseByLanes(v *ir.Value) mach.Inst {
 	case then.Op == ir.Add && then.Args[1].IsInt(1):
 		return s.binary(integerOps[ir.Sub][wide(t)], t, mach.A, otherwise, mask)
 	}
-	return regs(integerOps[then.Op][wide(t)], t, s.Reg(otherwise), s.temp(t, s.binary(vpand, t, mach.A, mask, then.Args[1])), 0)
+	return regs(integerOps[then.Op][wide(t)], t, s.Reg(otherwise), s.Make(t, s.binary(vpand, t, mach.A, mask, then.Args[1])), 0)
 }

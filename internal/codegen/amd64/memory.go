@@ -8,27 +8,15 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// displace moves the constant terms of the 64-bit sum x, times 1<<scale, into in's displacement.
-func (s *selector) displace(in *mach.Inst, x *ir.Value, scale uint8) *ir.Value {
-	for (x.Op == ir.PtrAdd || x.Op == ir.Add) && x.Args[1].Op == ir.Const {
-		disp := int64(in.Disp) + x.Args[1].Int()<<scale
-		if disp != int64(int32(disp)) {
-			break
-		}
-		in.Disp, x = int32(disp), x.Args[0]
-	}
-	return x
-}
-
 // address makes p in's memory operand.
 func (s *selector) address(in *mach.Inst, p *ir.Value) {
 	in.Mem = mach.Address
-	p = s.displace(in, p, 0)
+	p = s.Displace(in, p, 0)
 	// A sum that many accesses share is better kept in a register: Intel's cores split indexed operations.
 	if p.Op == ir.PtrAdd && s.Near(p) && s.Uses(p) <= 2 {
-		index, scale := s.scaled(s.displace(in, p.Args[1], 0))
-		in.R[mach.Index], in.Scale = s.Reg(s.displace(in, index, scale)), scale
-		p = s.displace(in, p.Args[0], 0)
+		index, scale := s.Scaled(s.Displace(in, p.Args[1], 0))
+		in.R[mach.Index], in.Scale = s.Reg(s.Displace(in, index, scale)), scale
+		p = s.Displace(in, p.Args[0], 0)
 	}
 	in.R[mach.Base] = s.Reg(p)
 }
@@ -52,7 +40,7 @@ func (s *selector) load(v, from *ir.Value, signed bool) {
 		in.Op = [...][2]opcode{{vpmovzxbd, vpmovsxbd}, {vpmovzxwd, vpmovsxwd}}[size-1][bit(signed)]
 	case size < 4:
 		in.Op = [...][2]opcode{{opMovzx8, opMovsx8}, {opMovzxW, opMovsxW}}[size-1][bit(signed)]
-	case isGeneral(t):
+	case mach.IsGeneral(t):
 		in.Op = opMov
 	case mask != nil && !s.avx512:
 		in.Op = vmaskmovps + ifWide(t, 1)
@@ -63,7 +51,7 @@ func (s *selector) load(v, from *ir.Value, signed bool) {
 		in.R[mach.Mask], in.Flags = s.Reg(mask), mach.Zeroing
 	}
 	s.address(&in, from.Args[0])
-	s.set(v, in)
+	s.Set(v, in)
 }
 
 func (s *selector) store(v *ir.Value) {
@@ -79,9 +67,9 @@ func (s *selector) store(v *ir.Value) {
 		in.Op, in.Size, in.Imm = opStoreI, uint8(size), n
 		s.Emit(in)
 		return
-	case isGeneral(t) && size == 1:
+	case mach.IsGeneral(t) && size == 1:
 		in.Op = opStore8
-	case isGeneral(t):
+	case mach.IsGeneral(t):
 		in.Op, in.Size = opStore, uint8(size)
 	case size < 4 && s.avx512:
 		in.Op = [...]opcode{vpmovdb, vpmovdw}[size-1]
@@ -101,23 +89,14 @@ func (s *selector) store(v *ir.Value) {
 
 // pack gathers the lowest size bytes of each lane of x, a t, at the bottom of a register.
 func (s *selector) pack(x mach.Reg, t ir.Type, size int) mach.Reg {
-	x = s.step(vpshufb, t, x, s.bytePattern(t, func(i int) int { return i/size*4%16 + i%size }), 0)
+	x = s.step(vpshufb, t, x, s.BytePattern(t, func(i int) int { return i/size*4%16 + i%size }), 0)
 	switch {
 	case t.Lanes() == 4:
 		return x
 	case size == 2:
 		return s.step(vpermq, t, 0, x, 0b1000)
 	}
-	return s.step(vunpcklps, t.Vec(4), x, s.temp(t.Vec(4), regs(vextracti128, t, x, 0, 1)), 0)
-}
-
-// bytePattern is a constant the size of t, in which byte i of each sixteen is f(i).
-func (s *selector) bytePattern(t ir.Type, f func(i int) int) mach.Reg {
-	words := make([]uint64, sizeOf(t)/4)
-	for i := range 4 * len(words) {
-		words[i/4] |= uint64(f(i%16)) << (i % 4 * 8)
-	}
-	return s.Reg(s.IR.ConstVec(ir.I32.Vec(len(words)), words))
+	return s.step(vunpcklps, t.Vec(4), x, s.Make(t.Vec(4), regs(vextracti128, t, x, 0, 1)), 0)
 }
 
 func (s *selector) scattered(v *ir.Value) {
@@ -129,7 +108,7 @@ func (s *selector) scattered(v *ir.Value) {
 		in.R[mach.Dst], in.Flags = s.Reg(v), mach.EarlyDst
 	}
 	in.Imm |= int32(ifWide(t, w1) | ifWide(index.Type, 1))
-	if base := s.displace(&in, v.Args[0], 0); !base.IsInt(0) {
+	if base := s.Displace(&in, v.Args[0], 0); !base.IsInt(0) {
 		in.R[mach.Base] = s.Reg(base)
 	}
 	in.R[mach.Index], in.Scale = s.Reg(index), uint8(bits.TrailingZeros64(v.Imm))
@@ -155,5 +134,5 @@ func (s *selector) atomic(v *ir.Value) {
 		in = tied(opXchg, v.Type, s.Reg(v.Args[1]), 0)
 	}
 	s.address(&in, v.Args[0])
-	s.set(v, in)
+	s.Set(v, in)
 }

@@ -1,8 +1,6 @@
 package amd64
 
 import (
-	"math/bits"
-
 	"github.com/clove-cl/clove/internal/codegen/legal"
 	"github.com/clove-cl/clove/internal/codegen/mach"
 	"github.com/clove-cl/clove/internal/ir"
@@ -21,28 +19,28 @@ func (s *selector) scalar(v *ir.Value) {
 	case ir.Add, ir.PtrAdd:
 		s.add(v)
 	case ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
-		s.set(v, s.arithmetic(v))
+		s.Set(v, s.arithmetic(v))
 	case ir.Shl, ir.ShrS, ir.ShrU, ir.Rotl:
-		s.set(v, s.shift(v))
+		s.Set(v, s.shift(v))
 	case ir.MulHiS, ir.MulHiU, ir.DivS, ir.DivU, ir.RemS, ir.RemU:
 		in := regs(opUpper, t, s.Reg(args[0]), s.Reg(args[1]), int(generalOps[v.Op]))
 		if in.Flags = mach.Clobbers | mach.Foldable; v.Op == ir.DivS || v.Op == ir.DivU {
 			in.Op = opQuotient
 		}
-		s.set(v, in)
+		s.Set(v, in)
 	case ir.Clz, ir.Ctz, ir.Popcount:
-		s.set(v, s.unary(generalOps[v.Op], t, args[0]))
+		s.Set(v, s.unary(generalOps[v.Op], t, args[0]))
 	case ir.Select:
 		in := inst(opCmov|opcode(s.Test(args[0])), t)
 		in.R[mach.Tied], in.R[mach.B], in.Flags = s.Reg(args[2]), s.Reg(args[1]), mach.Foldable|mach.ReadsFlags
-		s.set(v, in)
+		s.Set(v, in)
 	case ir.MaskBits:
-		s.set(v, s.maskBits(args[0]))
+		s.Set(v, s.maskBits(args[0]))
 	case legal.Junk:
-		s.set(v, mach.Inst{Op: opLea, Size: 8, Mem: mach.JunkArea})
+		s.Set(v, mach.Inst{Op: opLea, Size: 8, Mem: mach.JunkArea})
 	default:
 		if t == ir.I1 {
-			s.set(v, mach.Inst{Op: opSet, Imm: int32(s.compare(v)), Flags: mach.ReadsFlags})
+			s.Set(v, mach.Inst{Op: opSet, Imm: int32(s.compare(v)), Flags: mach.ReadsFlags})
 		} else {
 			s.toInteger(v)
 		}
@@ -52,38 +50,22 @@ func (s *selector) scalar(v *ir.Value) {
 func (s *selector) add(v *ir.Value) {
 	x, y := v.Args[0], v.Args[1]
 	if n, ok := immediateOf(y); ok {
-		s.set(v, regs(opSumI, v.Type, s.Reg(x), 0, int(n)))
+		s.Set(v, regs(opSumI, v.Type, s.Reg(x), 0, int(n)))
 		return
 	}
-	if _, scale := s.scaled(x); scale > 0 && v.Op == ir.Add {
+	if _, scale := s.Scaled(x); scale > 0 && v.Op == ir.Add {
 		x, y = y, x
 	}
-	switch index, scale := s.scaled(y); {
+	switch index, scale := s.Scaled(y); {
 	case scale > 0:
 		in := inst(opLea, v.Type)
 		in.Mem, in.R[mach.Base], in.R[mach.Index], in.Scale = mach.Address, s.Reg(x), s.Reg(index), scale
-		s.set(v, in)
+		s.Set(v, in)
 	case s.folds(opAdd, x) || s.folds(opAdd, y):
-		s.set(v, s.binary(opAdd, v.Type, mach.Tied, x, y))
+		s.Set(v, s.binary(opAdd, v.Type, mach.Tied, x, y))
 	default:
-		s.set(v, regs(opSum, v.Type, s.Reg(x), s.Reg(y), 0))
+		s.Set(v, regs(opSum, v.Type, s.Reg(x), s.Reg(y), 0))
 	}
-}
-
-// scaled splits x into index<<scale, as an address can.
-func (s *selector) scaled(x *ir.Value) (index *ir.Value, scale uint8) {
-	if (x.Op == ir.Shl || x.Op == ir.Mul) && x.Args[1].Op == ir.Const && s.Near(x) {
-		n := x.Args[1].Imm
-		if x.Op == ir.Mul && bits.OnesCount64(n) == 1 {
-			n = uint64(bits.TrailingZeros64(n))
-		} else if x.Op == ir.Mul {
-			return x, 0
-		}
-		if n <= 3 {
-			return x.Args[0], uint8(n)
-		}
-	}
-	return x, 0
 }
 
 // tied makes an instruction on t that changes x in place.
@@ -112,20 +94,10 @@ func (s *selector) arithmetic(v *ir.Value) mach.Inst {
 	case immediate:
 		return tied(withImmediate(op), t, s.Reg(x), n)
 	}
-	if x, y, ok := s.andNot(v); ok {
+	if x, y, ok := s.AndNot(v); ok {
 		return s.binary(opAndn, t, mach.A, x, y)
 	}
 	return s.binary(op, t, mach.Tied, x, y)
-}
-
-// andNot matches ^x & y.
-func (s *selector) andNot(v *ir.Value) (x, y *ir.Value, ok bool) {
-	for i, a := range v.Args {
-		if x = legal.Negated(a); v.Op == ir.And && x != nil && s.Near(a) {
-			return x, v.Args[1-i], true
-		}
-	}
-	return nil, nil, false
 }
 
 func (s *selector) shift(v *ir.Value) mach.Inst {
@@ -154,25 +126,25 @@ func (s *selector) toInteger(v *ir.Value) {
 	switch v.Op {
 	case ir.SExt:
 		if x.Type == ir.I1 {
-			s.set(v, tied(opNeg, t, s.Reg(x), 0))
+			s.Set(v, tied(opNeg, t, s.Reg(x), 0))
 		} else {
-			s.set(v, s.unary(opMovsxd, t, x))
+			s.Set(v, s.unary(opMovsxd, t, x))
 		}
 	case ir.ZExt:
-		s.set(v, s.unary(opMov, ir.I32, x))
+		s.Set(v, s.unary(opMov, ir.I32, x))
 	case legal.SignExtend:
 		if !s.extendingLoad(v) {
-			s.set(v, regs([...]opcode{opMovsx8, opMovsxW}[v.Imm/16], t, 0, s.Reg(x), 0))
+			s.Set(v, regs([...]opcode{opMovsx8, opMovsxW}[v.Imm/16], t, 0, s.Reg(x), 0))
 		}
 	case ir.Bitcast:
-		s.set(v, regs(vmovdStore|ifWide(t, w1), x.Type, s.Reg(x), 0, 0))
+		s.Set(v, regs(vmovdStore|ifWide(t, w1), x.Type, s.Reg(x), 0, 0))
 	case ir.FToS, ir.FToU:
 		op := [...]opcode{vcvtts2si, vcvtts2usi}[v.Op-ir.FToS]
-		s.set(v, regs(op|scalarPrefix(x.Type)|ifWide(t, w1), x.Type, 0, s.Reg(x), 0))
+		s.Set(v, regs(op|scalarPrefix(x.Type)|ifWide(t, w1), x.Type, 0, s.Reg(x), 0))
 	case legal.ToHalf:
-		s.set(v, regs(vmovdStore, x.Type, s.step(vcvtps2ph, x.Type, s.Reg(x), 0, 0), 0, 0))
+		s.Set(v, regs(vmovdStore, x.Type, s.step(vcvtps2ph, x.Type, s.Reg(x), 0, 0), 0, 0))
 	default:
-		mach.Unsupported(v)
+		panic(mach.Unsupported(v))
 	}
 }
 
@@ -180,7 +152,7 @@ func (s *selector) Test(v *ir.Value) uint8 {
 	if x := legal.Negated(v); x != nil && s.Near(v) {
 		return s.Test(x) ^ 1
 	}
-	if (v.Op.IsCompare() || v.Op == ir.Any || v.Op == ir.All) && s.Repeatable(v) {
+	if s.Repeatable(v) {
 		return s.compare(v)
 	}
 	if v.Op == ir.And && s.Owns(v) {
@@ -212,7 +184,7 @@ func (s *selector) compare(v *ir.Value) uint8 {
 		if s.avx512 {
 			s.Emit(mach.Inst{Op: kortest, R: [mach.NumSlots]mach.Reg{mach.A: truth, mach.B: truth}})
 		} else {
-			word := s.temp(ir.I32, regs(vmovdStore, t, truth, 0, 0))
+			word := s.Make(ir.I32, regs(vmovdStore, t, truth, 0, 0))
 			s.Emit(regs(opTest, ir.I32, word, word, 0))
 		}
 		return ccNE

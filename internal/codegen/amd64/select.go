@@ -11,13 +11,9 @@ type selector struct {
 	avx512 bool
 }
 
-func isMask(t ir.Type) bool { return t.IsVector() && t.Elem() == ir.I1 }
-
-func isGeneral(t ir.Type) bool { return !t.IsVector() && !t.IsFloat() }
-
 // sizeOf is the size of an operation on t.
 func sizeOf(t ir.Type) uint8 {
-	if isGeneral(t) {
+	if mach.IsGeneral(t) {
 		return uint8(max(4, t.Size()))
 	}
 	return uint8(max(16, t.Size()))
@@ -29,44 +25,6 @@ func ifWide(t ir.Type, bits opcode) opcode {
 		return bits
 	}
 	return 0
-}
-
-func (s *selector) Shape(t ir.Type) (mach.Class, int) {
-	switch {
-	case isMask(t):
-		return mach.Predicate, 2
-	case isGeneral(t):
-		return mach.General, 8
-	}
-	return mach.Vector, min(int(sizeOf(t)), 32<<bit(s.avx512))
-}
-
-func (s *selector) Alias(v *ir.Value) *ir.Value {
-	if len(v.Args) != 1 {
-		return nil
-	}
-	x, same := v.Args[0], false
-	switch v.Op {
-	case legal.Low:
-		same = true
-	case ir.Bitcast:
-		same = isGeneral(v.Type) == isGeneral(x.Type)
-	case ir.Trunc:
-		same = isGeneral(v.Type)
-	case ir.ZExt:
-		same = isGeneral(v.Type) && clearsUpperHalf(x)
-	case ir.Extract:
-		same = v.Imm == 0 && v.Type.IsFloat()
-	}
-	if same {
-		return x
-	}
-	return nil
-}
-
-// clearsUpperHalf reports whether the scalar x is sure to come from a 32-bit instruction.
-func clearsUpperHalf(x *ir.Value) bool {
-	return x.Type == ir.I1 || x.Op >= ir.Add && x.Op <= ir.Popcount || x.Op == ir.Load || x.Op == ir.Select || x.Op == ir.MaskBits
 }
 
 func (s *selector) Value(v *ir.Value) {
@@ -83,9 +41,9 @@ func (s *selector) Value(v *ir.Value) {
 		s.extract(v)
 	default:
 		switch {
-		case isMask(v.Type):
+		case legal.IsMask(v.Type):
 			s.mask(v)
-		case isGeneral(v.Type):
+		case mach.IsGeneral(v.Type):
 			s.scalar(v)
 		default:
 			s.vector(v)
@@ -103,28 +61,14 @@ func regs(op opcode, t ir.Type, a, b mach.Reg, imm int) mach.Inst {
 	return in
 }
 
-// set emits in as the last instruction for v.
-func (s *selector) set(v *ir.Value, in mach.Inst) {
-	in.R[mach.Dst] = s.Reg(v)
-	s.Emit(in)
-}
-
-// temp emits in with a new register for its result, a t.
-func (s *selector) temp(t ir.Type, in mach.Inst) mach.Reg {
-	in.R[mach.Dst] = s.Temp(t)
-	return s.Emit(in)
-}
-
-// step is temp for an instruction on t whose B may be a constant from the pool.
+// step is Make for an instruction on t whose B may be a constant from the pool.
 func (s *selector) step(op opcode, t ir.Type, a, b mach.Reg, imm int) mach.Reg {
 	in := regs(op, t, a, b, imm)
 	if s.Func.Values[b].Leaf != nil && op&digit == 0 {
 		in.Flags = mach.Foldable
 	}
-	return s.temp(t, in)
+	return s.Make(t, in)
 }
-
-func (s *selector) constant(t ir.Type, bits uint64) mach.Reg { return s.Reg(s.IR.Const(t, bits)) }
 
 // unary makes an instruction on t that reads x.
 func (s *selector) unary(op opcode, t ir.Type, x *ir.Value) mach.Inst {

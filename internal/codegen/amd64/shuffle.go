@@ -7,26 +7,14 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// A pattern says where each 32-bit word of a shuffle comes from: one of the first source's words,
-// then one of the second's, or anywhere if it is negative.
-type pattern []int
+type pattern = mach.Pattern
 
-// each reports whether every word that matters is the one that f gives for its place.
-func (p pattern) each(f func(i int) int) bool {
-	for i, from := range p {
-		if from >= 0 && from != f(i) {
-			return false
-		}
-	}
-	return true
-}
-
-// fields finds an immediate with a field of that many bits for each of the groups of words, given
+// fieldsOf finds an immediate with a field of that many bits for each of the groups of words, given
 // each word's group and where it would come from for each value of the field.
-func (p pattern) fields(width int, group func(i int) int, from func(i, field int) int) (imm int, ok bool) {
+func fieldsOf(p pattern, width int, group func(i int) int, from func(i, field int) int) (imm int, ok bool) {
 	for g := range 8 / width {
 		field := 0
-		for !p.each(func(i int) int {
+		for !p.Each(func(i int) int {
 			if group(i) == g {
 				return from(i, field)
 			}
@@ -42,18 +30,8 @@ func (p pattern) fields(width int, group func(i int) int, from func(i, field int
 }
 
 // withinLanes matches vshufps, and vpshufd if second is 0: it is where the upper two words of each four come from.
-func (p pattern) withinLanes(second int) (imm int, ok bool) {
-	return p.fields(2, func(i int) int { return i % 4 }, func(i, field int) int { return i&^3 + field + i/2%2*second })
-}
-
-func (p pattern) mapped(f func(i, from int) int) pattern {
-	q := slices.Clone(p)
-	for i, from := range p {
-		if from >= 0 {
-			q[i] = f(i, from)
-		}
-	}
-	return q
+func withinLanes(p pattern, second int) (imm int, ok bool) {
+	return fieldsOf(p, 2, func(i int) int { return i % 4 }, func(i, field int) int { return i&^3 + field + i/2%2*second })
 }
 
 func (s *selector) indices(p pattern) mach.Reg {
@@ -66,16 +44,10 @@ func (s *selector) indices(p pattern) mach.Reg {
 
 // shuffle returns the last instruction of a shuffle of two t.
 func (s *selector) shuffle(t ir.Type, a, b mach.Reg, pick []int) mach.Inst {
-	p := pattern(pick)
-	if t.Bits() == 64 {
-		p = make(pattern, 2*len(pick))
-		for i := range p {
-			p[i] = max(2*pick[i/2]+i%2, -1)
-		}
-	}
+	p := mach.WordPattern(t, pick)
 	n := len(p)
 	t = ir.I32.Vec(n)
-	own := p.mapped(func(_, from int) int { return from % n })
+	own := p.Mapped(func(_, from int) int { return from % n })
 	switch {
 	case a == b || slices.Max(p) < n:
 		return s.shuffleOne(t, a, own)
@@ -85,7 +57,7 @@ func (s *selector) shuffle(t ir.Type, a, b mach.Reg, pick []int) mach.Inst {
 	if in, ok := s.fixedShuffle(t, a, b, p); ok {
 		return in
 	}
-	if in, ok := s.fixedShuffle(t, b, a, p.mapped(func(_, from int) int { return from ^ n })); ok {
+	if in, ok := s.fixedShuffle(t, b, a, p.Mapped(func(_, from int) int { return from ^ n })); ok {
 		return in
 	}
 	if !s.avx512 {
@@ -97,16 +69,16 @@ func (s *selector) shuffle(t ir.Type, a, b mach.Reg, pick []int) mach.Inst {
 }
 
 func (s *selector) shuffleOne(t ir.Type, x mach.Reg, p pattern) mach.Inst {
-	if p.each(func(i int) int { return i }) {
+	if p.Each(func(i int) int { return i }) {
 		return regs(vmovaps, t, 0, x, 0)
 	}
-	if imm, ok := p.withinLanes(0); ok {
+	if imm, ok := withinLanes(p, 0); ok {
 		return regs(vpshufd, t, 0, x, imm)
 	}
-	if p.each(func(int) int { return 0 }) {
+	if p.Each(func(int) int { return 0 }) {
 		return regs(vbroadcastss, t, 0, x, 0)
 	}
-	if imm, ok := p.fields(2, func(i int) int { return i / 2 % 4 }, func(i, field int) int { return i&8 + 2*field + i%2 }); ok {
+	if imm, ok := fieldsOf(p, 2, func(i int) int { return i / 2 % 4 }, func(i, field int) int { return i&8 + 2*field + i%2 }); ok {
 		return regs(vpermq, t, 0, x, imm)
 	}
 	if in, ok := s.rotation(t, x, x, p, len(p)); ok {
@@ -118,7 +90,7 @@ func (s *selector) shuffleOne(t ir.Type, x mach.Reg, p pattern) mach.Inst {
 // rotation matches consecutive words of a and then b, counted modulo wrap.
 func (s *selector) rotation(t ir.Type, a, b mach.Reg, p pattern, wrap int) (in mach.Inst, ok bool) {
 	for by := 1; by < len(p) && s.avx512; by++ {
-		if p.each(func(i int) int { return (i + by) % wrap }) {
+		if p.Each(func(i int) int { return (i + by) % wrap }) {
 			return regs(valignd, t, b, a, by), true
 		}
 	}
@@ -128,25 +100,25 @@ func (s *selector) rotation(t ir.Type, a, b mach.Reg, p pattern, wrap int) (in m
 // fixedShuffle matches the instructions that need no vector of indices.
 func (s *selector) fixedShuffle(t ir.Type, a, b mach.Reg, p pattern) (mach.Inst, bool) {
 	n := len(p)
-	if !s.avx512 && p.each(func(i int) int { return i + p[i]&n }) {
+	if !s.avx512 && p.Each(func(i int) int { return i + p[i]&n }) {
 		return blendWords(t, a, b, p), true
 	}
-	if imm, ok := p.withinLanes(n); ok {
+	if imm, ok := withinLanes(p, n); ok {
 		return regs(vshufps, t, a, b, imm), true
 	}
 	for upper, op := range [...]opcode{vunpcklps, vunpckhps} {
-		if p.each(func(i int) int { return i&^3 + 2*upper + i/2%2 + i%2*n }) {
+		if p.Each(func(i int) int { return i&^3 + 2*upper + i/2%2 + i%2*n }) {
 			return regs(op, t, a, b, 0), true
 		}
 	}
 	quad := func(i int) int { return i / 4 }
 	switch {
 	case n == 16:
-		if imm, ok := p.fields(2, quad, func(i, field int) int { return 4*field + i%4 + i/8*n }); ok {
+		if imm, ok := fieldsOf(p, 2, quad, func(i, field int) int { return 4*field + i%4 + i/8*n }); ok {
 			return regs(vshufi32x4, t, a, b, imm), true
 		}
 	case n == 8 && !s.avx512:
-		if imm, ok := p.fields(4, quad, func(i, field int) int { return 4*field + i%4 }); ok {
+		if imm, ok := fieldsOf(p, 4, quad, func(i, field int) int { return 4*field + i%4 }); ok {
 			return regs(vperm2i128, t, a, b, imm), true
 		}
 	}
@@ -174,7 +146,7 @@ func (s *selector) shuffleInSteps(t ir.Type, a, b mach.Reg, p, own pattern) mach
 	}
 	for _, place := range gatherings {
 		first, fits := slices.Repeat(pattern{-1}, n), true
-		second := p.mapped(func(_, from int) int {
+		second := p.Mapped(func(_, from int) int {
 			at := place(from)
 			fits = fits && (first[at] < 0 || first[at] == from)
 			first[at] = from
@@ -184,18 +156,18 @@ func (s *selector) shuffleInSteps(t ir.Type, a, b mach.Reg, p, own pattern) mach
 			continue
 		}
 		if in, ok := s.fixedShuffle(t, a, b, first); ok {
-			return s.shuffleOne(t, s.temp(t, in), second)
+			return s.shuffleOne(t, s.Make(t, in), second)
 		}
 	}
 	for side, x := range [...]*mach.Reg{&a, &b} {
-		part := own.mapped(func(i, from int) int {
+		part := own.Mapped(func(i, from int) int {
 			if p[i]/n != side {
 				return -1
 			}
 			return from
 		})
 		if in := s.shuffleOne(t, *x, part); in.Op != vmovaps {
-			*x = s.temp(t, in)
+			*x = s.Make(t, in)
 		}
 	}
 	return blendWords(t, a, b, p)

@@ -50,13 +50,13 @@ func (s *selector) vector(v *ir.Value) {
 	t, args := v.Type, v.Args
 	switch {
 	case s.isSimple(v):
-		s.set(v, s.simple(v))
+		s.Set(v, s.simple(v))
 	case v.Op.IsCompare():
-		s.set(v, s.comparison(v))
+		s.Set(v, s.comparison(v))
 	case v.Op == ir.Select:
 		s.choose(v)
 	case v.Op == ir.Fma:
-		s.set(v, s.fused(v, nil))
+		s.Set(v, s.fused(v, nil))
 	case v.Op == ir.Mul:
 		s.multiply64(v)
 	case v.Op == ir.MulHiS || v.Op == ir.MulHiU:
@@ -65,9 +65,9 @@ func (s *selector) vector(v *ir.Value) {
 		s.popcount(v)
 	case v.Op == ir.Rotl:
 		size, by := t.Elem().Size(), int(args[1].Imm%64/8)
-		in := regs(vpshufb, t, s.Reg(args[0]), s.bytePattern(t, func(i int) int { return i&^(size-1) | (i-by)&(size-1) }), 0)
+		in := regs(vpshufb, t, s.Reg(args[0]), s.BytePattern(t, func(i int) int { return i&^(size-1) | (i-by)&(size-1) }), 0)
 		in.Flags = mach.Foldable
-		s.set(v, in)
+		s.Set(v, in)
 	case v.Op.IsConversion() || v.Op >= legal.SignExtend:
 		s.convert(v)
 	default:
@@ -79,10 +79,10 @@ func (s *selector) vector(v *ir.Value) {
 func (s *selector) isSimple(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Mul:
-		return v.Type.Bits() == 32 || s.multiplier32(v) != 0 || s.avx512
+		return v.Type.Bits() == 32 || s.avx512
 	case ir.Rotl:
 		return s.avx512
-	case ir.FNeg, ir.FAbs, legal.RsqrtEstimate:
+	case ir.FNeg, ir.FAbs, legal.RsqrtEstimate, legal.MulWideS, legal.MulWideU:
 		return true
 	}
 	return int(v.Op) < len(integerOps) && integerOps[v.Op][0] != 0 || int(v.Op) < len(floatOps) && floatOps[v.Op] != 0
@@ -104,6 +104,8 @@ func (s *selector) simple(v *ir.Value) mach.Inst {
 		in := s.floatUnary(float(vroundps, t), t, x)
 		in.Imm = quiet | int32(v.Op-ir.Floor+1)%4
 		return in
+	case legal.MulWideS, legal.MulWideU:
+		return s.binary([...]opcode{vpmuldq, vpmuludq}[v.Op-legal.MulWideS], t, mach.A, x, v.Args[1])
 	case ir.Abs, ir.Clz:
 		return s.unary(integerOps[v.Op][wide(t)], t, x)
 	}
@@ -117,8 +119,6 @@ func (s *selector) simple(v *ir.Value) mach.Inst {
 		in := s.unary(immediateShifts[v.Op-ir.Shl][wide(t)], t, x)
 		in.Imm = int32(y.Imm % uint64(t.Bits()))
 		return in
-	case v.Op == ir.Mul && s.multiplier32(v) != 0:
-		op = s.multiplier32(v)
 	case v.Op >= ir.And && v.Op <= ir.Xor:
 		if in, ok := s.logic(v); ok {
 			return in
@@ -134,22 +134,6 @@ func (s *selector) floatUnary(op opcode, t ir.Type, x *ir.Value) mach.Inst {
 		return s.unary(op, t, x)
 	}
 	return regs(op, t, s.Reg(x), s.Reg(x), 0)
-}
-
-// multiplier32 returns the instruction for a product of 64-bit lanes whose factors fit in 32 bits, or 0.
-func (s *selector) multiplier32(v *ir.Value) opcode {
-	x, y := v.Args[0], v.Args[1]
-	signed := func(a *ir.Value) bool {
-		return a.Op == ir.SExt || legal.Width(a) < 32 || a.Op == ir.Const && a.Int() == int64(int32(a.Int()))
-	}
-	switch {
-	case v.Type.Bits() != 64:
-	case legal.Width(x) <= 32 && legal.Width(y) <= 32:
-		return vpmuludq
-	case signed(x) && signed(y):
-		return vpmuldq
-	}
-	return 0
 }
 
 // fused makes the multiply-add v. If keep is not nil it is the operand to tie, which must be one.
@@ -186,7 +170,7 @@ func (s *selector) fused(v, keep *ir.Value) mach.Inst {
 func (s *selector) upperHalves(x *ir.Value) mach.Reg {
 	switch {
 	case x.Op == ir.Const && x.Type.Bits() == 64:
-		return s.constant(x.Type, x.Imm>>32)
+		return s.Const(x.Type, x.Imm>>32)
 	case (x.Op == ir.Const || x.Op == ir.Splat) && x.Type.Bits() == 32:
 		return s.Reg(x)
 	}
@@ -197,7 +181,7 @@ func (s *selector) multiply64(v *ir.Value) {
 	t, x, y := v.Type, v.Args[0], v.Args[1]
 	var cross mach.Reg
 	for i, a := range v.Args {
-		if legal.Width(a) <= 32 {
+		if legal.Width(a) <= 32 && (i == 0 || cross != 0) {
 			continue
 		}
 		term := s.step(vpmuludq, t, s.upperHalves(a), s.Reg(v.Args[1-i]), 0)
@@ -206,7 +190,7 @@ func (s *selector) multiply64(v *ir.Value) {
 		}
 		cross = term
 	}
-	s.set(v, regs(vpaddq, t, s.step(vpmuludq, t, s.Reg(x), s.Reg(y), 0), s.step(vpsllq, t, 0, cross, 32), 0))
+	s.Set(v, regs(vpaddq, t, s.step(vpmuludq, t, s.Reg(x), s.Reg(y), 0), s.step(vpsllq, t, 0, cross, 32), 0))
 }
 
 func (s *selector) multiplyHigh(v *ir.Value) {
@@ -218,20 +202,20 @@ func (s *selector) multiplyHigh(v *ir.Value) {
 	for i := range pick {
 		pick[i] = i | 1 + i%2*len(pick)
 	}
-	s.set(v, s.shuffle(t, even, odd, pick))
+	s.Set(v, s.shuffle(t, even, odd, pick))
 }
 
 // popcount looks up each nibble in a register.
 func (s *selector) popcount(v *ir.Value) {
 	t, x := v.Type, s.Reg(v.Args[0])
 	words := ir.I32.Vec(int(sizeOf(t)) / 4)
-	table, nibbles := s.bytePattern(t, func(i int) int { return bits.OnesCount(uint(i)) }), s.constant(words, 0x0f0f0f0f)
+	table, nibbles := s.BytePattern(t, func(i int) int { return bits.OnesCount(uint(i)) }), s.Const(words, 0x0f0f0f0f)
 	count := func(x mach.Reg) mach.Reg { return s.step(vpshufb, t, table, s.step(vpand, t, x, nibbles, 0), 0) }
 	bytes := s.step(vpaddb, t, count(x), count(s.step(vpsrld, t, 0, x, 4)), 0)
 	if t.Bits() == 64 {
-		s.set(v, regs(vpsadbw, t, bytes, s.constant(t, 0), 0))
+		s.Set(v, regs(vpsadbw, t, bytes, s.Const(t, 0), 0))
 	} else {
-		s.set(v, regs(vpmaddwd, t, s.step(vpmaddubsw, t, bytes, s.constant(t, 0x01010101), 0), s.constant(t, 0x00010001), 0))
+		s.Set(v, regs(vpmaddwd, t, s.step(vpmaddubsw, t, bytes, s.Const(t, 0x01010101), 0), s.Const(t, 0x00010001), 0))
 	}
 }
 
@@ -248,31 +232,31 @@ func (s *selector) convert(v *ir.Value) {
 	larger := t.Of(ir.Int(max(t.Bits(), x.Type.Bits())))
 	switch {
 	case !t.IsVector():
-		s.set(v, s.toFloat(v))
-	case isMask(x.Type) && v.Op == ir.SExt:
-		s.set(v, regs(vpmovm2d|ifWide(t, lanes), t, 0, s.Reg(x), 0))
-	case isMask(x.Type):
-		s.set(v, s.masked(s.copyOf(s.IR.Const(t, 1)), x, nil))
+		s.Set(v, s.toFloat(v))
+	case legal.IsMask(x.Type) && v.Op == ir.SExt:
+		s.Set(v, regs(vpmovm2d|ifWide(t, lanes), t, 0, s.Reg(x), 0))
+	case legal.IsMask(x.Type):
+		s.Set(v, s.masked(s.copyOf(s.IR.Const(t, 1)), x, nil))
 	case v.Op == ir.SExt || v.Op == ir.ZExt:
-		s.set(v, s.unary([...]opcode{vpmovsxdq, vpmovzxdq}[v.Op-ir.SExt], t, x))
+		s.Set(v, s.unary([...]opcode{vpmovsxdq, vpmovzxdq}[v.Op-ir.SExt], t, x))
 	case v.Op == ir.Trunc && s.avx512:
-		s.set(v, regs(vpmovqd, larger, s.Reg(x), 0, 0))
+		s.Set(v, regs(vpmovqd, larger, s.Reg(x), 0, 0))
 	case v.Op == ir.Trunc:
-		s.set(v, regs(vshufps, t, s.Reg(x), s.temp(t, regs(vextracti128, larger, s.Reg(x), 0, 1)), 0b10_00_10_00))
+		s.Set(v, regs(vshufps, t, s.Reg(x), s.Make(t, regs(vextracti128, larger, s.Reg(x), 0, 1)), 0b10_00_10_00))
 	case v.Op == ir.FConv:
-		s.set(v, s.unary([...]opcode{vcvtpd2ps, vcvtps2pd}[wide(t)], larger, x))
+		s.Set(v, s.unary([...]opcode{vcvtpd2ps, vcvtps2pd}[wide(t)], larger, x))
 	case v.Op == ir.FToS && x.Op == ir.RoundEven && larger.Bits() == 32 && s.Owns(x):
-		s.set(v, s.unary(vcvtps2dq, t, x.Args[0]))
+		s.Set(v, s.unary(vcvtps2dq, t, x.Args[0]))
 	case v.Op == legal.SignExtend:
 		if !s.extendingLoad(v) {
-			s.set(v, regs(vpsrad, t, 0, s.step(vpslld, t, 0, s.Reg(x), 32-int(v.Imm)), 32-int(v.Imm)))
+			s.Set(v, regs(vpsrad, t, 0, s.step(vpslld, t, 0, s.Reg(x), 32-int(v.Imm)), 32-int(v.Imm)))
 		}
 	case v.Op == legal.FromHalf:
-		s.set(v, s.fromHalves(t, x))
+		s.Set(v, s.fromHalves(t, x))
 	case v.Op == legal.ToHalf:
-		s.set(v, regs(vpmovzxwd, t, 0, s.step(vcvtps2ph, t, s.Reg(x), 0, 0), 0))
+		s.Set(v, regs(vpmovzxwd, t, 0, s.step(vcvtps2ph, t, s.Reg(x), 0, 0), 0))
 	default:
-		s.set(v, s.unary(conversions[v.Op-ir.SToF][wide(x.Type)][wide(t)], larger, x))
+		s.Set(v, s.unary(conversions[v.Op-ir.SToF][wide(x.Type)][wide(t)], larger, x))
 	}
 }
 

@@ -3,9 +3,11 @@
 package disasm
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 
+	"golang.org/x/arch/arm64/arm64asm"
 	"golang.org/x/arch/x86/x86asm"
 
 	"github.com/clove-cl/clove/internal/codegen"
@@ -23,7 +25,7 @@ func Text(o *codegen.Object, describe func(source.Pos) string) string {
 				last = describe(pos)
 				fmt.Fprintf(&out, "        ; %s\n", last)
 			}
-			text, size := decodeAMD64(o.Text[at:o.CodeBytes], at)
+			text, size := decode(o, at)
 			fmt.Fprintf(&out, "%6x  %s\n", at, text)
 			at += size
 		}
@@ -31,10 +33,28 @@ func Text(o *codegen.Object, describe func(source.Pos) string) string {
 	return out.String()
 }
 
-func decodeAMD64(code []byte, at int) (text string, size int) {
+func decode(o *codegen.Object, at int) (text string, size int) {
+	code := o.Text[at:o.CodeBytes]
+	if o.Target.Arch == "arm64" {
+		return decodeARM64(code, at), 4
+	}
 	inst, err := x86asm.Decode(code, 64)
 	if err != nil {
 		return fmt.Sprintf(".byte %#02x", code[0]), 1
 	}
 	return x86asm.IntelSyntax(inst, uint64(at), nil), inst.Len
+}
+
+func decodeARM64(code []byte, at int) string {
+	inst, err := arm64asm.Decode(code)
+	if err != nil {
+		return fmt.Sprintf(".inst %#08x", binary.LittleEndian.Uint32(code))
+	}
+	text := strings.TrimSpace(arm64asm.GNUSyntax(inst))
+	for _, arg := range inst.Args {
+		if distance, ok := arg.(arm64asm.PCRel); ok {
+			text = strings.Replace(text, distance.String(), fmt.Sprintf("%#x", at+int(distance)), 1)
+		}
+	}
+	return text
 }

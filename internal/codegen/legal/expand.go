@@ -78,6 +78,10 @@ func (r *rewriter) normalise(v *ir.Value) *ir.Value {
 		if !v.Type.IsVector() {
 			args[1] = r.safeDivisor(v)
 		}
+	case ir.Mul:
+		if v.Type.IsVector() && v.Type.Bits() == 64 {
+			narrowFactors(v)
+		}
 	case ir.Select:
 		return r.normaliseSelect(v)
 	case ir.Splat:
@@ -85,14 +89,14 @@ func (r *rewriter) normalise(v *ir.Value) *ir.Value {
 			return r.splat(args[0], v.Type.Lanes())
 		}
 	case ir.Build:
-		if isMask(v.Type) {
+		if IsMask(v.Type) {
 			for i, a := range args {
 				args[i] = r.to(ir.ZExt, ir.I32, a)
 			}
 			return r.binInt(ir.Ne, r.op(ir.Build, v.Type.Of(ir.I32), args...), 0)
 		}
 	case ir.Extract:
-		if isMask(args[0].Type) {
+		if IsMask(args[0].Type) {
 			return r.binInt(ir.Ne, r.binInt(ir.And, r.op(ir.MaskBits, ir.I32, args[0]), 1<<v.Imm), 0)
 		}
 		return r.knownLane(args[0], int(v.Imm))
@@ -112,6 +116,19 @@ func (r *rewriter) normalise(v *ir.Value) *ir.Value {
 	return nil
 }
 
+// narrowFactors marks a product of 64-bit lanes whose factors fit in 32 bits.
+func narrowFactors(v *ir.Value) {
+	x, y := v.Args[0], v.Args[1]
+	signed := func(a *ir.Value) bool {
+		return a.Op == ir.SExt || Width(a) < 32 || a.Op == ir.Const && a.Int() == int64(int32(a.Int()))
+	}
+	if Width(x) <= 32 && Width(y) <= 32 {
+		v.Op = MulWideU
+	} else if signed(x) && signed(y) {
+		v.Op = MulWideS
+	}
+}
+
 func (r *rewriter) normaliseSelect(v *ir.Value) *ir.Value {
 	args := v.Args
 	for Negated(args[0]) != nil {
@@ -126,7 +143,7 @@ func (r *rewriter) normaliseSelect(v *ir.Value) *ir.Value {
 		return then
 	case then.Op == ir.Undef:
 		return otherwise
-	case !isMask(v.Type):
+	case !IsMask(v.Type):
 		return nil
 	case otherwise.IsInt(0):
 		return r.bin(ir.And, cond, then)

@@ -25,6 +25,8 @@ const (
 	FromHalf                         // (I32) the F32 that its lower half holds; the upper half is zero
 	ToHalf                           // (F32) an I32 whose lower half holds it
 	RsqrtEstimate                    // (F32) to 14 bits
+	MulWideS                         // (I64, I64) the product of their lower halves, as signed
+	MulWideU                         // as MulWideS, unsigned
 	Junk                             // the address of eight bytes that anything may overwrite
 )
 
@@ -50,7 +52,7 @@ func Rewrite(f *ir.Func, t *Target) *ir.LoopNest {
 	if len(f.Blocks) > blocks {
 		f.Reorder()
 	}
-	if !t.MaskRegs && r.mentions(isMask) {
+	if !t.MaskRegs && r.mentions(IsMask) {
 		r.widenMasks()
 	}
 	if r.mentions(r.isWide) {

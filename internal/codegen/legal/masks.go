@@ -2,7 +2,8 @@ package legal
 
 import "github.com/clove-cl/clove/internal/ir"
 
-func isMask(t ir.Type) bool { return t.IsVector() && t.Elem() == ir.I1 }
+// IsMask reports whether t is a vector of truth values.
+func IsMask(t ir.Type) bool { return t.IsVector() && t.Elem() == ir.I1 }
 
 // narrowsMask is the Imm of a Trunc whose operand is a mask.
 const narrowsMask = 1
@@ -10,18 +11,18 @@ const narrowsMask = 1
 // widenMasks makes masks I32 vectors. A comparison then gives, and a selection or an access takes,
 // a mask whose lanes are as wide as those of its data.
 func (r *rewriter) widenMasks() {
-	r.retype(isMask, 1<<32-1, func(v *ir.Value, t, from ir.Type) *ir.Value {
+	r.retype(IsMask, 1<<32-1, func(v *ir.Value, t, from ir.Type) *ir.Value {
 		args := v.Args
 		switch {
-		case v.Op.IsCompare() && isMask(t) && from.Bits() == 64:
+		case v.Op.IsCompare() && IsMask(t) && from.Bits() == 64:
 			return r.opImm(ir.Trunc, v.Type, narrowsMask, r.like(v, t.Of(ir.I64), args...))
-		case v.Op == ir.Splat && isMask(t):
+		case v.Op == ir.Splat && IsMask(t):
 			args[0] = r.to(ir.SExt, ir.I32, args[0])
-		case v.Op == ir.SExt && isMask(from):
+		case v.Op == ir.SExt && IsMask(from):
 			return r.maskFor(v.Type, args[0])
-		case v.Op == ir.ZExt && isMask(from):
+		case v.Op == ir.ZExt && IsMask(from):
 			return r.binInt(ir.ShrU, r.maskFor(v.Type, args[0]), int64(v.Type.Bits()-1))
-		case v.Op == ir.Select && isMask(from):
+		case v.Op == ir.Select && IsMask(from):
 			args[0] = r.maskFor(v.Type, args[0])
 		case v.Op == ir.Gather, (v.Op == ir.Load || v.Op == ir.Store) && MaskOf(v) != nil:
 			args[len(args)-1] = r.maskFor(Data(v).Type, args[len(args)-1])

@@ -19,7 +19,7 @@ func paramTypes(f *ir.Func) []ir.Type {
 
 // place moves end past a t, and returns where that starts and its size.
 func (s *Selector) place(end *int, t ir.Type) (offset int32, size uint8) {
-	_, n := s.rules.Shape(t)
+	_, n := s.shape(t)
 	total := max(n, t.Size())
 	start := Align(*end, n)
 	*end = start + total

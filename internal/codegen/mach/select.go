@@ -19,10 +19,6 @@ type Backend struct {
 
 // Rules is a target's half of instruction selection.
 type Rules interface {
-	// Shape is the kind of register that holds a t, or half of one that is too wide.
-	Shape(t ir.Type) (class Class, size int)
-	// Alias returns the value whose register holds v as well, or nil.
-	Alias(v *ir.Value) *ir.Value
 	// Value emits the instructions for v.
 	Value(v *ir.Value)
 	// Test emits instructions that set the flags, and returns the condition under which v is true.
@@ -36,14 +32,15 @@ type Selector struct {
 	IR   *ir.Func
 	Func *Func
 
-	rules   Rules
-	loops   *ir.LoopNest
-	callees map[*ir.Func]*Func
-	values  []valueInfo
-	insts   []Inst // in reverse
-	block   *ir.Block
-	effects int32 // before the value being selected
-	pos     source.Pos
+	rules       Rules
+	vectorBytes int
+	loops       *ir.LoopNest
+	callees     map[*ir.Func]*Func
+	values      []valueInfo
+	insts       []Inst // in reverse
+	block       *ir.Block
+	effects     int32 // before the value being selected
+	pos         source.Pos
 }
 
 type valueInfo struct {
@@ -54,8 +51,9 @@ type valueInfo struct {
 }
 
 // Select translates the legal function f. callees has the translations of those that it calls.
-func (s *Selector) Select(rules Rules, f *ir.Func, loops *ir.LoopNest, isEntry bool, callees map[*ir.Func]*Func) *Func {
-	*s = Selector{IR: f, rules: rules, loops: loops, callees: callees, values: make([]valueInfo, f.NumValues()+16)}
+func (target *Backend) Select(f *ir.Func, loops *ir.LoopNest, isEntry bool, callees map[*ir.Func]*Func) *Func {
+	s := &target.Selector
+	*s = Selector{IR: f, rules: target.Rules, vectorBytes: target.Legal.VectorBytes, loops: loops, callees: callees, values: make([]valueInfo, f.NumValues()+16)}
 	live := s.countUses()
 	s.Func = &Func{Name: f.Name, IsEntry: isEntry, Values: make([]Value, 1, live+16)}
 	s.insts = make([]Inst, 0, live+16)
@@ -195,7 +193,7 @@ func (s *Selector) Reg(v *ir.Value) Reg {
 	if r := s.values[v.ID].reg; r != 0 {
 		return r
 	}
-	if w := s.rules.Alias(v); w != nil {
+	if w := alias(v); w != nil {
 		return s.Reg(w)
 	}
 	r := s.Temp(v.Type)
@@ -207,44 +205,28 @@ func (s *Selector) Reg(v *ir.Value) Reg {
 }
 
 // Temp returns a new register for a t.
-func (s *Selector) Temp(t ir.Type) Reg { return s.Func.NewValue(s.rules.Shape(t)) }
+func (s *Selector) Temp(t ir.Type) Reg { return s.Func.NewValue(s.shape(t)) }
 
-// Uses counts v's uses.
-func (s *Selector) Uses(v *ir.Value) int {
-	if int(v.ID) >= len(s.values) {
-		return 0
+// Set emits in as the last instruction for v.
+func (s *Selector) Set(v *ir.Value, in Inst) {
+	in.R[Dst] = s.Reg(v)
+	s.Emit(in)
+}
+
+// Make emits in with a new register for its result, a t.
+func (s *Selector) Make(t ir.Type, in Inst) Reg {
+	in.R[Dst] = s.Temp(t)
+	return s.Emit(in)
+}
+
+// Const is the register for a t with those bits in every lane.
+func (s *Selector) Const(t ir.Type, bits uint64) Reg { return s.Reg(s.IR.Const(t, bits)) }
+
+// BytePattern is the register for a constant the size of t, in which byte i of each sixteen is f(i).
+func (s *Selector) BytePattern(t ir.Type, f func(i int) int) Reg {
+	words := make([]uint64, max(4, t.Size()/4))
+	for i := range 4 * len(words) {
+		words[i/4] |= uint64(uint8(f(i%16))) << (i % 4 * 8)
 	}
-	return int(s.values[v.ID].uses)
-}
-
-// Extracts counts the lanes that are taken out of v.
-func (s *Selector) Extracts(v *ir.Value) int { return int(s.values[v.ID].extracts) }
-
-// Near reports whether v is computed about as often as the value being selected, so that computing
-// it again there is no loss.
-func (s *Selector) Near(v *ir.Value) bool {
-	return v.Block == s.block || v.Block != nil && s.loops.Of(v.Block) == s.loops.Of(s.block)
-}
-
-// Owns reports whether v has one use and is in the block being selected.
-func (s *Selector) Owns(v *ir.Value) bool { return v.Block == s.block && s.Uses(v) == 1 }
-
-// Movable reports whether v is a load without a mask that its one user may do instead.
-func (s *Selector) Movable(v *ir.Value) bool {
-	return v.Op == ir.Load && len(v.Args) == 1 && s.Owns(v) && v.Flags&ir.Volatile == 0 && s.values[v.ID].effects == s.effects
-}
-
-// Repeatable reports whether the test v had better be done again where it is used than kept in a
-// register, which keeps its operands alive instead.
-func (s *Selector) Repeatable(v *ir.Value) bool {
-	return v.Block == s.block || s.Near(v) && s.Uses(v) == 1
-}
-
-// Unsupported stops the compilation at a value that no rule is for.
-func Unsupported(v *ir.Value) {
-	name := "an operation of legal code"
-	if v.Op < ir.NumOps {
-		name = v.Op.String()
-	}
-	panic("no instruction for " + name + " of " + v.Type.String())
+	return s.Reg(s.IR.ConstVec(ir.I32.Vec(len(words)), words))
 }
