@@ -1,48 +1,83 @@
 package cpu
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 )
 
-type prepared = *ir.Module
+// ErrCompile is the cause of a failure to turn a kernel into code.
+var ErrCompile = errors.New("cannot compile")
 
-func subGroupWidth(*codegen.Target) int { return 16 }
+const (
+	interpLanes = 16
+	// hugeKernel is the size, in values, from which a second compilation costs more than sizes and
+	// scalars that are constants could save.
+	hugeKernel = 20_000
+)
 
-// load lowers the kernel and gives its variables their place.
+func subGroupWidth(t *codegen.Target) int {
+	if t == nil {
+		return interpLanes
+	}
+	return t.Lanes
+}
+
+// compiling runs a part of the compiler, whose bugs must not end the process.
+func (k *Kernel) compiling(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", compile.ErrInternal, cause)
+		}
+		if err != nil && !errors.Is(err, ErrNoMemory) {
+			err = fmt.Errorf("%w kernel %q: %w", ErrCompile, k.name, err)
+		}
+	}()
+	return step()
+}
+
+// load does what all variants share.
 func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 	m, err := lower()
 	if err != nil {
 		return err
 	}
-	k.source, k.params = m, m.Funcs[0].Params
-	k.fickle.args = make([]bool, len(k.params))
-	for _, p := range k.params {
-		k.info.NeedsGroups = k.info.NeedsGroups || p.Space == ir.Local
+	if k.source, err = compile.Prepare(m); err != nil {
+		return err
 	}
+	m = k.source.Module
+	k.info, k.params = KernelInfo{k.source.Traits, k.source.PrivateBytes}, m.Funcs[0].Params
+	size := 0
+	for _, f := range m.Funcs {
+		size += f.Size()
+	}
+	k.fickle = fickle{args: make([]bool, len(k.params)), all: size >= hugeKernel}
 	for _, v := range m.Variables {
 		k.large = k.large || v.Size > launch.MaxSmall
-		if v.Space == ir.Local {
-			k.info.NeedsGroups, k.info.LocalBytes = true, k.info.LocalBytes+v.Size
-		}
 	}
-	for _, f := range m.Funcs {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				k.info.NeedsGroups = k.info.NeedsGroups || v.Op.Convergent()
-				k.info.SeesGroups = k.info.SeesGroups || v.Op.IsQuery()
-				k.info.Prints = k.info.Prints || v.Op == ir.PrintBuffer
-			}
-		}
+	if err := k.program.place(m.Variables); err != nil {
+		return err
 	}
-	return k.program.place(m.Variables)
+	if k.program.target == nil {
+		code := interp.Load(m, interpLanes, k.program.addressOf)
+		k.only = &variant{routine: interpreted{code}, plan: launch.Plan{Grain: [3]uint64{interpLanes}, ScratchBytes: code.ScratchBytes()}}
+	}
+	return nil
 }
 
-// build gives v its plan and its routine.
+// build gives v the plan and the machine code for its spec.
 func (k *Kernel) build(v *variant) error {
-	p := interp.Load(k.source, subGroupWidth(nil), k.program.addressOf)
-	v.routine, v.plan = interpreted{p}, launch.Plan{Grain: [3]uint64{16, 1, 1}, ScratchBytes: p.ScratchBytes()}
-	return nil
+	p := k.program
+	built, err := k.source.Compile(compile.Request{Target: p.target, Spec: v.spec, Threads: p.threads, Address: p.addressOf})
+	if err != nil {
+		return err
+	}
+	v.plan = built.Plan
+	v.routine, err = newCompiled(built.Object)
+	return err
 }

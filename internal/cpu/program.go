@@ -1,23 +1,20 @@
 package cpu
 
 import (
-	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
 )
 
-// ErrCompile is the cause of a failure to turn a kernel into code.
-var ErrCompile = errors.New("cannot compile")
-
 // Program owns the variables and the machine code of some kernels, which run on any sub-device.
 type Program struct {
-	target *codegen.Target
+	target  *codegen.Target
+	threads int
 
 	lock      sync.Mutex
 	kernels   map[string]*Kernel
@@ -27,7 +24,7 @@ type Program struct {
 
 // NewProgram returns a program with no kernels yet.
 func (d *Device) NewProgram() *Program {
-	p := &Program{target: d.target, kernels: map[string]*Kernel{}}
+	p := &Program{target: d.target, threads: len(d.workers), kernels: map[string]*Kernel{}}
 	p.variables.Alloc = p.allocVariable
 	return p
 }
@@ -93,11 +90,12 @@ type Kernel struct {
 	program *Program
 	name    string
 
-	prepare func() error // sets the next four, once
+	prepare func() error // sets the next five, once
 	info    KernelInfo
-	source  prepared
+	source  *compile.Kernel
 	params  []ir.Parameter
-	large   bool // one of its variables is not small
+	large   bool     // one of its variables is not small
+	only    *variant // the interpreter's, which assumes nothing
 
 	variants atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
 	lock     sync.Mutex                 // held to make one
@@ -108,17 +106,4 @@ type Kernel struct {
 func (k *Kernel) Info() (KernelInfo, error) {
 	err := k.prepare()
 	return k.info, err
-}
-
-// compiling runs a part of the compiler, whose bugs must not end the process.
-func (k *Kernel) compiling(step func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal compiler error: %v", cause)
-		}
-		if err != nil && !errors.Is(err, ErrNoMemory) {
-			err = fmt.Errorf("%w kernel %q: %w", ErrCompile, k.name, err)
-		}
-	}()
-	return step()
 }

@@ -187,6 +187,7 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 			t.scratchBytes += alignUp(int(a.Bits), launch.ScratchAlign)
 		}
 	}
+	t.block.ScratchBytes = uint64(t.scratchBytes)
 	cell, items := t.variant.plan.Grain, 1.0
 	for i, group := range t.spec.Group {
 		if cell[i] = max(cell[i], 1); group > 1 {

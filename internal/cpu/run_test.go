@@ -175,6 +175,9 @@ func countVariants(k *Kernel) int { return len(*k.variants.Load()) }
 
 func TestWhatChangesCostsOneVariant(t *testing.T) {
 	onEachISA(t, func(t *testing.T, d *Device) {
+		if d.target == nil {
+			t.Skip("the interpreter has no variants")
+		}
 		k := newKernel(t, d, axpy)
 		for b := range uint64(20) {
 			checkAxpy(t, d, k, 100, 3, b)

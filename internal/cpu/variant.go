@@ -28,6 +28,9 @@ type variant struct {
 }
 
 func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
+	if k.only != nil {
+		return k.only, nil
+	}
 	if v, _ := k.find(facts); v != nil {
 		return v, nil
 	}
