@@ -40,7 +40,10 @@ func TestKernelsAgreeEverywhere(t *testing.T) {
 		if first == nil {
 			continue
 		}
-		failed++
+		if failed++; errors.Is(first, errRefused) {
+			t.Errorf("seed %d: %v", seed, first)
+			continue
+		}
 		k.Shrink(func() bool { return kindOf(rig.try(k)) == kindOf(first) })
 		t.Errorf("seed %d: %v\n%+v %s\n%s", seed, rig.try(k), k.Launches, k.Options, k.Source())
 	}
@@ -84,6 +87,8 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
+var errRefused = errors.New("the front end refuses it")
+
 func lower(k *Kernel) (*ir.Module, error) {
 	options, err := clc.ParseOptions(k.Options)
 	if err != nil {
@@ -91,7 +96,7 @@ func lower(k *Kernel) (*ir.Module, error) {
 	}
 	program, err := clc.Build(clc.Input{Source: k.Source(), Options: options})
 	if err != nil {
-		return nil, fmt.Errorf("it does not build:\n%w", err)
+		return nil, errors.Join(errRefused, err)
 	}
 	m := program.Lower(program.Kernel(k.Name))
 	return m, m.Verify()

@@ -224,11 +224,11 @@ func (g *generator) read(t ctype, depth int) *node {
 	array, index := text("((global const $ *)(in + $))", t, start+sectionBytes/2), g.index(g.indexType(), g.IntN(3)+min(depth, 1), count/2-1)
 	switch k := g.IntN(12); {
 	case k == 0: // the lanes that are off point anywhere
-		return text("($1 < $2 ? $3[$1] : $4)", g.expr(uintType, depth), count/2, array, g.literal(t))
+		return text("(($5)($1 < $2 ? $3[$1] : $4))", g.expr(uintType, depth), count/2, array, g.literal(t), t)
 	case k == 1: // and these, just past the end
-		return text("($1 < n ? $2[$3 - n + $1] : $4)", text("(int)$", g.index(uintType, 1, count/4)), array, count/2, g.literal(t))
+		return text("(($5)((int)$1 < n ? $2[$3 - n + $1] : $4))", g.index(uintType, 1, count/4), array, count/2, g.literal(t), t)
 	case k == 2:
-		return text("($1 > 0 ? $2[$1 - 1] : $3)", g.index(uintType, 1, count/2), array, g.literal(t))
+		return text("(($4)($1 > 0 ? $2[$1 - 1] : $3))", g.index(uintType, 1, count/2), array, g.literal(t), t)
 	case k < 6 && t.lanes > 1:
 		return text("vload$($, (global const $ *)$ + $)", t.lanes, g.index(uintType, 1, count/2-2), t.vec(1), array, g.IntN(3))
 	}

@@ -65,6 +65,11 @@ func (s *simplifier) walk() {
 	s.uses = countUses(f, reuse(s.uses, f.NumValues()))
 	s.table, s.taken = reuse(s.table, 2<<bits.Len(uint(f.Size()+8))), 0
 	s.spare, s.cut = s.spare[:0], false
+	for _, p := range f.Params {
+		if p.Value.Type.IsInt() {
+			s.define(p.Value)
+		}
+	}
 	s.startMemory(f)
 	s.visitTree(f.Entry())
 }
