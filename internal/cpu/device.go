@@ -16,12 +16,13 @@ import (
 	"sync"
 
 	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
 )
 
 // The device's limits.
 const (
-	MaxGroupSize  = 4096
+	MaxGroupSize  = launch.MaxGroupSize
 	MaxLocalBytes = 256 << 10
 	MemAlign      = native.Align
 	PrintBytes    = 1 << 20
