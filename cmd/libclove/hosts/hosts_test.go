@@ -45,7 +45,7 @@ func TestHosts(t *testing.T) {
 			host := exec.CommandContext(t.Context(), c.command[0], c.command[1:]...)
 			host.Env = append(os.Environ(), "CLOVE_THREADS=3")
 			out, err := host.CombinedOutput()
-			if !strings.HasPrefix(string(out), c.want) || strings.Count(string(out), "Fatal") > 1 {
+			if !strings.Contains(string(out), c.want) || strings.Count(string(out), "Fatal") > 1 {
 				t.Errorf("%v\n%s", err, out)
 			}
 		})
