@@ -23,6 +23,9 @@ type Kernel struct {
 
 // CreateKernel finds a kernel by name. Its code is made when it is first needed.
 func (p *Program) CreateKernel(name string) (driver.Kernel, error) {
+	if err := p.buildIfLoaded(); err != nil {
+		return nil, err
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	linked := p.product.linked

@@ -132,6 +132,9 @@ func (p *Program) info(name driver.Param) any {
 
 // KernelNames lists the kernels of a built program.
 func (p *Program) KernelNames() ([]string, error) {
+	if err := p.buildIfLoaded(); err != nil {
+		return nil, err
+	}
 	linked := p.current().linked
 	if linked == nil {
 		return nil, errNotBuilt()
@@ -141,6 +144,18 @@ func (p *Program) KernelNames() ([]string, error) {
 		names[i] = k.Name
 	}
 	return names, nil
+}
+
+// buildIfLoaded serves the programs that take kernels from an executable binary without building it,
+// as most drivers let them.
+func (p *Program) buildIfLoaded() error {
+	p.mu.Lock()
+	loaded := p.status == driver.BuildNone && p.product.kind == driver.ProgramBinaryTypeExecutable
+	p.mu.Unlock()
+	if loaded {
+		return p.Build("", nil)
+	}
+	return nil
 }
 
 func errNotBuilt() error {

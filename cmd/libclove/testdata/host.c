@@ -1,0 +1,107 @@
+/* A C host that goes through the dispatch table as the loader would, with no OpenCL headers. */
+#include <assert.h>
+#include <dirent.h>
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define STUB(name, n) name,
+#define STATUS STUB
+#define OBJECT STUB
+#define ADDRESS STUB
+#define NO_STATUS STUB
+#define NO_OBJECT STUB
+enum {
+#include "../stub/entries.h"
+	Entries
+};
+
+enum { AllDevices = 0xFFFFFFFF, DeviceNotAvailable = -2, OutOfResources = -5 };
+
+static void **platform, *device;
+static char notified[1000];
+
+#define TABLE ((void **)*platform)
+#define STATUS_OF(name, ...) ((int32_t(*)())TABLE[name])(__VA_ARGS__)
+#define MAKE(name, ...) ((void *(*)())TABLE[name])(__VA_ARGS__)
+
+static int threads(void)
+{
+	DIR *tasks = opendir("/proc/self/task");
+	int count = -2;
+	while (readdir(tasks))
+		count++;
+	closedir(tasks);
+	return count;
+}
+
+static void notify(const char *message) { strncpy(notified, message, sizeof notified - 1); }
+
+/* A kernel faults, and then the same queue gives a result. */
+static void compute(void)
+{
+	const char *source = "kernel void k(global int *p)\n{ *p = 42; }";
+	void *context = MAKE(CreateContext, NULL, 1, &device, notify, NULL, NULL);
+	void *queue = MAKE(CreateCommandQueue, context, device, 0L, NULL);
+	void *buffer = MAKE(CreateBuffer, context, 0L, 4L, NULL, NULL);
+	void *program = MAKE(CreateProgramWithSource, context, 1, &source, NULL, NULL);
+	assert(STATUS_OF(BuildProgram, program, 0, NULL, NULL, NULL, NULL) == 0);
+	void *kernel = MAKE(CreateKernel, program, "k", NULL);
+
+	STATUS_OF(SetKernelArg, kernel, 0, sizeof buffer, NULL);
+	assert(STATUS_OF(EnqueueTask, queue, kernel, 0, NULL, NULL) == 0);
+	assert(STATUS_OF(Finish, queue) == OutOfResources && strstr(notified, "<source>:2:"));
+
+	int result = 0;
+	STATUS_OF(SetKernelArg, kernel, 0, sizeof buffer, &buffer);
+	STATUS_OF(EnqueueTask, queue, kernel, 0, NULL, NULL);
+	assert(STATUS_OF(EnqueueReadBuffer, queue, buffer, 1, 0L, 4L, &result, 0L, NULL, NULL) == 0 && result == 42);
+}
+
+static void be_refused(void)
+{
+	int32_t status;
+	assert(!MAKE(CreateContext, NULL, 1, &device, NULL, NULL, &status) && status == DeviceNotAvailable);
+}
+
+static void in_child(void (*test)(void))
+{
+	int status;
+	if (fork() == 0) {
+		alarm(60);
+		test();
+		_exit(0);
+	}
+	assert(wait(&status) > 0 && status == 0);
+}
+
+/* A signal that the host's only thread blocks must wait for it, and go to none of Go's. */
+static void keep_signals(void)
+{
+	sigset_t set;
+	int number;
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	kill(getpid(), SIGUSR1);
+	assert(sigwait(&set, &number) == 0);
+}
+
+int main(int argc, char **argv)
+{
+	int32_t (*list)(uint32_t, void ***, uint32_t *) = dlsym(dlopen(argv[1], RTLD_NOW), "clIcdGetPlatformIDsKHR");
+	assert(list(1, &platform, NULL) == 0 && chdir("/") == 0);
+	for (int i = 0; i < Entries; i++)
+		assert(TABLE[i]);
+	assert(STATUS_OF(GetDeviceIDs, platform, (uint64_t)AllDevices, 1, &device, NULL) == 0);
+	assert(threads() == 1);
+
+	in_child(compute);
+	compute();
+	in_child(be_refused);
+	keep_signals();
+	compute();
+}
