@@ -223,7 +223,9 @@ func TestTrapsAndPositions(t *testing.T) {
 		p.At = 7
 		p.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapBarrier), p.BinaryInt(ir.Eq, p.n, 1))
 		p.At = 9
-		p.write(p.Int(ir.I32.Vec(lanes), 5))
+		x := p.read(ir.I32.Vec(lanes), p.in)
+		p.At = 11
+		p.write(p.BinaryInt(ir.Mul, x, 5))
 		p.Block.ReturnWith()
 		code := load(t, target, p.module)
 		defer code.free()

@@ -8,10 +8,10 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// address makes p in's memory operand.
-func (s *selector) address(in *mach.Inst, p *ir.Value) {
-	in.Mem = mach.Address
-	p = s.Displace(in, p, 0)
+// address has in do the access, whose position a fault must name.
+func (s *selector) address(in *mach.Inst, access *ir.Value) {
+	in.Mem, in.Pos = mach.Address, access.Pos
+	p := s.Displace(in, access.Args[0], 0)
 	// A sum that many accesses share is better kept in a register: Intel's cores split indexed operations.
 	if p.Op == ir.PtrAdd && s.Near(p) && s.Uses(p) <= 2 {
 		index, scale := s.Scaled(s.Displace(in, p.Args[1], 0))
@@ -50,7 +50,7 @@ func (s *selector) load(v, from *ir.Value, signed bool) {
 	if mask != nil {
 		in.R[mach.Mask], in.Flags = s.Reg(mask), mach.Zeroing
 	}
-	s.address(&in, from.Args[0])
+	s.address(&in, from)
 	s.Set(v, in)
 }
 
@@ -58,7 +58,7 @@ func (s *selector) store(v *ir.Value) {
 	x, size, mask := v.Args[1], legal.Stored(v).Size(), legal.MaskOf(v)
 	t := x.Type
 	in := inst(0, t)
-	s.address(&in, v.Args[0])
+	s.address(&in, v)
 	if mask != nil {
 		in.R[mach.Mask] = s.Reg(mask)
 	}
@@ -133,6 +133,6 @@ func (s *selector) atomic(v *ir.Value) {
 	default:
 		in = tied(opXchg, v.Type, s.Reg(v.Args[1]), 0)
 	}
-	s.address(&in, v.Args[0])
+	s.address(&in, v)
 	s.Set(v, in)
 }

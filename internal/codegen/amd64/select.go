@@ -121,7 +121,7 @@ func (s *selector) source(in *mach.Inst, x *ir.Value) {
 		in.Flags |= mach.Foldable
 		return
 	}
-	s.address(in, load.Args[0])
+	s.address(in, load)
 	if broadcast {
 		in.Flags |= mach.Broadcast
 	}

@@ -264,7 +264,7 @@ func (s *selector) fromHalves(t ir.Type, x *ir.Value) mach.Inst {
 	in := inst(vcvtph2ps, t)
 	switch {
 	case s.Movable(x) && legal.Stored(x) == ir.I16:
-		s.address(&in, x.Args[0])
+		s.address(&in, x)
 	case s.avx512:
 		in.R[mach.B] = s.step(vpmovdw, t, s.Reg(x), 0, 0)
 	default:

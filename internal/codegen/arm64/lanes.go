@@ -42,7 +42,7 @@ func (s *selector) rearrange(v *ir.Value) mach.Inst {
 // element returns a register with the scalar x, and whether it is a general one, which it avoids.
 func (s *selector) element(x *ir.Value) (r mach.Reg, general bool) {
 	if s.Movable(x) {
-		return s.Make(ir.F64, s.access(opLdr, mach.Vector, legal.Stored(x).Size(), x.Args[0])), false
+		return s.Make(ir.F64, s.access(opLdr, mach.Vector, x)), false
 	}
 	return s.Reg(x), mach.IsGeneral(x.Type)
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// access makes the load or store op of that many bytes at p.
-func (s *selector) access(op uint32, class mach.Class, size int, p *ir.Value) mach.Inst {
-	in := mach.Inst{Op: accessOp(op, class, size), Size: uint8(size), Mem: mach.Address}
-	p = s.Displace(&in, p, 0)
+// access makes the instruction op for the load or store v.
+func (s *selector) access(op uint32, class mach.Class, v *ir.Value) mach.Inst {
+	size := legal.Stored(v).Size() * legal.Data(v).Type.Lanes()
+	in := mach.Inst{Op: accessOp(op, class, size), Size: uint8(size), Mem: mach.Address, Pos: v.Pos}
+	p := s.Displace(&in, v.Args[0], 0)
 	if in.Disp == 0 && p.Op == ir.PtrAdd && s.Near(p) && s.Uses(p) == 1 {
 		if index, scale := s.Scaled(p.Args[1]); scale == 0 || 1<<scale == size {
 			in.R[mach.Index], in.Scale, p = s.Reg(index), scale, p.Args[0]
@@ -28,7 +29,7 @@ func classOf(t ir.Type) mach.Class {
 
 func (s *selector) load(v *ir.Value, signed bool) mach.Inst {
 	t, stored := v.Type, legal.Stored(v)
-	in := s.access(either(signed && !t.IsVector(), opLdrs, opLdr), classOf(t), stored.Size()*t.Lanes(), v.Args[0])
+	in := s.access(either(signed && !t.IsVector(), opLdrs, opLdr), classOf(t), v)
 	for width := stored.Bits(); width < 32 && t.IsVector(); width *= 2 {
 		in = inst(vSshll|either(signed, 0, unsigned)|uint32(width)<<16, s.Make(t, in))
 	}
@@ -43,7 +44,7 @@ func (s *selector) store(v *ir.Value) {
 	for width := 16; width >= stored.Bits() && t.IsVector(); width /= 2 {
 		x = s.Make(t, narrow(width, x))
 	}
-	in := s.access(opStr, classOf(t), stored.Size()*t.Lanes(), v.Args[0])
+	in := s.access(opStr, classOf(t), v)
 	in.R[mach.A] = x
 	s.Emit(in)
 }

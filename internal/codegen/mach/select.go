@@ -180,7 +180,9 @@ func (s *Selector) selectValue(v *ir.Value) {
 
 // Emit appends in, and returns its Dst.
 func (s *Selector) Emit(in Inst) Reg {
-	in.Pos = s.pos
+	if in.Pos == source.NoPos {
+		in.Pos = s.pos
+	}
 	s.insts = append(s.insts, in)
 	return in.R[Dst]
 }
