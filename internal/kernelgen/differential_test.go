@@ -2,9 +2,11 @@ package kernelgen
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -20,14 +22,17 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
-	"github.com/clove-cl/clove/internal/opt"
 )
 
 var (
 	kernels   = flag.Uint64("kernels", 300, "how many kernels to try")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
 	reports   = flag.Int("reports", 3, "how many failures to shrink and report before stopping")
+	showIR    = flag.Bool("ir", false, "show the IR around the pass that fails")
 )
+
+// patience is how long a launch may take before it counts as endless.
+const patience = 5 * time.Second
 
 // TestKernelsAgreeEverywhere compares each back end with the interpreter on the front end's own IR.
 func TestKernelsAgreeEverywhere(t *testing.T) {
@@ -36,7 +41,7 @@ func TestKernelsAgreeEverywhere(t *testing.T) {
 	failed := 0
 	for seed := *firstSeed; seed < *firstSeed+*kernels && failed < *reports; seed++ {
 		k := Generate(seed)
-		first := rig.try(k)
+		first := rig.try(k, seed)
 		if first == nil {
 			continue
 		}
@@ -44,8 +49,8 @@ func TestKernelsAgreeEverywhere(t *testing.T) {
 			t.Errorf("seed %d: %v", seed, first)
 			continue
 		}
-		k.Shrink(func() bool { return kindOf(rig.try(k)) == kindOf(first) })
-		t.Errorf("seed %d: %v\n%+v %s\n%s", seed, rig.try(k), k.Launches, k.Options, k.Source())
+		k.Shrink(func() bool { return kindOf(rig.try(k, seed)) == kindOf(first) })
+		t.Errorf("seed %d: %v\n%+v %s\n%s", seed, rig.try(k, seed), k.Launches, k.Options, k.Source())
 	}
 }
 
@@ -57,34 +62,40 @@ func kindOf(err error) string {
 
 var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(0x)?[0-9a-f]*[0-9]+[0-9a-f]*\b`) })
 
-// rig holds the devices, and the input, which ends at a guard.
+// rig holds the devices, and memory that ends at guards. Where no machine code runs, the interpreter
+// still runs what each target's vectoriser makes.
 type rig struct {
-	devices []*cpu.Device
-	in      []byte
+	devices          []*cpu.Device
+	targets          []*codegen.Target
+	thread           *native.Thread // or nil
+	in, out, scratch []byte
 }
 
 func newRig(t *testing.T) *rig {
-	isas := []string{cpu.Interpreter}
-	for _, target := range codegen.Native() {
-		if native.Supported {
-			isas = append(isas, target.Name)
-		}
+	alloc := func(size uint64) []byte {
+		memory := must(cpu.Alloc(size))
+		t.Cleanup(memory.Free)
+		return memory.Bytes()
 	}
-	memory, err := cpu.Alloc(3 * sectionBytes)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(memory.Free)
-	r := &rig{in: memory.Bytes()}
+	r := &rig{targets: codegen.Targets(), in: alloc(3 * sectionBytes), out: alloc(8 << 20), scratch: alloc(8 << 20)}
 	copy(r.in, Input())
-	for _, isa := range isas {
-		d, err := cpu.New(isa, "2")
-		if err != nil {
-			t.Fatal(err)
-		}
-		r.devices = append(r.devices, d)
+	if !native.Supported || codegen.Native() == nil {
+		r.devices = append(r.devices, must(cpu.New(cpu.Interpreter, "2")))
+		return r
+	}
+	r.targets, r.thread = codegen.Native(), must(native.NewThread(8<<20))
+	t.Cleanup(r.thread.Free)
+	for _, target := range r.targets {
+		r.devices = append(r.devices, must(cpu.New(target.Name, "2")))
 	}
 	return r
+}
+
+func must[T any](x T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return x
 }
 
 var errRefused = errors.New("the front end refuses it")
@@ -102,7 +113,8 @@ func lower(k *Kernel) (*ir.Module, error) {
 	return m, m.Verify()
 }
 
-func (r *rig) try(k *Kernel) (err error) {
+// try runs k on one target as users would, and on another with whatever its seed varies.
+func (r *rig) try(k *Kernel, seed uint64) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -112,86 +124,60 @@ func (r *rig) try(k *Kernel) (err error) {
 	if err != nil {
 		return err
 	}
-	var want [][]byte
-	width := 0
-	for _, d := range r.devices {
-		if want == nil || k.SubGroups && width != d.Info().SubGroupWidth {
-			want, width = nil, d.Info().SubGroupWidth
-			for _, l := range k.Launches {
-				out, err := interpret(k, l, m, r.in, width)
-				if want = append(want, out); err != nil {
-					return fmt.Errorf("unoptimised: %w", err)
-				}
-			}
-			if err := r.stages(k, m.Clone(), width, want[0]); err != nil {
-				return err
-			}
+	oracle := &oracle{k: k, module: m, in: r.in, results: map[[2]int][]byte{}}
+	d := r.devices[seed%uint64(len(r.devices))]
+	if err := r.run(d, oracle); err != nil {
+		if target := codegen.Lookup(d.Info().ISA); target != nil {
+			err = cmp.Or(r.runVariant(oracle, target, nil), err) // which may know the stage
 		}
-		if err := r.run(d, k, m, want); err != nil {
-			return fmt.Errorf("%s: %w", d.Info().ISA, err)
-		}
-	}
-	return nil
-}
-
-func (r *rig) stages(k *Kernel, m *ir.Module, width int, want []byte) error {
-	hints := func(v *ir.Value) (int64, int64, bool) { return 0, 1000, v.Op.IsQuery() }
-	if err := opt.Inline(m); err != nil {
 		return err
 	}
-	opt.Scalarize(m, 0)
-	for _, f := range m.Funcs {
-		opt.MakeReducible(f)
-		opt.Simplify(f, hints)
-		opt.IfConvert(f)
-		opt.Unroll(f, hints)
-		opt.SplitAllocas(f)
-		opt.InferSpaces(f)
-		opt.ExpandMemory(f)
-		opt.NarrowLoops(f, hints)
-		opt.RotateLoops(f)
-		opt.Simplify(f, hints)
-		opt.RemoveDeadStores(f)
-		opt.Hoist(f)
-		opt.ExpandDivisions(f, hints)
-		opt.ReduceStrength(f)
-		opt.Simplify(f, hints)
-		opt.Sink(f)
-	}
-	if err := m.Verify(); err != nil {
-		return err
-	}
-	got, err := interpret(k, k.Launches[0], m, r.in, width)
-	if err == nil {
-		err = compare(got, want)
-	}
-	if err != nil {
-		return fmt.Errorf("optimised: %w\n%v", err, m)
-	}
-	return nil
+	return r.runVariant(oracle, r.targets[(seed+1)%uint64(len(r.targets))], rand.New(rand.NewPCG(seed, 2)))
 }
 
-// outputs makes the two buffers in one piece of memory.
-func outputs(k *Kernel, l Launch) (both, out, alt []byte) {
-	both = launch.AlignedBytes(2*k.OutputBytes, cpu.MemAlign)
+// oracle knows what a kernel's launches must give.
+type oracle struct {
+	k       *Kernel
+	module  *ir.Module
+	in      []byte
+	results map[[2]int][]byte
+}
+
+func (o *oracle) check(got []byte, launch, subGroup int) error {
+	key := [2]int{launch, choose(o.k.SubGroups, subGroup, 16)}
+	if o.results[key] == nil {
+		want, err := interpret(o.k, o.k.Launches[launch], o.module, o.in, key[1])
+		if err != nil {
+			return fmt.Errorf("unoptimised: %w", err)
+		}
+		o.results[key] = want
+	}
+	return compare(got, o.results[key])
+}
+
+// outputs makes the two buffers at the end of some memory.
+func outputs(k *Kernel, l Launch, memory []byte) (both, out, alt []byte) {
+	both = memory[len(memory)-2*k.OutputBytes:]
+	clear(both)
 	out, alt = both[:k.OutputBytes], both[k.OutputBytes:]
 	return both, out, choose(l.Aliased, out, alt)
 }
 
 func interpret(k *Kernel, l Launch, m *ir.Module, in []byte, subGroup int) ([]byte, error) {
-	both, out, alt := outputs(k, l)
+	both, out, alt := outputs(k, l, launch.AlignedBytes(2*k.OutputBytes, cpu.MemAlign))
 	args := []any{in, out, alt, l.N, l.M, interp.Local(k.LocalBytes)}
 	local := choose(l.Local == nil, l.Global, l.Local)
 	return both, interp.Run(m, interp.Range{Global: l.Global, Local: local, Offset: l.Offset, SubGroup: subGroup}, args[:len(m.Funcs[0].Params)]...)
 }
 
 // run does the launches in turn, so that the second gets a variant that assumes less.
-func (r *rig) run(d *cpu.Device, k *Kernel, m *ir.Module, want [][]byte) error {
+func (r *rig) run(d *cpu.Device, o *oracle) error {
+	k, m := o.k, o.module
 	program := d.NewProgram()
 	defer program.Release()
 	kernel := program.Kernel(k.Name, func() (*ir.Module, error) { return m.Clone(), nil })
 	for i, l := range k.Launches {
-		both, out, alt := outputs(k, l)
+		both, out, alt := outputs(k, l, r.out)
 		args := []cpu.Arg{
 			{Kind: cpu.Buffer, Memory: r.in}, {Kind: cpu.Buffer, Memory: out}, {Kind: cpu.Buffer, Memory: alt},
 			{Bits: uint64(l.N)}, {Bits: uint64(l.M)}, {Kind: cpu.Local, Bits: uint64(k.LocalBytes)},
@@ -200,11 +186,11 @@ func (r *rig) run(d *cpu.Device, k *Kernel, m *ir.Module, want [][]byte) error {
 			Dims: len(l.Global), Global: sizes(l.Global), Local: sizes(l.Local), Offset: sizes(l.Offset),
 			Args: args[:len(m.Funcs[0].Params)], Cancel: new(cpu.Cancel),
 		}
-		patience := time.AfterFunc(10*time.Second, run.Cancel.Stop)
+		timer := time.AfterFunc(patience, run.Cancel.Stop)
 		err := d.Run(kernel, run)
-		patience.Stop()
-		if err = errors.Join(err, compare(both, want[i])); err != nil {
-			return err
+		timer.Stop()
+		if err = cmp.Or(err, o.check(both, i, d.Info().SubGroupWidth)); err != nil {
+			return fmt.Errorf("the %s device: %w", d.Info().ISA, err)
 		}
 	}
 	return nil

@@ -160,7 +160,9 @@ func (g *generator) pointerTo(t ctype) *node {
 
 func (g *generator) declaration(lasting bool) *node {
 	t, name := g.anyType(), g.fresh("v")
-	add := func(t ctype, name func() *node) { g.places = append(g.places, place{ctype: t, name: name, writable: true}) }
+	add := func(t ctype, name func() *node) {
+		g.places = append(g.places, place{ctype: t, name: name, writable: true})
+	}
 	element := func(array string, size int) func() *node {
 		return func() *node { return text("$$[$]", name, array, g.within(size)) }
 	}

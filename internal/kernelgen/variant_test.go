@@ -1,0 +1,160 @@
+package kernelgen
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/compile"
+	"github.com/clove-cl/clove/internal/interp"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/native"
+	"github.com/clove-cl/clove/internal/spmd"
+)
+
+// variant is a kernel's first launch, compiled and run without the device, so that it can have any
+// gang and assume any part of the truth.
+type variant struct {
+	*rig
+	*oracle
+	kernel  *compile.Kernel
+	request compile.Request
+	storage launch.Storage
+	block   launch.Block
+	slice   launch.Slice
+	words   [6]uint64
+	stop    atomic.Bool
+}
+
+// runVariant assumes everything if rng is nil. A failure names the first stage that has it.
+func (r *rig) runVariant(o *oracle, target *codegen.Target, rng *rand.Rand) (err error) {
+	v := &variant{rig: r, oracle: o}
+	if v.kernel, err = compile.Prepare(o.module.Clone()); err != nil {
+		return err
+	}
+	if err := cmp.Or(v.kernel.Module.Verify(), v.storage.Place(v.kernel.Module.Variables)); err != nil {
+		return fmt.Errorf("prepare: %w", err)
+	}
+	if !v.describe(target) {
+		return nil
+	}
+	if rng != nil {
+		v.vary(rng)
+	}
+	if r.thread != nil {
+		if err = v.runMachineCode(); err == nil {
+			return nil
+		}
+	}
+	if err = cmp.Or(v.runStages(), err); err != nil {
+		return fmt.Errorf("%s: %w\n%+v %+v", target.Name, err, v.request.Gang, v.request.Spec)
+	}
+	return nil
+}
+
+// describe fills in the block and the request, and reports whether one variant serves the whole range.
+func (v *variant) describe(target *codegen.Target) (whole bool) {
+	l, b := v.k.Launches[0], &v.block
+	*b = launch.Block{Dims: uint64(len(l.Global)), Global: sizes(l.Global), Local: sizes(l.Local), Offset: sizes(l.Offset), Args: address(&v.words)}
+	whole = true
+	for d := range 3 {
+		b.Global[d], b.Local[d] = max(b.Global[d], 1), max(b.Local[d], 1)
+		b.Groups[d] = (b.Global[d] + b.Local[d] - 1) / b.Local[d]
+		whole = whole && b.Global[d]%b.Local[d] == 0
+	}
+	v.slice.End = b.Global
+	args := []launch.Arg{{NoAlias: true}, {NoAlias: !l.Aliased}, {NoAlias: !l.Aliased}, {Known: true, Bits: uint64(l.N)}, {Known: true, Bits: uint64(l.M)}, {}}
+	v.request = compile.Request{Target: target, Threads: 2, Address: v.storage.Address, Verify: true, Spec: launch.Spec{
+		Local: b.Local, Global: b.Global, ZeroOffset: b.Offset == [3]uint64{}, SmallIDs: true, SmallBuffers: true, Args: args[:len(v.module.Funcs[0].Params)],
+	}}
+	if v.kernel.NeedsGroups {
+		v.request.Spec.Group = b.Local
+	}
+	return whole || !v.kernel.NeedsGroups
+}
+
+func (v *variant) vary(rng *rand.Rand) {
+	keep, s := func() bool { return rng.IntN(3) > 0 }, &v.request.Spec
+	if keep() {
+		v.request.Gang = spmd.Gang{Cols: 1 << rng.IntN(3), Rows: 1 << rng.IntN(3) >> rng.IntN(2)}
+		v.request.Gang.Rows = max(v.request.Gang.Rows, 1)
+	}
+	for d := range 3 {
+		s.Global[d] = choose(keep(), s.Global[d], 0)
+		s.Local[d] = choose(keep() || v.kernel.NeedsGroups, s.Local[d], 0)
+	}
+	s.ZeroOffset, s.SmallIDs, s.SmallBuffers = s.ZeroOffset && keep(), keep() || keep(), keep() || keep()
+	for i := range s.Args {
+		s.Args[i] = choose(keep(), s.Args[i], launch.Arg{})
+	}
+}
+
+func address[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) }
+
+// launch runs the range once, with junk in scratch memory, of which the code uses that many bytes.
+func (v *variant) launch(scratchBytes int, run func(scratch []byte) error) error {
+	l := v.k.Launches[0]
+	both, out, alt := outputs(v.k, l, v.out)
+	size := (scratchBytes + launch.ScratchAlign - 1) &^ (launch.ScratchAlign - 1)
+	scratch := v.scratch[len(v.scratch)-size-v.k.LocalBytes:]
+	for i := range scratch {
+		scratch[i] = 0xa5
+	}
+	v.words = [...]uint64{launch.Address(v.rig.in), launch.Address(out), launch.Address(alt), uint64(l.N), uint64(l.M), uint64(size)}
+	v.block.ScratchBytes = uint64(len(scratch))
+	v.stop.Store(false)
+	defer time.AfterFunc(patience, func() { native.Interrupt(&v.stop) }).Stop()
+	defer runtime.KeepAlive(v)
+	return cmp.Or(run(scratch), v.check(both, 0, v.request.Target.Lanes))
+}
+
+func (v *variant) runMachineCode() error {
+	built, err := v.kernel.Compile(v.request)
+	if err != nil {
+		return err
+	}
+	code := must(native.Load(built.Text))
+	defer code.Free()
+	return v.launch(built.ScratchBytes, func(scratch []byte) error {
+		v.thread.Watch(&v.stop)
+		defer v.thread.Watch(nil)
+		if fault := v.thread.Call(code.Addr(), address(&v.block), address(&v.slice), launch.Address(scratch)); fault != nil {
+			return fmt.Errorf("machine code faults\n%+v", fault)
+		}
+		return nil
+	})
+}
+
+// runStages interprets the IR after each pass, and blames the first that is wrong.
+func (v *variant) runStages() error {
+	names, modules := []string{"prepare"}, []*ir.Module{v.kernel.Module}
+	request := v.request
+	request.Observe = func(pass string, m *ir.Module) { names, modules = append(names, pass), append(modules, m.Clone()) }
+	_, plan, err := v.kernel.Vectorize(request)
+	if err != nil {
+		return err
+	}
+	vectorised, before := false, v.module
+	for i, m := range modules {
+		p := interp.Load(m, request.Target.Lanes, v.storage.Address)
+		if vectorised = vectorised || names[i] == "vectorize"; vectorised {
+			err = v.launch(plan.ScratchBytes, func(scratch []byte) error {
+				_, err := p.Call(&v.stop, address(&v.block), address(&v.slice), launch.Address(scratch))
+				return err
+			})
+		} else {
+			err = v.launch(p.ScratchBytes(), func(scratch []byte) error { return p.RunSlice(&v.block, &v.slice, scratch, &v.stop) })
+		}
+		if err != nil {
+			return fmt.Errorf("after %s: %w%s", names[i], err, choose(*showIR, fmt.Sprintf("\n%v\nbecame\n%v", before, m), ""))
+		}
+		before = m
+	}
+	return nil
+}
