@@ -1,0 +1,265 @@
+package spmd_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/clc"
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/compile"
+	"github.com/clove-cl/clove/internal/interp"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/native"
+	"github.com/clove-cl/clove/internal/spmd"
+)
+
+var dump = flag.Bool("dump", false, "print the IR of a variant that fails")
+
+// Every kernel of testdata takes (out, in, w, h), where w and h are the range's sizes.
+const prelude = `
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define KERNEL(name) kernel void name(global uint *out, global const uint *in, int w, int h)
+#define X ((int)get_global_id(0))
+#define Y ((int)get_global_id(1))
+#define I (Y * w + X)
+#define LID ((int)(get_local_id(1) * get_local_size(0) + get_local_id(0)))
+#define SIZE ((int)(get_local_size(0) * get_local_size(1)))
+#define GROUP ((int)(get_group_id(1) * get_num_groups(0) + get_group_id(0)))
+#line 1
+`
+
+const words = 1 << 17
+
+type size [3]uint64
+
+var ranges = []struct{ global, local size }{
+	{size{1024, 1, 1}, size{256, 1, 1}},
+	{size{1001, 1, 1}, size{77, 1, 1}},
+	{size{320, 16, 1}, size{16, 16, 1}},
+	{size{264, 9, 1}, size{8, 3, 1}},
+	{size{2, 70, 1}, size{2, 35, 1}},
+	{size{5, 1, 1}, size{1, 1, 1}},
+}
+
+// trial is one way of compiling a launch.
+type trial struct {
+	target        *codegen.Target
+	global, local size
+	known         bool
+	gang          spmd.Gang
+}
+
+func (tr trial) spec(k *compile.Kernel) launch.Spec {
+	var s launch.Spec
+	if tr.known {
+		s = launch.Spec{
+			Global: tr.global, Local: tr.local, ZeroOffset: true, SmallIDs: true, SmallBuffers: true,
+			Args: []launch.Arg{{NoAlias: true}, {NoAlias: true}, {Known: true, Bits: tr.global[0]}, {Known: true, Bits: tr.global[1]}},
+		}
+	} else if tr.gang.Cols != 1 {
+		s.ZeroOffset, s.SmallIDs, s.SmallBuffers = true, true, true
+	}
+	if k.NeedsGroups {
+		s.Group, s.Local = tr.local, tr.local
+	}
+	return s
+}
+
+func guarded(t *testing.T, bytes int) []byte {
+	t.Helper()
+	b, err := native.Alloc(max(bytes, launch.ScratchAlign))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(b.Free)
+	return b.Bytes()
+}
+
+func address[T any](pins *runtime.Pinner, p *T) uint64 {
+	pins.Pin(p)
+	return uint64(uintptr(unsafe.Pointer(p)))
+}
+
+// run runs a variant as machine code, or where this CPU cannot, as vectorised IR.
+func (tr trial) run(t *testing.T, k *compile.Kernel, out, in []uint32) error {
+	t.Helper()
+	var storage launch.Storage
+	if err := storage.Place(k.Module.Variables); err != nil {
+		t.Fatal(err)
+	}
+	defer runtime.KeepAlive(&storage)
+	request := compile.Request{Target: tr.target, Spec: tr.spec(k), Address: storage.Address, Verify: true, Gang: tr.gang}
+	m, plan, err := k.Vectorize(request)
+	if err != nil {
+		return err
+	}
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	args := [...]uint64{address(&pins, &out[0]), address(&pins, &in[0]), tr.global[0], tr.global[1]}
+	block := launch.Block{Dims: 2, Global: tr.global, Local: tr.local, Args: address(&pins, &args), ScratchBytes: uint64(plan.ScratchBytes)}
+	for d := range 3 {
+		block.Groups[d] = tr.global[d] / tr.local[d]
+	}
+	a, b, c := address(&pins, &block), address(&pins, &launch.Slice{End: tr.global}), launch.Address(guarded(t, plan.ScratchBytes))
+	if !tr.target.Runs() || *dump {
+		_, err := interp.Load(m, 1, storage.Address).Call(nil, a, b, c)
+		return err
+	}
+	return runNative(t, tr.target, m, a, b, c)
+}
+
+func runNative(t *testing.T, target *codegen.Target, m *ir.Module, a, b, c uint64) error {
+	t.Helper()
+	object, err := codegen.Compile(target, m, codegen.Options{Check: true})
+	if err != nil {
+		return err
+	}
+	code, err := native.Load(object.Text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer code.Free()
+	thread, err := native.NewThread(object.StackBytes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer thread.Free()
+	fault := thread.Call(code.Addr(), a, b, c)
+	if fault == nil {
+		return nil
+	}
+	at := int(fault.PC - code.Addr())
+	if trap, ok := object.TrapAt(at); ok {
+		fault.Kind = launch.TrapKind(trap)
+	}
+	return &launch.Fault{Kind: fault.Kind, Pos: object.PosAt(at), Address: fault.Address}
+}
+
+func lower(t *testing.T, source, name string) *ir.Module {
+	t.Helper()
+	options, err := clc.ParseOptions("-cl-std=CL3.0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := clc.Build(clc.Input{Source: prelude + source, Options: options})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program.Lower(program.Kernel(name))
+}
+
+func prepare(t *testing.T, source, name string) *compile.Kernel {
+	t.Helper()
+	k, err := compile.Prepare(lower(t, source, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return k
+}
+
+func ints(s size) []int { return []int{int(s[0]), int(s[1])} }
+
+func TestKernelsAgreeWithTheInterpreter(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	in := unsafe.Slice((*uint32)(unsafe.Pointer(&guarded(t, 4*words)[0])), words)
+	for i := range in {
+		in[i] = random.Uint32()
+	}
+	files, _ := filepath.Glob("testdata/*.cl")
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range regexp.MustCompile(`(?m)^KERNEL\((\w+)\)`).FindAllSubmatch(source, -1) {
+			t.Run(string(match[1]), func(t *testing.T) { compare(t, string(source), string(match[1]), in) })
+		}
+	}
+}
+
+func compare(t *testing.T, source, name string, in []uint32) {
+	oracle, k := lower(t, source, name), prepare(t, source, name)
+	want, got := make([]uint32, words), make([]uint32, words)
+	gangs := []spmd.Gang{{Cols: 1, Rows: 1}, {Cols: 2, Rows: 2}, {Cols: 4, Rows: 1}}
+	for i, r := range ranges {
+		for j, target := range codegen.Targets() {
+			if testing.Short() && !target.Runs() {
+				continue
+			}
+			clear(want)
+			if err := interp.Run(oracle, interp.Range{Global: ints(r.global), Local: ints(r.local), SubGroup: target.Lanes}, want, in, r.global[0], r.global[1]); err != nil {
+				t.Fatal(err)
+			}
+			for _, tr := range []trial{{target, r.global, r.local, true, spmd.Gang{}}, {target, r.global, r.local, (i+j)%2 == 0, gangs[(i+j)%3]}} {
+				clear(got)
+				err := tr.run(t, k, got, in)
+				for at := 0; err == nil && at < words; at++ {
+					if got[at] != want[at] {
+						err = fmt.Errorf("out[%d] is %#x, want %#x", at, got[at], want[at])
+					}
+				}
+				if err != nil {
+					if m, _, _ := k.Vectorize(compile.Request{Target: target, Spec: tr.spec(k), Address: func(*ir.Variable) uint64 { return 0 }, Gang: tr.gang}); *dump {
+						t.Log(m)
+					}
+					t.Fatalf("%s, range %v in groups of %v, known %v, gang %v: %v", target.Name, r.global, r.local, tr.known, tr.gang, err)
+				}
+			}
+		}
+	}
+}
+
+func TestPartialBarrierTraps(t *testing.T) {
+	for _, body := range []string{
+		"if (LID < 100) barrier(CLK_LOCAL_MEM_FENCE);",
+		"if (LID == 3) return; barrier(CLK_LOCAL_MEM_FENCE); out[I] = 1;",
+		"for (int i = 0; i < LID / 128 + h; i++) barrier(CLK_LOCAL_MEM_FENCE);",
+		"if (LID & 64) { out[I] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[I] += 2; } else barrier(CLK_LOCAL_MEM_FENCE);",
+	} {
+		k, memory := prepare(t, "KERNEL(k) {"+body+"}", "k"), make([]uint32, 1024)
+		for _, target := range codegen.Targets() {
+			var fault *launch.Fault
+			err := trial{target, ranges[0].global, ranges[0].local, true, spmd.Gang{}}.run(t, k, memory, memory)
+			if !errors.As(err, &fault) || fault.Kind != launch.PartialBarrier || fault.Pos == 0 {
+				t.Errorf("%s on %s: got %v", body, target.Name, err)
+			}
+		}
+	}
+}
+
+func TestAccessesStayOutOfGathers(t *testing.T) {
+	for body, want := range map[string]string{
+		"out[I] = in[I];": "load is contiguous",
+		"out[I] = in[Y];": "load is uniform",
+		"out[I] = in[Y * w + clamp(X - 1, 0, w - 1)];":                         "load is contiguous",
+		"out[I] = in[(X + 1) % w];":                                            "load is contiguous",
+		"uint i = X; if (i > 0) out[i] = in[i - 1];":                           "load is contiguous",
+		"out[X] = in[X / 1000 + 1];":                                           "load is uniform",
+		"out[I] = in[get_group_id(0) * get_local_size(0) + get_local_id(0)];":  "load is contiguous",
+		"uint4 v = vload4(X, in); out[X] = v.x * v.y + v.z * v.w;":             "load has a stride of 16 bytes",
+		"for (uint i = 0; i < in[0]; i++) out[X] += in[min(X + i, in[1])];":    "load is tested for contiguity",
+		"uint a[40]; for (int i = 0; i < in[0]; i++) a[i] = X; out[X] = a[h];": "store is contiguous",
+	} {
+		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
+		var notes []string
+		tr := trial{codegen.AVX512, size{4096, 8, 1}, size{64, 1, 1}, true, spmd.Gang{}}
+		_, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Explain: func(n spmd.Note) { notes = append(notes, n.Text) }})
+		has := func(text string) bool {
+			return slices.ContainsFunc(notes, func(n string) bool { return strings.Contains(n, text) })
+		}
+		if err != nil || !has(want) || has("gathered") || has("scattered") {
+			t.Errorf("%s: got %q, %v; want %q", body, notes, err, want)
+		}
+	}
+}

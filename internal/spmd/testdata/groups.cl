@@ -1,0 +1,88 @@
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+
+KERNEL(tree) {
+    local uint s[512];
+    s[LID] = in[I];
+    s[LID + SIZE] = 0;
+    SYNC;
+    for (int step = 128; step > 0; step >>= 1) {
+        if (LID < step && LID + step < SIZE)
+            s[LID] += s[LID + step];
+        SYNC;
+    }
+    if (LID == 0)
+        out[GROUP] = s[0];
+}
+
+KERNEL(prefix) {
+    local uint s[256];
+    s[LID] = in[I];
+    for (int d = 1; d < SIZE; d *= 2) {
+        SYNC;
+        uint left = LID >= d ? s[LID - d] : 0;
+        SYNC;
+        s[LID] += left;
+    }
+    out[I] = s[LID];
+}
+
+KERNEL(tiles) {
+    local uint s[256];
+    global const uint *p = in + I;
+    ulong sum = 0;
+    bool odd = in[I] & 1;
+    uchar turns = in[I];
+    for (int t = 0; t < 3 + in[0] % 2; t++, p += 17) {
+        s[LID] = *p;
+        SYNC;
+        for (int k = 0; k < get_local_size(0); k++)
+            sum += s[get_local_id(1) * get_local_size(0) + k];
+        if (in[t] & 1)
+            SYNC, turns++;
+        SYNC;
+    }
+    out[I] = odd ? sum >> 8 : turns;
+}
+
+KERNEL(decided_in_memory) {
+    local uint flags[256];
+    uint n = 0, own[5] = {0};
+    for (;;) {
+        flags[LID] = n;
+        SYNC;
+        own[in[I + n] % 5] += n;
+        if (flags[SIZE - 1 - LID] == 3 + GROUP % 2)
+            break;
+        SYNC;
+        n++;
+    }
+    out[I] = own[in[I] % 5] + n;
+}
+
+KERNEL(transposed) {
+    local uint s[35][257];
+    s[get_local_id(1)][get_local_id(0)] = in[I];
+    SYNC;
+    out[I] = s[LID % get_local_size(1)][LID / get_local_size(1)];
+}
+
+KERNEL(counts) {
+    local uint bins[8], next;
+    for (int i = LID; i < 8; i += SIZE)
+        bins[i] = next = 0;
+    SYNC;
+    atomic_inc(&bins[in[I] % 8]);
+    if (in[I] & 8)
+        atomic_add(&bins[in[I] >> 29], atomic_add(&next, 2) & 1);
+    SYNC;
+    for (int i = LID; i < 8; i += SIZE)
+        out[GROUP * 8 + i] = bins[i] + next * 1000;
+}
+
+KERNEL(sub_groups) {
+    uint v = in[I] % 100, r = sub_group_scan_inclusive_add(v) + sub_group_broadcast(v, 0);
+    SYNC;
+    if (v & 1)
+        r += sub_group_ballot(v & 2).x;
+    out[I] = r + sub_group_shuffle(v, get_sub_group_size() - 1 - get_sub_group_local_id()) * get_sub_group_id();
+}

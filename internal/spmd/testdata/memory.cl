@@ -1,0 +1,133 @@
+KERNEL(clamped) {
+    uint sum = 0;
+    for (int d = -2; d <= 2; d++)
+        sum = sum * 3 + in[clamp(Y + d, 0, h - 1) * w + clamp(X + d, 0, w - 1)];
+    out[I] = sum;
+}
+
+KERNEL(clamped_in_a_loop) {
+    uint sum = 0;
+    for (int d = -(int)(in[0] % 3) - 1; d <= 2; d++)
+        sum = sum * 3 + in[Y * w + clamp(X + d, 0, w - 1)];
+    out[I] = sum;
+}
+
+KERNEL(wrapped) { out[I] = in[(X + 1) % w] + in[(X + w - 1) % w] * 3 + in[(X + 500) & 511] + in[X == w - 1 ? 0 : X + 1]; }
+
+KERNEL(split) { out[I] = in[I / 300] + in[I % 300] * 5 + in[I >> 9] + in[I & ~255] + in[I & (in[2] % 8 * 128 - 1) & 4095]; }
+
+KERNEL(before) {
+    uint i = I;
+    if (i > 0)
+        out[i - 1] = in[i - 1] + ((ulong)(i - 1) >> 31);
+}
+
+KERNEL(extended) {
+    long a = (long)(int)(0x7ffffff0u + I), b = (long)(0xffffffe0u + I), c = (char)I, d = (ushort)(I * 100);
+    out[I] = (a >> 31) + (b >> 30) * 3 + (c >> 3) + (d >> 4);
+}
+
+KERNEL(reversed) { if (in[I] & 7) out[w * h - 1 - I] = in[8000 - I]; }
+
+KERNEL(butterfly) { out[I ^ (in[1] & 63)] = in[I ^ (in[2] & 15)] + in[I ^ 64] + in[I ^ 3]; }
+
+KERNEL(fields) {
+    uint4 v = vload4(I, in);
+    vstore3(v.xzw + in[I * 5] + in[I * 6 + 1] - in[I * 6 + 4], I, out);
+    if (v.x & 1) {
+        out[32768 + I * 4] = v.y + in[I * 2];
+        out[32768 + I * 4 + 2] = in[I * 12 + 3] + in[I * 12 + 9];
+    }
+}
+
+KERNEL(in_place) {
+    out[2 * I] = in[I];
+    out[2 * I + 1] = out[2 * I] + 1;
+    out[2 * I] += out[2 * I + 1];
+}
+
+KERNEL(long_records) {
+    uint4 v = vload4(0, in + I * 21);
+    vstore2(v.xy * v.zw, 0, out + I * 19);
+}
+
+KERNEL(bytes) {
+    global const uchar *from = (global const uchar *)in;
+    global uchar *to = (global uchar *)out;
+    to[3 * I] = from[3 * I + 2];
+    to[3 * I + 1] = from[I];
+    to[3 * I + 2] = from[from[I]];
+    if (from[I] & 1)
+        ((global ushort *)out)[32768 + I] = ((global const ushort *)in)[2 * I];
+}
+
+KERNEL(doubles) {
+    double2 v = convert_double2(((global const long2 *)in)[I] >> 40);
+    ((global double2 *)out)[I] = v.yx * (double)(((global const ulong *)in)[in[I] % 999] >> 50);
+}
+
+KERNEL(chase) {
+    global const uint *p = in + in[I] % 1000;
+    for (int i = 0; i < *p % 4 && i < 5; i++)
+        p += *p % 100;
+    out[(I * 8191) % 65537] = *p + in[(size_t)in[I] % 77 * 3 + (size_t)w];
+}
+
+KERNEL(one_writer) { if (X == w / 2) out[Y] = in[I]; out[100] = w; }
+
+constant uint table[20] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2, 3, 8, 4};
+constant uchar small[5] = {2, 7, 1, 8, 200};
+
+KERNEL(lookup) { out[I] = table[in[I] % 20] * 1000 + small[in[I] % 5] + table[in[I] & 7]; }
+
+KERNEL(private_words) {
+    uint a[70];
+    for (int i = 0; i < 70 - h % 2; i++)
+        a[i] = in[I + i];
+    a[in[I] % 69] = 5;
+    out[I] = a[in[I + 1] % 69] + a[h];
+}
+
+typedef struct __attribute__((packed)) { uchar tag; ulong value; short extra; } Packed;
+
+__attribute__((noinline)) void fill(private Packed *p, int n, uint seed) {
+    uchar noise[9];
+    for (int i = 0; i < n; i++)
+        noise[i] = seed >> i;
+    for (int i = 0; i < n; i++)
+        p[i] = (Packed){noise[(i + seed) % n], (ulong)seed * seed * i, -i};
+}
+
+KERNEL(private_mixed) {
+    Packed p[9];
+    double d[9];
+    fill(p, 9, in[I]);
+    for (int i = 0; i < 8 + (h > 0); i++)
+        d[i] = p[i].extra;
+    int k = in[I + 1] % 9;
+    out[I] = p[k].tag + (p[k].value >> 13) + (int)d[8 - k];
+}
+
+__attribute__((noinline)) uint bump(uint *p) { return ++*p; }
+
+KERNEL(generic_pointers) {
+    local uint shared[256];
+    uint own[2] = {X, Y};
+    shared[LID] = 7;
+    uint *p = in[I] & 1 ? (uint *)&own[in[I] >> 31] : in[I] & 2 ? (uint *)&shared[LID] : (uint *)&out[I + 8192];
+    out[I] = bump(p) * 8 + (to_private(p) != 0) + 2 * (to_local(p) != 0) + 4 * (to_global(p) != 0);
+}
+
+KERNEL(atomics) {
+    atomic_add(out, in[I]);
+    atomic_inc(out + 16 + in[I] % 16);
+    if (in[I] & 1) {
+        atomic_max(out + 1, in[I]);
+        atomic_min((global int *)out + 2, in[I]);
+        out[100 + atomic_inc(out + 3)] = 1;
+    }
+    uint old;
+    do
+        old = out[4];
+    while (atomic_cmpxchg(out + 4, old, old + X) != old);
+}
