@@ -141,7 +141,8 @@ type words struct {
 }
 
 func (w words) access(v *ir.Value) {
-	t, at, align := v.AccessType(), w.offset(v.Args[0]), int(v.Align)
+	t, at := v.AccessType(), w.offset(v.Args[0])
+	align := min(int(v.Align), alignment(v.Args[0]))
 	bits := ir.Int(t.Bits())
 	if v.Op == ir.Store {
 		w.store(w.cast(bits, v.Args[1]), at, align)
@@ -163,6 +164,27 @@ func (w words) cast(t ir.Type, v *ir.Value) *ir.Value {
 		return v
 	}
 	return w.Emit(ir.Bitcast, t, v)
+}
+
+// alignment is what the arithmetic on a pointer leaves of a word's alignment. Kernels do cast
+// pointers into byte arrays with less care than the language asks.
+func alignment(v *ir.Value) int {
+	switch v = v.Resolve(); v.Op {
+	case ir.Const:
+		return 1 << log2(int(v.Imm|word))
+	case ir.PtrAdd, ir.Add, ir.Sub:
+		return min(alignment(v.Args[0]), alignment(v.Args[1]))
+	case ir.Mul:
+		return min(alignment(v.Args[0])*alignment(v.Args[1]), word)
+	case ir.Shl:
+		if by := v.Args[1]; by.Op == ir.Const {
+			return min(alignment(v.Args[0])<<min(by.Imm, word), word)
+		}
+	}
+	if v.Type == ir.Ptr {
+		return word
+	}
+	return 1
 }
 
 // offset is a private pointer as 32 bits.

@@ -85,7 +85,7 @@ KERNEL(private_words) {
     for (int i = 0; i < 70 - h % 2; i++)
         a[i] = in[I + i];
     a[in[I] % 69] = 5;
-    out[I] = a[in[I + 1] % 69] + a[h];
+    out[I] = a[in[I + 1] % 69] + a[h % 69];
 }
 
 typedef struct __attribute__((packed)) { uchar tag; ulong value; short extra; } Packed;
