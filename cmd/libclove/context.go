@@ -74,7 +74,7 @@ func notifier(notify function, userData uintptr) func(error) {
 //export cloveCreateContextFromType
 func cloveCreateContextFromType(list *uint64, kind uint64, notify function, userData uintptr, status *int32) handle {
 	refused := call(func() error {
-		require(kind != 0 && kind < driver.DeviceTypeCustom<<1 || kind == driver.DeviceTypeAll, driver.InvalidDeviceType, "the type of device is unknown")
+		require(kind != 0 && kind < driver.DeviceTypeCustom<<1 || uint32(kind) == driver.DeviceTypeAll, driver.InvalidDeviceType, "the type of device is unknown")
 		require(kind&(driver.DeviceTypeCPU|driver.DeviceTypeDefault) != 0, driver.DeviceNotFound, "the only device is a CPU")
 		return nil
 	})

@@ -202,7 +202,8 @@ static int32_t GetDeviceIDs(const void *owner, uint64_t type, uint32_t capacity,
 {
 	if (!is_platform(owner))
 		return CL_INVALID_PLATFORM;
-	if (type == 0 || (type >= CL_DEVICE_TYPE_CUSTOM << 1 && type != CL_DEVICE_TYPE_ALL))
+	/* Java has CL_DEVICE_TYPE_ALL as an int, whose sign fills the upper half. */
+	if (type == 0 || (type >= CL_DEVICE_TYPE_CUSTOM << 1 && (uint32_t)type != CL_DEVICE_TYPE_ALL))
 		return CL_INVALID_DEVICE_TYPE;
 	return list(type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_DEFAULT) ? &device : NULL, capacity, devices, count);
 }

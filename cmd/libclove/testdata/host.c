@@ -19,7 +19,7 @@ enum {
 	Entries
 };
 
-enum { AllDevices = 0xFFFFFFFF, DeviceNotAvailable = -2, OutOfResources = -5 };
+enum { AllDevices = -1 /* as Java has it */, DeviceNotAvailable = -2, OutOfResources = -5 };
 
 static void **platform, *device;
 static char notified[1000];
@@ -96,7 +96,7 @@ int main(int argc, char **argv)
 	assert(list(1, &platform, NULL) == 0 && chdir("/") == 0);
 	for (int i = 0; i < Entries; i++)
 		assert(TABLE[i]);
-	assert(STATUS_OF(GetDeviceIDs, platform, (uint64_t)AllDevices, 1, &device, NULL) == 0);
+	assert(STATUS_OF(GetDeviceIDs, platform, (int64_t)AllDevices, 1, &device, NULL) == 0);
 	assert(threads() == 1);
 
 	in_child(compute);
