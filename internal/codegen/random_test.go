@@ -80,6 +80,8 @@ func (g *generator) leaf(t ir.Type) *ir.Value {
 	switch choice := g.r.IntN(10); {
 	case choice < 7 && len(g.vars[t]) > 0:
 		return g.Get(pickOne(g.r, g.vars[t]))
+	case choice == 9 && t.IsInt() && g.r.IntN(2) == 0:
+		return g.read(t, g.pointer(g.out))
 	case choice == 7:
 		return randomConst(g.r, g.Func, t)
 	case choice == 8 && t.IsVector():
@@ -119,7 +121,9 @@ func (g *generator) expr(t ir.Type, depth int) *ir.Value {
 		return g.Select(mask, g.access(ir.Gather, t, scale, g.pointer(g.in), index, mask), sub(t))
 	case choice == 12:
 		mask := g.mask()
-		return g.Select(mask, g.access(ir.Load, t, 0, g.pointer(g.in), mask), sub(t))
+		return g.Select(mask, g.access(ir.Load, t, 0, g.pointer(g.in), mask), pickOne(g.r, []*ir.Value{sub(t), g.Int(t, 0)}))
+	case choice == 13 && t.IsInt():
+		return g.BinaryInt(ir.And, g.BinaryInt(ir.ShrU, sub(t), int64(8*g.r.IntN(8))), 1<<(8<<g.r.IntN(2))-1)
 	}
 	s := pickOne(g.r, g.making[t.Elem()])
 	args := make([]*ir.Value, s.args)
@@ -164,6 +168,9 @@ const scratchBytes = 512
 func (g *generator) store(x *ir.Value) {
 	switch to := g.pointer(g.out); {
 	case !x.Type.IsVector():
+		if x.Type.IsInt() && g.r.IntN(2) == 0 {
+			x = g.Binary(pickOne(g.r, []ir.Op{ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor}), g.Load(x.Type, ir.Global, to), x)
+		}
 		g.Store(ir.Global, to, x)
 	case g.r.IntN(2) == 0:
 		g.access(ir.Store, ir.Void, 0, to, x, g.mask())

@@ -47,6 +47,9 @@ func (in *inputs) truthTable(v *ir.Value) int32 {
 
 // logic makes one instruction of v and the logic that feeds it, if there is one.
 func (s *selector) logic(v *ir.Value) (in mach.Inst, ok bool) {
+	if in, ok := s.byteField(v); ok {
+		return in, true
+	}
 	var best inputs
 	const deepest = 3
 	for depths := 1; s.avx512 && depths < (deepest+1)*(deepest+1); depths++ {
@@ -75,5 +78,23 @@ func (s *selector) logic(v *ir.Value) (in mach.Inst, ok bool) {
 	} else {
 		s.source(&in, best.values[2])
 	}
+	return in, true
+}
+
+// byteField matches a shift and a mask that take whole bytes out of each lane.
+func (s *selector) byteField(v *ir.Value) (in mach.Inst, ok bool) {
+	shift, mask := v.Args[0], v.Args[1]
+	if v.Op != ir.And || !mask.IsInt(0xff) && !mask.IsInt(0xffff) || shift.Op != ir.ShrU || !s.Owns(shift) ||
+		shift.Args[1].Op != ir.Const || shift.Args[1].Imm%8 != 0 {
+		return in, false
+	}
+	size, first, count := v.Type.Elem().Size(), int(shift.Args[1].Imm/8), legal.Width(mask)/8
+	in = regs(vpshufb, v.Type, s.Reg(shift.Args[0]), s.BytePattern(v.Type, func(i int) int {
+		if i%size >= min(count, size-first) {
+			return -1
+		}
+		return i + first
+	}), 0)
+	in.Flags = mach.Foldable
 	return in, true
 }

@@ -109,6 +109,15 @@ func (s *selector) maskLogic(v *ir.Value) mach.Inst {
 			return in
 		}
 	}
+	// In a chain of ands the comparison goes last: it takes longest, and needs no register before.
+	for i, inner := range v.Args {
+		for j := 1; j >= 0 && v.Op == ir.And && inner.Op == ir.And && s.Owns(inner); j-- {
+			if in, ok := s.ownComparison(inner.Args[j], false); ok {
+				in.R[mach.Mask] = s.Make(t, onMasks(forMask(kand, t), s.Reg(v.Args[1-i]), s.Reg(inner.Args[1-j])))
+				return in
+			}
+		}
+	}
 	if x, y, ok := s.AndNot(v); ok {
 		return onMasks(forMask(kandn, t), s.Reg(x), s.Reg(y))
 	}
@@ -208,7 +217,7 @@ func (s *selector) choose(v *ir.Value) {
 		in := s.fused(then, otherwise)
 		in.R[mach.Mask] = s.Reg(mask)
 		s.Set(v, in)
-	case s.Owns(then) && s.isSimple(then) && !s.isTree(then):
+	case s.Owns(then) && s.isSimple(then) && !isTree(then):
 		s.Set(v, s.masked(s.simple(then), mask, otherwise))
 	case otherwise.IsInt(0):
 		s.Set(v, s.masked(s.copyOf(then), mask, nil))
@@ -217,9 +226,10 @@ func (s *selector) choose(v *ir.Value) {
 	}
 }
 
-// isTree reports whether v may become a vpternlog, which has no room for another operand.
-func (s *selector) isTree(v *ir.Value) bool {
-	return isLogic(v) && slices.ContainsFunc(v.Args, isLogic)
+// isTree reports whether v may become a vpternlog, which has no room for another operand, or a
+// vpshufb, whose mask is of bytes.
+func isTree(v *ir.Value) bool {
+	return isLogic(v) && (slices.ContainsFunc(v.Args, isLogic) || v.Args[0].Op == ir.ShrU)
 }
 
 // chooseByLanes does without a blend where it can, since that takes up to three operations.

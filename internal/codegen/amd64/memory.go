@@ -59,6 +59,9 @@ func (s *selector) store(v *ir.Value) {
 	t := x.Type
 	in := inst(0, t)
 	s.address(&in, v)
+	if s.updateInPlace(in, v) {
+		return
+	}
 	if mask != nil {
 		in.R[mach.Mask] = s.Reg(mask)
 	}
@@ -85,6 +88,27 @@ func (s *selector) store(v *ir.Value) {
 		in.R[mach.A] = s.Reg(x)
 	}
 	s.Emit(in)
+}
+
+// updateInPlace selects the store v together with a load from the same place and an operation on it.
+func (s *selector) updateInPlace(in mach.Inst, v *ir.Value) bool {
+	x := v.Args[1]
+	if !mach.IsGeneral(x.Type) || legal.Stored(v).Size() < 4 || !s.Owns(x) || x.Op != ir.Add && x.Op != ir.Sub && !isLogic(x) {
+		return false
+	}
+	old, y := x.Args[0], x.Args[1]
+	if !s.Movable(old) || old.Args[0] != v.Args[0] || legal.Stored(old) != legal.Stored(v) {
+		return false
+	}
+	const toMemory = 2
+	if n, ok := immediateOf(y); ok {
+		in.Op, in.Imm = withImmediate(generalOps[x.Op]), n
+	} else {
+		in.Op, in.R[mach.A] = generalOps[x.Op]&^commutes^toMemory, s.Reg(y)
+	}
+	in.Pos = old.Pos
+	s.Emit(in)
+	return true
 }
 
 // pack gathers the lowest size bytes of each lane of x, a t, at the bottom of a register.

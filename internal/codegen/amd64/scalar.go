@@ -32,7 +32,7 @@ func (s *selector) scalar(v *ir.Value) {
 		s.Set(v, s.unary(generalOps[v.Op], t, args[0]))
 	case ir.Select:
 		in := inst(opCmov|opcode(s.Test(args[0])), t)
-		in.R[mach.Tied], in.R[mach.B], in.Flags = s.Reg(args[2]), s.Reg(args[1]), mach.Foldable|mach.ReadsFlags
+		in.R[mach.Tied], in.R[mach.B], in.Flags = s.Reg(args[2]), s.Reg(args[1]), mach.Foldable
 		s.Set(v, in)
 	case ir.MaskBits:
 		s.Set(v, s.maskBits(args[0]))
@@ -40,7 +40,7 @@ func (s *selector) scalar(v *ir.Value) {
 		s.Set(v, mach.Inst{Op: opLea, Size: 8, Mem: mach.JunkArea})
 	default:
 		if t == ir.I1 {
-			s.Set(v, mach.Inst{Op: opSet, Imm: int32(s.compare(v)), Flags: mach.ReadsFlags})
+			s.Set(v, mach.Inst{Op: opSet, Imm: int32(s.compare(v))})
 		} else {
 			s.toInteger(v)
 		}

@@ -143,6 +143,8 @@ func (r *rewriter) normaliseSelect(v *ir.Value) *ir.Value {
 		return then
 	case then.Op == ir.Undef:
 		return otherwise
+	case then.Op == ir.Load && MaskOf(then) == cond && otherwise.IsInt(0):
+		return then // an instruction for it clears the lanes that are off
 	case !IsMask(v.Type):
 		return nil
 	case otherwise.IsInt(0):

@@ -165,7 +165,7 @@ func (a *Assembler) body(b *Block) {
 	for i := range b.Insts {
 		in := &b.Insts[i]
 		for ; len(moves) > 0 && int(moves[0].At) == i; moves = moves[1:] {
-			a.encoder.Move(&moves[0], in.Flags&ReadsFlags != 0)
+			a.encoder.Move(&moves[0], i > 0 && b.Insts[i-1].SetsFlags())
 		}
 		a.line(in.Pos)
 		if in.Kind == Trap {

@@ -35,7 +35,7 @@ func (s *Selector) areaBytes(types []ir.Type) (end int) {
 
 func (s *Selector) putAll(area Memory, end int, values []*ir.Value) {
 	for _, v := range values {
-		in := Inst{Kind: Put, Mem: area}
+		in := Inst{Kind: Put, Mem: area, Flags: Ordered}
 		if in.Disp, in.Size = s.place(&end, v.Type); v.Op != ir.Undef {
 			in.R[A] = s.Reg(v)
 			s.Emit(in)

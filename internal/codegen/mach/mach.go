@@ -116,13 +116,13 @@ type Flags uint8
 
 // The flags.
 const (
-	Foldable   Flags = 1 << iota // B may be read from memory
-	FromSlot                     // B must be read from memory, Disp bytes in
-	EarlyDst                     // Dst is written before the others are read
-	Clobbers                     // it overwrites Machine.Scratch, where no operand may be
-	ReadsFlags                   // what goes before it must leave the condition flags alone
-	Broadcast                    // the memory operand is one lane, for all
-	Zeroing                      // lanes that are off become zero
+	Foldable  Flags = 1 << iota // B may be read from memory
+	FromSlot                    // B must be read from memory, Disp bytes in
+	EarlyDst                    // Dst is written before the others are read
+	Clobbers                    // it overwrites Machine.Scratch, where no operand may be
+	Ordered                     // it has an effect, which no access may pass
+	Broadcast                   // the memory operand is one lane, for all
+	Zeroing                     // lanes that are off become zero
 )
 
 // Memory says what an instruction's memory operand is relative to.
@@ -235,6 +235,9 @@ func (f *Func) FrameOffset(in *Inst) int32 {
 
 // Folded reports whether the allocator left in's operand B in memory.
 func (in *Inst) Folded() bool { return in.R[B] != 0 && in.P[B] == NoPReg }
+
+// SetsFlags reports whether in is a test, whose outcome the next instruction or the block's exit takes.
+func (in *Inst) SetsFlags() bool { return in.R[Dst] == 0 && in.Kind == Plain && in.Flags&Ordered == 0 }
 
 // Machine is what the register allocator knows of a target.
 type Machine struct {

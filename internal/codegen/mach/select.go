@@ -176,6 +176,9 @@ func (s *Selector) selectValue(v *ir.Value) {
 	default:
 		s.rules.Value(v)
 	}
+	if legal.HasEffect(v) {
+		s.insts[len(s.insts)-1].Flags |= Ordered
+	}
 }
 
 // Emit appends in, and returns its Dst.

@@ -2,7 +2,6 @@ package regalloc
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/codegen/mach"
@@ -132,11 +131,7 @@ func (a *allocator) planLoop(header *mach.Block, phis []mach.Phi) ([]mach.Phi, [
 	for _, u := range through {
 		a.values[u.value].weight = 0
 	}
-	pressure := a.weigh(header)
-	var room [mach.NumClasses]int32
-	for c := range room {
-		room[c] = int32(bits.OnesCount32(a.machine.Regs[c])) - pressure[c]
-	}
+	room := a.weigh(header)
 	candidates := make([]mach.Reg, 0, len(through))
 	for _, u := range through {
 		v := &a.values[u.value]
@@ -167,14 +162,15 @@ func (a *allocator) planLoop(header *mach.Block, phis []mach.Phi) ([]mach.Phi, [
 	return phis, winners
 }
 
-// weigh adds up the uses in the hot blocks of a loop, and returns the pressure there.
-func (a *allocator) weigh(header *mach.Block) (pressure [mach.NumClasses]int32) {
+// weigh adds up the uses in the hot blocks of a loop, and returns the room there.
+func (a *allocator) weigh(header *mach.Block) [mach.NumClasses]int32 {
+	room := a.blocks[header.ID].room
 	for _, b := range a.f.Blocks[header.ID:header.LoopEnd] {
 		if b.Cold {
 			continue
 		}
-		for c, n := range a.blocks[b.ID].pressure {
-			pressure[c] = max(pressure[c], n)
+		for c, n := range a.blocks[b.ID].room {
+			room[c] = min(room[c], n)
 		}
 		weight := int32(1) << min(3*(b.Depth-header.Depth), 9)
 		for i := range b.Insts {
@@ -190,5 +186,5 @@ func (a *allocator) weigh(header *mach.Block) (pressure [mach.NumClasses]int32) 
 			}
 		}
 	}
-	return pressure
+	return room
 }

@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/codegen/mach"
@@ -32,11 +31,6 @@ func (a *allocator) liveness() {
 			if b.Depth >= depth {
 				a.updateLiveIn(b, exposed[b.ID])
 			}
-		}
-	}
-	for _, b := range a.f.Blocks {
-		if b.Depth > 0 && !b.Cold {
-			a.measurePressure(b)
 		}
 	}
 }
@@ -101,46 +95,4 @@ func (a *allocator) updateLiveIn(b *mach.Block, exposed []use) {
 		}
 	}
 	a.blocks[b.ID].liveIn = in
-}
-
-// measurePressure borrows next to mark the values that are live.
-func (a *allocator) measurePressure(b *mach.Block) {
-	var count [mach.NumClasses]int32
-	most := &a.blocks[b.ID].pressure
-	revive := func(v mach.Reg) {
-		if info := &a.values[v]; v != 0 && !info.isConst && info.next == never {
-			info.next = 0
-			count[info.class]++
-		}
-	}
-	for _, u := range a.liveOut(b) {
-		revive(u.value)
-	}
-	*most = count
-	for i := len(b.Insts) - 1; i >= 0; i-- {
-		in := &b.Insts[i]
-		if dst := &a.values[in.R[mach.Dst]]; dst.next != never {
-			dst.next = never
-			count[dst.class]--
-		}
-		for _, v := range in.R[mach.Tied:] {
-			revive(v)
-		}
-		need := count
-		if temp := in.R[mach.Temp]; temp != 0 {
-			need[a.values[temp].class]++
-		}
-		if in.Flags&mach.EarlyDst != 0 {
-			need[a.values[in.R[mach.Dst]].class]++
-		}
-		for c, set := range a.clobbers(in) {
-			most[c] = max(most[c], need[c]+int32(bits.OnesCount32(set)))
-		}
-	}
-	for _, u := range a.blocks[b.ID].liveIn {
-		a.values[u.value].next = never
-	}
-	for _, phi := range b.Phis {
-		a.values[phi.Dst].next = never
-	}
 }

@@ -39,6 +39,7 @@ type value struct {
 	feedsPhi  bool // hint is a phi of which it is an operand
 	storeDef  bool // it is stored where it is defined
 	homeFree  bool // it is a phi that lives in memory, and no operand shares its slot yet
+	awaits    bool // it is a phi, and the scheduler has yet to place an operand of it
 	hasSlot   bool
 }
 
@@ -52,7 +53,7 @@ type state struct {
 type block struct {
 	liveIn     []use // without its phis
 	start, end state
-	pressure   [mach.NumClasses]int32 // the most registers needed at once, constants aside
+	room       [mach.NumClasses]int32 // the fewest registers left over at any point, constants aside
 	phiRegs    mach.RegSet
 }
 
@@ -85,6 +86,11 @@ func Allocate(f *mach.Func, m *mach.Machine, check bool) error {
 	}
 	a.survey()
 	a.liveness()
+	for _, b := range f.Blocks {
+		if !b.Cold {
+			a.schedule(b)
+		}
+	}
 	for _, b := range f.Blocks {
 		a.allocateBlock(b)
 	}
@@ -318,6 +324,6 @@ func (a *allocator) shareHome(v mach.Reg) {
 	info := &a.values[v]
 	if phi := &a.values[info.hint]; info.feedsPhi && phi.homeFree && phi.next == never &&
 		a.f.Values[v].Size == a.f.Values[info.hint].Size {
-		info.home, phi.homeFree = phi.home, false
+		info.home, phi.homeFree, info.storeDef = phi.home, false, a.inReg(v)
 	}
 }
