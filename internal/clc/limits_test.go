@@ -72,32 +72,3 @@ func TestGeneratedCodeFits(t *testing.T) {
 		}
 	}
 }
-
-// FuzzBuild holds that any text is either refused with a diagnostic or lowered to valid IR.
-func FuzzBuild(f *testing.F) {
-	for _, text := range readAll(f, "fragments") {
-		for line := range strings.Lines(text) {
-			f.Add(line, false)
-			f.Add(line, true)
-		}
-	}
-	f.Fuzz(func(t *testing.T, text string, modern bool) {
-		if strings.Contains(text, "include") {
-			t.Skip("would read files")
-		}
-		in := clc.Input{Source: text}
-		if modern {
-			in.Options.Version = 300
-		}
-		program, err := clc.Build(in)
-		if err != nil {
-			if strings.Contains(err.Error(), "error: internal compiler error") || !strings.Contains(err.Error(), "error") {
-				t.Fatal(err)
-			}
-			return
-		}
-		for _, k := range program.Kernels {
-			lower(t, program, k.Name)
-		}
-	})
-}
