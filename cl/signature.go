@@ -56,7 +56,7 @@ func (p *param) ask(ask query) {
 	if p.Type = ask.string(driver.KernelArgTypeName); p.Type == "" {
 		return
 	}
-	p.Name = ask.string(driver.KernelArgName)
+	p.Name = strings.TrimPrefix(ask.string(driver.KernelArgName), "_cl_") // as PoCL renames one called "step" or "length"
 	p.Space = AddressSpace(ask.uint(driver.KernelArgAddressQualifier))
 	p.Access = Access(ask.uint(driver.KernelArgAccessQualifier))
 	p.Qualifiers = Qualifiers(ask.uint(driver.KernelArgTypeQualifier))

@@ -1,0 +1,334 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/clove-cl/clove/cl"
+	"github.com/clove-cl/clove/cmd/clove/internal/npy"
+	"github.com/clove-cl/clove/internal/clc"
+	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/gotype"
+)
+
+// elementOf returns the layout of a parameter's value, of what it points at, or of its pixels.
+func elementOf(p clc.Param, source string) (npy.Type, error) {
+	t := p.Type
+	switch {
+	case t.Kind == types.Sampler:
+		return npy.Type{}, nil
+	case t.Kind.IsImage():
+		t = types.Vector(pixelKind(p, source), 4)
+	case t.Kind == types.Pointer:
+		if t = t.Elem(); !t.IsComplete() {
+			t = types.Scalar(types.UChar)
+		}
+	}
+	element, err := layoutOf(t)
+	if err == nil && element.Numbers() == 0 {
+		err = errors.New("its type holds no numbers")
+	}
+	return element, err
+}
+
+// pixelKind returns the numbers that a source reads or writes an image as, which its type does not say.
+func pixelKind(p clc.Param, source string) types.Kind {
+	call := strings.Join(strings.Fields(source), "")
+	for suffix, kind := range map[string]types.Kind{"ui": types.UInt, "i": types.Int} {
+		if strings.Contains(call, "_image"+suffix+"("+p.Name+",") && !strings.Contains(call, "_imagef("+p.Name+",") {
+			return kind
+		}
+	}
+	if !strings.Contains(call, "_imagef") && strings.Contains(call, "_imageui") {
+		return types.UInt
+	}
+	return types.Float
+}
+
+func layoutOf(t types.Type) (npy.Type, error) {
+	layout := npy.Type{Size: t.Size()}
+	switch inner := t.Innermost(); {
+	case t.Kind == types.Array:
+		element, err := layoutOf(inner)
+		if err != nil {
+			return layout, err
+		}
+		layout.Record = element.Record
+		err = layout.Add("", element, 0, t.Size()/max(1, inner.Size()))
+		return layout, err
+	case t.Kind.IsRecord():
+		layout.Record = true
+		for _, field := range t.Tag().Fields {
+			member, err := layoutOf(field.Type)
+			if err == nil {
+				err = layout.Add(field.Name, member, field.Offset, 1)
+			}
+			if err != nil || t.Kind == types.Union { // which is its first member, as in an initialiser
+				return layout, err
+			}
+		}
+		return layout, nil
+	}
+	number := npy.Number{Kind: 'u', Size: t.Elem().Size()}
+	switch {
+	case t.Kind == types.Pointer:
+		return layout, errors.New("no file can hold pointers")
+	case t.Kind == types.Bool:
+		number.Kind = 'b'
+	case t.Kind.IsFloat():
+		number.Kind = 'f'
+	case t.Kind.IsSigned():
+		number.Kind = 'i'
+	}
+	layout.Fields = []npy.Field{{Number: number, Count: t.Count()}}
+	return layout, nil
+}
+
+// load reads the parameter's value as an array.
+func (p *parameter) load() error {
+	if shape, ok := strings.CutPrefix(p.text, "zeros:"); ok {
+		extents, err := parseInts("zeros", shape)
+		if err != nil {
+			return err
+		}
+		return p.allocate(extents)
+	}
+	path, channels := p.text, ""
+	if i := strings.LastIndex(path, ":"); i >= 0 && isPNG(path[:i]) {
+		path, channels = path[:i], path[i+1:]
+	}
+	listErr := p.parseList()
+	if listErr == nil {
+		return nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		if isPNG(path) || isNPY(path) || strings.Contains(path, "/") {
+			return err
+		}
+		return listErr
+	}
+	if isPNG(path) || strings.HasPrefix(string(data[:min(4, len(data))]), "\x89PNG") {
+		err = p.decodePicture(data, channels)
+	} else {
+		err = p.decodeNPY(data)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// allocate notes the shape only: the device knows best how much is too much.
+func (p *parameter) allocate(shape []int) error {
+	_, err := npy.Size(p.element.Size, shape)
+	p.array, p.zeros = &npy.Array{Type: p.element, Shape: shape}, true
+	return err
+}
+
+func (p *parameter) parseList() error {
+	words := strings.Split(strings.Trim(p.text, "[]() "), ",")
+	n := len(words) / p.element.Numbers()
+	if len(words)%p.element.Numbers() != 0 {
+		return fmt.Errorf("%q is not a file, nor numbers in groups of %d", p.text, p.element.Numbers())
+	}
+	array := &npy.Array{Type: p.element, Shape: []int{n}, Data: make([]byte, n*p.element.Size)}
+	cursor := array.Cursor()
+	for _, word := range words {
+		v, err := npy.ParseValue(word)
+		if err == nil {
+			err = cursor.Store(v)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	p.array = array
+	return nil
+}
+
+func (p *parameter) decodeNPY(data []byte) error {
+	file, err := npy.Parse(data)
+	if err != nil {
+		return err
+	}
+	shape, each := file.Shape, p.element.Numbers()
+	if p.complex = file.Type.Complex; p.complex {
+		if p.element.Fields[0].Kind != 'f' {
+			return errors.New("complex numbers need a pointer to floats")
+		}
+		shape, p.hasChannelAxis = append(slices.Clone(shape), 2), each == 1
+	}
+	if p.Type.Kind.IsImage() && len(shape) == imageDimensions(p.Type.Kind) {
+		p.element, each = npy.Scalar(p.element.Fields[0].Number), 1
+	}
+	if file.Type.Record {
+		err = sameFields(file.Type, p.element)
+	} else {
+		shape, err = fold(shape, each)
+	}
+	if err != nil {
+		return err
+	}
+	if p.array, err = file.Convert(p.element); err == nil {
+		p.array.Shape = shape
+	}
+	return err
+}
+
+// fold returns the shape that numbers have once they are grouped into elements.
+func fold(shape []int, each int) ([]int, error) {
+	for product, axis := 1, len(shape); axis >= 0 && product <= each; axis-- {
+		if product == each {
+			return shape[:axis], nil
+		} else if axis > 0 {
+			product *= shape[axis-1]
+		}
+	}
+	// Any but a short last axis is a run of elements, such as a row.
+	if last := len(shape) - 1; last >= 0 && shape[last]%each == 0 && (last == 0 || each != 3 || shape[last] != 4) {
+		return append(slices.Clone(shape[:last]), shape[last]/each), nil
+	}
+	return nil, fmt.Errorf("an element is %d numbers, so the shape %v must end in that or a multiple", each, shape)
+}
+
+// sameFields checks that a file's records can be read into a struct in order.
+func sameFields(file, want npy.Type) error {
+	names := func(t npy.Type) (names []string) {
+		for _, f := range t.Fields {
+			names = append(names, f.Name)
+		}
+		return names
+	}
+	theirs, ours := names(file), names(want)
+	reordered := !slices.Equal(theirs, ours) && slices.Equal(slices.Sorted(slices.Values(theirs)), slices.Sorted(slices.Values(ours)))
+	if file.Numbers() != want.Numbers() || reordered {
+		return fmt.Errorf("its records are %d numbers in the fields %q, but an element is %d in %q", file.Numbers(), theirs, want.Numbers(), ours)
+	}
+	return nil
+}
+
+func unchecked(data []byte) []gotype.Unchecked {
+	return unsafe.Slice((*gotype.Unchecked)(unsafe.SliceData(data)), len(data))
+}
+
+// materialise gives an array of zeros its data, unless q's device could not hold it.
+func (p *parameter) materialise(q *cl.Queue) error {
+	if !p.zeros {
+		return nil
+	}
+	size, err := npy.Size(p.element.Size, p.array.Shape)
+	if limit := q.Device().Info().MaxBufferSize; int64(size) > limit {
+		return fmt.Errorf("the shape %v needs %s, and a buffer holds %s at most", p.array.Shape, byteSize(int64(size)), byteSize(limit))
+	}
+	p.array.Data, p.zeros = make([]byte, size), false
+	return err
+}
+
+func (p *parameter) uploadBuffer(q *cl.Queue) (any, error) {
+	if err := p.materialise(q); err != nil {
+		return nil, err
+	}
+	data := unchecked(p.array.Data)
+	buffer, err := cl.BufferOf(q, data)
+	p.fetch = func() *cl.Event { return buffer.Read(data) }
+	return buffer, err
+}
+
+func imageDimensions(kind types.Kind) int {
+	switch kind {
+	case types.Image1D, types.Image1DBuffer:
+		return 1
+	case types.Image3D, types.Image2DArray, types.Image2DArrayDepth:
+		return 3
+	}
+	return 2
+}
+
+func (p *parameter) uploadImage(q *cl.Queue) (any, error) {
+	extents := slices.Clone(p.array.Shape)
+	slices.Reverse(extents)
+	kind, ok := map[types.Kind]cl.MemoryType{
+		types.Image1D: cl.Image1D, types.Image2D: cl.Image2D, types.Image2DArray: cl.Image2DArray, types.Image3D: cl.Image3D,
+	}[p.Type.Kind]
+	if !ok {
+		return nil, errors.New("clove run takes only images of 1, 2 or 3 dimensions, and arrays of 2D ones")
+	} else if want := imageDimensions(p.Type.Kind); len(extents) != want {
+		return nil, fmt.Errorf("the image has %d dimensions, but its pixels have the shape %v", want, p.array.Shape)
+	}
+	if err := p.materialise(q); err != nil {
+		return nil, err
+	}
+	extents = append(extents, 0, 0)
+	spec := cl.ImageSpec{Type: kind, Width: extents[0], Height: extents[1], Depth: extents[2]}
+	spec.Format.Order = map[int]cl.ChannelOrder{1: cl.OrderR, 4: cl.OrderRGBA}[p.element.Numbers()]
+	spec.Format.Type = map[byte]cl.ChannelType{'f': cl.SingleFloat, 'i': cl.SignedInt32, 'u': cl.UnsignedInt32}[p.element.Fields[0].Kind]
+	image, err := cl.NewImage(q, spec)
+	if err != nil {
+		return nil, err
+	}
+	width, height, depth := image.Size()
+	pixels := cl.ViewOf(p.array.Data, width*p.element.Size, height, depth)
+	image.Write(pixels)
+	p.fetch = func() *cl.Event { return image.Read(pixels) }
+	return image, nil
+}
+
+// encode returns the contents of an output's file.
+func (o output) encode() ([][]byte, error) {
+	a := o.param.array
+	if isPNG(o.path) {
+		data, err := encodePicture(a)
+		return [][]byte{data}, err
+	}
+	if !a.Type.Record {
+		number, shape := a.Type.Fields[0].Number, slices.Clone(a.Shape)
+		if each := a.Type.Numbers(); each > 1 {
+			shape = append(shape, each)
+		}
+		t := npy.Scalar(number)
+		if last := len(shape) - 1; o.param.complex && last >= 0 && shape[last] == 2 && number.Size > 2 {
+			t, shape = npy.Type{Size: 2 * number.Size, Fields: []npy.Field{{Number: number, Count: 2}}, Complex: true}, shape[:last]
+		}
+		var err error
+		if a, err = a.Convert(t); err != nil {
+			return nil, err
+		}
+		a.Shape = shape
+	}
+	return [][]byte{a.Header(), a.Data}, nil
+}
+
+// printArray prints a line for each row, with commas within an element.
+func printArray(ctx context.Context, w io.Writer, name string, a *npy.Array, titled bool) error {
+	var line []byte
+	out, cursor, row := bufio.NewWriter(w), a.Cursor(), 1
+	if len(a.Shape) > 0 {
+		row = a.Shape[len(a.Shape)-1]
+	}
+	if titled {
+		line = append(line, name+":\n"...)
+	}
+	for i := range a.Len() {
+		for range a.Type.Numbers() {
+			number, place := cursor.Next()
+			line = append(append(line, number.Format(number.Load(place))...), ',')
+		}
+		if line[len(line)-1] = ' '; (i+1)%row == 0 {
+			line[len(line)-1] = '\n'
+		}
+		if _, err := out.Write(line); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+		line = line[:0]
+	}
+	return out.Flush()
+}

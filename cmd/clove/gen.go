@@ -1,0 +1,130 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"go/build"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clove-cl/clove/cmd/clove/internal/gen"
+	"github.com/spf13/cobra"
+)
+
+func genCommand() *cobra.Command {
+	var flags compilerFlags
+	var file gen.File
+	var output string
+	cmd := &cobra.Command{
+		Use:   "gen FILE.cl",
+		Short: "Write Go with a typed method for each kernel, for go generate",
+		Long: `Write Go that embeds the source and its headers, with a typed method for each kernel and a Go
+struct, padded as OpenCL pads it, for each struct that they take. A wrong argument then does not compile.`,
+		Example: "  //go:generate go run github.com/clove-cl/clove/cmd/clove gen blur.cl",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			stem := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
+			output = cmp.Or(output, stem+"_cl.go")
+			if old, err := os.ReadFile(output); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte(gen.Banner)) {
+				return fmt.Errorf("%s exists, and clove gen did not write it; choose another with --output", output)
+			}
+			file.Name = cmp.Or(file.Name, stem)
+			file.Package = cmp.Or(file.Package, packageIn(filepath.Dir(output)))
+			if err := readForGen(&file, args[0], filepath.Dir(output), flags); err != nil {
+				return err
+			}
+			code, err := file.Generate()
+			if err != nil {
+				return err
+			}
+			return writeFiles(cmd.Context(), outputFile{output, [][]byte{code}})
+		},
+	}
+	flags.addTo(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the Go `file` to write (default NAME_cl.go)")
+	cmd.Flags().StringVarP(&file.Package, "package", "p", "", "its package (default: that of its folder, or main)")
+	cmd.Flags().StringVar(&file.Name, "name", "", "the program's name in Go (default: from the file's)")
+	cmd.Flags().StringVar(&file.Prefix, "prefix", "", "put this before the names of structs")
+	return cmd
+}
+
+func packageIn(folder string) string {
+	if name := os.Getenv("GOPACKAGE"); name != "" && folder == "." {
+		return name
+	}
+	found, _ := build.ImportDir(folder, 0) // an empty folder has no name to offer
+	return cmp.Or(found.Name, "main")
+}
+
+// recorder notes the files that the front end finds in a folder, and those that it goes on to find
+// on the disk instead.
+type recorder struct {
+	folder          fs.FS
+	inside, outside []string
+}
+
+func (r *recorder) Open(name string) (fs.File, error) {
+	if info, err := fs.Stat(r.folder, name); err == nil && !info.IsDir() {
+		if !slices.Contains(r.inside, name) {
+			r.inside = append(r.inside, name)
+		}
+	} else if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		r.outside = append(r.outside, name)
+	}
+	return r.folder.Open(name)
+}
+
+// readForGen reads the source as the generated code will: from the files of its package's folder.
+func readForGen(file *gen.File, path, folder string, flags compilerFlags) error {
+	var err error
+	flags.includes = slices.Clone(flags.includes)
+	for i, include := range flags.includes {
+		if flags.includes[i], err = within(folder, include); err != nil {
+			return err
+		}
+	}
+	if file.Source, err = within(folder, path); err != nil {
+		return err
+	}
+	file.Options = flags.String()
+	files := &recorder{folder: os.DirFS(folder)}
+	text, err := fs.ReadFile(files, file.Source)
+	if err != nil {
+		return err
+	}
+	in, err := sourceFile{file.Source, string(text), file.Options}.input()
+	if err != nil {
+		return err
+	}
+	in.FS = files
+	file.Kernels, err = signatures(in)
+	if file.Embedded = files.inside; files.outside != nil {
+		return outsideError(files.outside[0], folder)
+	}
+	return err
+}
+
+func outsideError(path, folder string) error {
+	return fmt.Errorf("%s is not under %q, and Go embeds only files under its package's folder", path, folder)
+}
+
+// within returns path relative to folder, which go:embed cannot leave.
+func within(folder, path string) (string, error) {
+	from, err := filepath.Abs(folder)
+	if err != nil {
+		return "", err
+	}
+	to, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	relative, err := filepath.Rel(from, to)
+	if err != nil || !filepath.IsLocal(relative) {
+		return "", outsideError(path, folder)
+	}
+	return filepath.ToSlash(relative), nil
+}

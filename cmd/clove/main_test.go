@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/clove-cl/clove/cmd/clove/internal/npy"
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"clove": main}) }
+
+func scriptParams(t *testing.T) testscript.Params {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	goEnv, _ := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOPROXY").Output() // scripts that need go ask for it
+	return testscript.Params{
+		RequireExplicitExec: true,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"picture": drawPicture, "describe": describeFile},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", root)
+			env.Setenv("NPY", filepath.Join(root, "cmd", "clove", "internal", "npy", "testdata"))
+			env.Setenv("CLOVE_ISA", os.Getenv("CLOVE_ISA"))
+			env.Setenv("OCL_ICD_VENDORS", t.TempDir())
+			for i, value := range strings.Split(strings.TrimSpace(string(goEnv)), "\n") {
+				env.Setenv([]string{"GOCACHE", "GOMODCACHE", "GOPROXY"}[i], value)
+			}
+			return nil
+		},
+	}
+}
+
+func TestScripts(t *testing.T) {
+	params := scriptParams(t)
+	params.Dir = "testdata/script"
+	testscript.Run(t, params)
+}
+
+// drawPicture is "picture FILE KIND": it writes 3×2 pixels, whose grey or red is 10, 20, ... 60.
+func drawPicture(ts *testscript.TestScript, _ bool, args []string) {
+	bounds := image.Rect(0, 0, 3, 2)
+	var shades color.Palette
+	for i := range uint8(6) {
+		shade := color.NRGBA{10 * (i + 1), 10 * (i + 1), 10 * (i + 1), 255}
+		if args[1] == "colour" {
+			shade.G, shade.B, shade.A = 100, 200, 7
+		}
+		shades = append(shades, shade)
+	}
+	picture := map[string]draw.Image{
+		"grey": image.NewGray(bounds), "grey16": image.NewGray16(bounds), "rgb": image.NewRGBA(bounds), "rgb16": image.NewRGBA64(bounds),
+		"palette": image.NewPaletted(bounds, shades), "colour": image.NewNRGBA(bounds),
+	}[args[1]]
+	for i, shade := range shades {
+		picture.Set(i%3, i/3, shade)
+	}
+	f, err := os.Create(ts.MkAbs(args[0]))
+	ts.Check(err)
+	ts.Check(png.Encode(f, picture))
+	ts.Check(f.Close())
+}
+
+// describeFile is "describe FILE": it prints a PNG's pixels, an .npy file's header and numbers, or
+// JSON on one line.
+func describeFile(ts *testscript.TestScript, _ bool, args []string) {
+	data := ts.ReadFile(args[0])
+	switch {
+	case isPNG(args[0]):
+		picture, err := png.Decode(strings.NewReader(data))
+		ts.Check(err)
+		size := picture.Bounds().Size()
+		fmt.Fprintf(ts.Stdout(), "%T %v", picture, size)
+		for i := range size.X * size.Y {
+			fmt.Fprint(ts.Stdout(), " ", picture.At(i%size.X, i/size.X))
+		}
+	case isNPY(args[0]):
+		a, err := npy.Parse([]byte(data))
+		ts.Check(err)
+		fmt.Fprintln(ts.Stdout(), strings.TrimSpace(string(a.Header()[10:])))
+		ts.Check(printArray(context.Background(), ts.Stdout(), "", a, false))
+	default:
+		var value any
+		ts.Check(json.Unmarshal([]byte(data), &value))
+		ts.Check(json.NewEncoder(ts.Stdout()).Encode(value))
+	}
+}

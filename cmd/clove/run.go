@@ -1,0 +1,237 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clove-cl/clove/cl"
+	"github.com/clove-cl/clove/internal/clc"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/spf13/cobra"
+)
+
+const runHelp = `Run a kernel once. Give each parameter as NAME=VALUE:
+
+  a pointer or an image   x=in.npy  x=in.png  x=1,2,3  x=zeros:480,640
+  a scalar or a vector    n=42  v=1,0,0,1  n=x.len  w=x.width  h=x.height  d=x.depth
+  local memory            tile=256              (elements)
+  a sampler               s=normalized,repeat,linear
+
+Numbers are converted to the parameter's type, and refused if they do not fit it. A PNG has one
+channel for a pointer to scalars, and otherwise the vector's; in.png:gray, :rgb or :rgba chooses.
+Floats run from 0 to 1.
+
+--output NAME=FILE writes a parameter to an .npy file or a PNG afterwards, and --output NAME prints
+it. An output that is given no value starts as zeros, in the shape of the first array.
+
+The range is the shape of the first output, or else of the first array, in as many dimensions as the
+kernel uses. Shapes put rows first, as NumPy does; ranges put columns first, as OpenCL does.`
+
+type runner struct {
+	compiler              compilerFlags
+	device, kernel        string
+	global, local, offset string
+	outputs               []string
+}
+
+func runCommand() *cobra.Command {
+	var r runner
+	cmd := &cobra.Command{
+		Use:   "run FILE.cl [NAME=VALUE...]",
+		Short: "Run a kernel on .npy files, PNGs and numbers",
+		Long:  runHelp,
+		Example: `  clove run saxpy.cl a=2.5 x=x.npy y=y.npy -o y=result.npy
+  clove run blur.cl src=in.png width=src.width height=src.height -o dst=out.png`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return r.run(args[0], args[1:]) },
+	}
+	r.compiler.addTo(cmd)
+	addDeviceFlag(cmd, &r.device, "CLOVE_DEVICE, or the best")
+	addKernelFlag(cmd, &r.kernel, &r.compiler, "the kernel to run, if there are several")
+	cmd.Flags().StringVarP(&r.global, "global", "g", "", "the range's `size`, such as 640,480")
+	cmd.Flags().StringVarP(&r.local, "local", "l", "", "a work-group's `size`")
+	cmd.Flags().StringVar(&r.offset, "offset", "", "the first work-item's `id`")
+	cmd.Flags().StringArrayVarP(&r.outputs, "output", "o", nil, "write or print a parameter afterwards: `NAME[=FILE]`")
+	return cmd
+}
+
+func (r *runner) run(path string, assignments []string) (err error) {
+	source, err := r.compiler.read(path)
+	if err != nil {
+		return err
+	}
+	q, err := openDevice(r.device)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := q.Close(); err == nil {
+			err = closeErr
+		}
+	}()
+	prog, err := source.build(q)
+	if err != nil {
+		return err
+	}
+	k, dims, err := r.inspect(source)
+	if err != nil {
+		return err
+	}
+	call, err := newCall(k, source.text, assignments, r.outputs)
+	if err != nil {
+		return err
+	}
+	size, extent, err := r.extent(call, dims)
+	if err != nil {
+		return err
+	}
+	args, err := call.upload(q)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := interruptible()
+	defer stop()
+	launch := prog.Kernel(k.Name).Launch(extent, args...)
+	if err := launch.Wait(ctx); err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	fmt.Fprintf(os.Stderr, "%s ran %s work-items on %s in %v\n", k.Name, joinInts(size, "×"), printable(q.Device().String()), launch.Duration())
+	return call.deliver(ctx)
+}
+
+// inspect returns the kernel's signature, and how many dimensions it uses or 0 if that is unknown.
+func (r *runner) inspect(source sourceFile) (k *clc.Kernel, dims int, err error) {
+	in, err := source.input()
+	if err != nil {
+		return nil, 0, err
+	}
+	program, err := clc.Build(in)
+	if err != nil { // but the device took it, so it uses something of the vendor's
+		kernels, err := signatures(in)
+		if err != nil {
+			return nil, 0, err
+		}
+		k, err = chooseKernel(kernels, r.kernel)
+		return k, 0, err
+	}
+	if k, err = chooseKernel(program.Kernels, r.kernel); err != nil {
+		return nil, 0, err
+	}
+	return k, dimensions(program.Lower(k)), nil
+}
+
+// dimensions returns how many a kernel asks for its place in, or -1 if it never does.
+func dimensions(m *ir.Module) int {
+	dims := -1
+	for _, f := range m.Funcs {
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				if v.Op == ir.GlobalID || v.Op == ir.LocalID || v.Op == ir.GroupID {
+					dims = max(dims, int(v.Imm)+1)
+				}
+			}
+		}
+	}
+	return dims
+}
+
+// extent returns the launch's range, and its size.
+func (r *runner) extent(c *call, dims int) ([]int, cl.NDRange, error) {
+	size, errSize := parseInts("--global", r.global)
+	group, errGroup := parseInts("--local", r.local)
+	offset, errOffset := parseInts("--offset", r.offset)
+	err := errors.Join(errSize, errGroup, errOffset)
+	if err == nil && size == nil {
+		size, err = c.defaultRange(dims)
+	}
+	if required := c.kernel.RequiredSize; group == nil && required[0] != 0 && len(size) <= len(required) {
+		group = required[:len(size)]
+	}
+	extent := cl.Range(size...)
+	if group != nil {
+		extent = extent.Group(group...)
+	}
+	if offset != nil {
+		extent = extent.Offset(offset...)
+	}
+	return size, extent, err
+}
+
+// defaultRange returns a work-item for each element or pixel of the first output.
+func (c *call) defaultRange(dims int) ([]int, error) {
+	if dims < 0 {
+		return []int{1}, nil
+	}
+	model := c.firstArray()
+	if len(c.outputs) > 0 {
+		model = c.outputs[0].param
+	}
+	if model == nil || dims == 0 {
+		return nil, errors.New("give the range with --global")
+	}
+	shape := model.array.Shape
+	switch {
+	case dims == 1:
+		return []int{model.array.Len()}, nil
+	case len(shape) == dims, len(shape) == dims+1 && shape[dims] <= 4: // the last axis may be a pixel's channels
+		size := slices.Clone(shape[:dims])
+		slices.Reverse(size)
+		return size, nil
+	}
+	return nil, fmt.Errorf("the kernel uses %d dimensions, but %s has the shape %v; give the range with --global", dims, model.Name, shape)
+}
+
+// parseInts reads sizes such as 640,480 or 640x480.
+func parseInts(what, text string) (numbers []int, err error) {
+	if text == "" {
+		return nil, nil
+	}
+	for field := range strings.SplitSeq(strings.NewReplacer("x", ",", "×", ",").Replace(text), ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(field))
+		if err != nil || n < 0 || len(field) > 1 && field[0] == '0' {
+			return nil, fmt.Errorf("%s: %q is not a list of sizes like 640,480", what, text)
+		}
+		numbers = append(numbers, n)
+	}
+	return numbers, nil
+}
+
+func joinInts(numbers []int, separator string) string {
+	return strings.Join(strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]")), separator)
+}
+
+// deliver fetches the outputs, and writes or prints them.
+func (c *call) deliver(ctx context.Context) error {
+	var files []outputFile
+	var printed []*parameter
+	for _, out := range c.outputs {
+		if err := out.param.fetch().Wait(ctx); err != nil {
+			return err
+		}
+		if out.path == "" {
+			printed = append(printed, out.param)
+			continue
+		}
+		pieces, err := out.encode()
+		if err != nil {
+			return fmt.Errorf("%s: %w", out.path, err)
+		}
+		files = append(files, outputFile{out.path, pieces})
+	}
+	if err := writeFiles(ctx, files...); err != nil {
+		return err
+	}
+	for _, p := range printed {
+		if err := printArray(ctx, os.Stdout, p.Name, p.array, len(printed) > 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/clove-cl/clove/cl"
+	"github.com/clove-cl/clove/internal/clc"
+	"github.com/spf13/cobra"
+)
+
+// compilerFlags are the flags of every command that reads OpenCL C.
+type compilerFlags struct {
+	defines, includes []string
+	options           string
+}
+
+func (f *compilerFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.defines, "define", "D", nil, "define a macro: `NAME[=VALUE]`")
+	cmd.Flags().StringArrayVarP(&f.includes, "include", "I", nil, "look for headers in this `folder` too")
+	cmd.Flags().StringVar(&f.options, "options", "", `other build options, such as "-cl-std=CL3.0"`)
+	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			return []string{"cl"}, cobra.ShellCompDirectiveFilterFileExt
+		}
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+}
+
+// String returns the flags as OpenCL's build options.
+func (f *compilerFlags) String() string {
+	var words []string
+	for _, define := range f.defines {
+		words = append(words, "-D", quoteOption(define))
+	}
+	for _, folder := range f.includes {
+		words = append(words, "-I", quoteOption(filepath.ToSlash(folder)))
+	}
+	return strings.TrimSpace(strings.Join(append(words, f.options), " "))
+}
+
+func quoteOption(word string) string {
+	if !strings.ContainsAny(word, " \t\"'\\") {
+		return word
+	}
+	return `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(word) + `"`
+}
+
+// sourceFile is a file of OpenCL C with its build options.
+type sourceFile struct {
+	path, text, options string
+}
+
+func (f *compilerFlags) read(path string) (sourceFile, error) {
+	text, err := os.ReadFile(path)
+	// Installed drivers do not know where the source is from.
+	beside := "-I " + quoteOption(filepath.ToSlash(filepath.Dir(path)))
+	return sourceFile{filepath.ToSlash(path), string(text), beside + " " + f.String()}, err
+}
+
+func (s sourceFile) input() (clc.Input, error) {
+	options, err := clc.ParseOptions(s.options)
+	return clc.Input{Name: s.path, Source: s.text, Options: options}, err
+}
+
+// build builds the source on a device, and prints the warnings.
+func (s sourceFile) build(q *cl.Queue) (*cl.Program, error) {
+	prog, err := q.Build(s.text, cl.FileName(s.path), cl.Flags(s.options))
+	if err != nil {
+		return nil, err
+	}
+	info, err := prog.Info()
+	if strings.Contains(info.Log, "warning") {
+		fmt.Fprintln(os.Stderr, printable(info.Log))
+	}
+	return prog, err
+}
+
+// signatures returns the source's kernels as Clove's front end reads them.
+func signatures(in clc.Input) ([]*clc.Kernel, error) {
+	kernels, err := clc.Signatures(in)
+	return kernels, asBuildError(err)
+}
+
+func asBuildError(err error) error {
+	if failure, ok := errors.AsType[*clc.Error](err); ok {
+		return &cl.BuildError{Log: failure.Log, Err: err}
+	}
+	return err
+}
+
+// chooseKernel returns the kernel of that name or, for no name, the only one.
+func chooseKernel(kernels []*clc.Kernel, name string) (*clc.Kernel, error) {
+	var names []string
+	for _, k := range kernels {
+		if k.Name == name || name == "" && len(kernels) == 1 {
+			return k, nil
+		}
+		names = append(names, k.Name)
+	}
+	switch {
+	case names == nil:
+		return nil, errors.New("the source has no kernel")
+	case name == "":
+		return nil, fmt.Errorf("choose a kernel with --kernel: %s", strings.Join(names, ", "))
+	}
+	return nil, fmt.Errorf("there is no kernel %q, only %s", name, strings.Join(names, ", "))
+}
+
+func addKernelFlag(cmd *cobra.Command, name *string, flags *compilerFlags, usage string) {
+	cmd.Flags().StringVarP(name, "kernel", "k", "", usage)
+	completeFlag(cmd, "kernel", func(args []string) (names []string) {
+		if len(args) == 0 {
+			return nil
+		}
+		// Whatever is wrong with the file, there is just nothing to offer.
+		source, _ := flags.read(args[0])
+		in, _ := source.input()
+		kernels, _ := signatures(in)
+		for _, k := range kernels {
+			names = append(names, k.Name)
+		}
+		return names
+	})
+}
