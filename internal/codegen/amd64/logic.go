@@ -52,7 +52,7 @@ func (s *selector) logic(v *ir.Value) (in mach.Inst, ok bool) {
 	}
 	var best inputs
 	const deepest = 3
-	for depths := 1; s.avx512 && depths < (deepest+1)*(deepest+1); depths++ {
+	for depths := 1; s.avx512 && slices.ContainsFunc(v.Args, isLogic) && depths < (deepest+1)*(deepest+1); depths++ {
 		var try inputs
 		if s.addInputs(&try, v.Args[0], depths%(deepest+1)) && s.addInputs(&try, v.Args[1], depths/(deepest+1)) && try.ops > best.ops {
 			best = try

@@ -47,12 +47,11 @@ func (s *selector) shuffle(t ir.Type, a, b mach.Reg, pick []int) mach.Inst {
 	p := mach.WordPattern(t, pick)
 	n := len(p)
 	t = ir.I32.Vec(n)
-	own := p.Mapped(func(_, from int) int { return from % n })
 	switch {
-	case a == b || slices.Max(p) < n:
-		return s.shuffleOne(t, a, own)
-	case !slices.ContainsFunc(p, func(from int) bool { return from >= 0 && from < n }):
-		return s.shuffleOne(t, b, own)
+	case slices.Max(p) < n:
+		return s.shuffleOne(t, a, p)
+	case a == b || !slices.ContainsFunc(p, func(from int) bool { return from >= 0 && from < n }):
+		return s.shuffleOne(t, b, p.Mapped(func(_, from int) int { return from % n }))
 	}
 	if in, ok := s.fixedShuffle(t, a, b, p); ok {
 		return in
@@ -61,7 +60,7 @@ func (s *selector) shuffle(t ir.Type, a, b mach.Reg, pick []int) mach.Inst {
 		return in
 	}
 	if !s.avx512 {
-		return s.shuffleInSteps(t, a, b, p, own)
+		return s.shuffleInSteps(t, a, b, p)
 	}
 	in := regs(vpermt2d, t, s.indices(p), b, 0)
 	in.R[mach.Tied], in.Flags = a, mach.Foldable
@@ -134,8 +133,8 @@ func blendWords(t ir.Type, a, b mach.Reg, p pattern) mach.Inst {
 	return regs(vpblendd, t, a, b, imm)
 }
 
-// shuffleInSteps does without a general shuffle of two sources. own is p within each word's source.
-func (s *selector) shuffleInSteps(t ir.Type, a, b mach.Reg, p, own pattern) mach.Inst {
+// shuffleInSteps does without a general shuffle of two sources.
+func (s *selector) shuffleInSteps(t ir.Type, a, b mach.Reg, p pattern) mach.Inst {
 	n := len(p)
 	// If one instruction can bring all the words into one register, a second puts them in place.
 	gatherings := [...]func(from int) int{
@@ -160,11 +159,11 @@ func (s *selector) shuffleInSteps(t ir.Type, a, b mach.Reg, p, own pattern) mach
 		}
 	}
 	for side, x := range [...]*mach.Reg{&a, &b} {
-		part := own.Mapped(func(i, from int) int {
-			if p[i]/n != side {
+		part := p.Mapped(func(_, from int) int {
+			if from/n != side {
 				return -1
 			}
-			return from
+			return from % n
 		})
 		if in := s.shuffleOne(t, *x, part); in.Op != vmovaps {
 			*x = s.Make(t, in)

@@ -18,7 +18,7 @@ func arrange(f *ir.Func) *ir.LoopNest {
 	loops := f.Loops(f.Dominators())
 	f.Entry().Cold = false
 	for _, b := range f.Blocks[1:] {
-		b.Cold = b.Cold || !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p.ID < b.ID && !p.Cold })
+		b.Cold = b.Cold || isDetour(b) || !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p.ID < b.ID && !p.Cold })
 		for _, p := range b.Preds {
 			if l := loops.Of(b); p.ID >= b.ID && (l == nil || l.Header != b || !loops.Contains(l, p)) {
 				panic("the flow is irreducible")
@@ -39,6 +39,14 @@ func arrange(f *ir.Func) *ir.LoopNest {
 	place(nil, f.Blocks)
 	f.Blocks = order // the ids stay, for the sake of loops
 	return loops
+}
+
+// isDetour reports whether b is one arm of a choice, and has a call. The registers that the call
+// loses should be that arm's cost alone, and beside a call it loses little by counting as cold.
+func isDetour(b *ir.Block) bool {
+	return len(b.Preds) == 1 && len(b.Preds[0].Succs) == 2 && len(b.Succs) == 1 &&
+		slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Call }) &&
+		slices.ContainsFunc(b.Succs[0].Preds, func(p *ir.Block) bool { return p != b && !p.Cold && p.ID < b.Succs[0].ID })
 }
 
 // hoist moves invariant values that legalisation made, those with ids from first on, out of their loops.

@@ -121,6 +121,7 @@ func (a *Assembler) function(f *Func) {
 	order, aligned := layout(f)
 	text, done := a.Code, piece{refs: len(a.refs), lines: len(a.Lines), traps: len(a.Traps)}
 	a.Func, a.Code = f, make([]byte, 0, 8*len(f.Values)+64)
+	a.Lines = slices.Grow(a.Lines, len(f.Values)/4)
 	pieces := make([]piece, len(f.Blocks))
 	for i, b := range order {
 		p := &pieces[b.ID]

@@ -32,7 +32,7 @@ type PReg uint8
 
 // The values of a PReg past the registers.
 const (
-	NumPRegs      = 32 * int(NumClasses)
+	NumPRegs      = 32*int(Predicate) + 8
 	NoPReg   PReg = 255 // in slot B: the operand is read from its stack slot, or from the constant pool
 )
 

@@ -55,8 +55,8 @@ func (target *Backend) Select(f *ir.Func, loops *ir.LoopNest, isEntry bool, call
 	s := &target.Selector
 	*s = Selector{IR: f, rules: target.Rules, vectorBytes: target.Legal.VectorBytes, loops: loops, callees: callees, values: make([]valueInfo, f.NumValues()+16)}
 	live := s.countUses()
-	s.Func = &Func{Name: f.Name, IsEntry: isEntry, Values: make([]Value, 1, live+16)}
-	s.insts = make([]Inst, 0, live+16)
+	s.Func = &Func{Name: f.Name, IsEntry: isEntry, Values: make([]Value, 1, live+live/4+16)}
+	s.insts = make([]Inst, 0, live+live/16+8)
 	s.copyGraph()
 	ends := make([]int, len(f.Blocks)+1)
 	for i, b := range slices.Backward(f.Blocks) {
@@ -73,7 +73,7 @@ func (target *Backend) Select(f *ir.Func, loops *ir.LoopNest, isEntry bool, call
 	return s.Func
 }
 
-// countUses counts the uses by live values, and returns how many of those there are.
+// countUses counts the uses by live values, and returns about how many instructions those need.
 func (s *Selector) countUses() (live int) {
 	work := make([]*ir.Value, 0, 64)
 	use := func(args []*ir.Value) {
@@ -93,12 +93,15 @@ func (s *Selector) countUses() (live int) {
 				use(v.Args)
 			}
 		}
-		for ; len(work) > 0; live++ {
+		for len(work) > 0 {
 			v := work[len(work)-1]
 			work = work[:len(work)-1]
 			use(v.Args)
 			if v.Op == ir.Extract {
 				s.values[v.Args[0].ID].extracts++
+			}
+			if v.Op > ir.Phi && (v.Op != ir.PtrAdd || v.Args[1].Op != ir.Const) {
+				live++
 			}
 		}
 	}

@@ -37,7 +37,7 @@ func (a *allocator) claims(b *mach.Block) []claim {
 		}
 		return claims
 	}
-	start := &a.blocks[b.ID].start
+	start := a.blocks[b.ID].start
 	for r := range start.used.All {
 		claims = append(claims, claim{mach.Loc(r), start.holds[r]})
 	}

@@ -10,7 +10,7 @@ import (
 // connect appends to p the moves that leave things as s, of which it is predecessor i, expects them.
 func (a *allocator) connect(p, s *mach.Block, i int) {
 	a.b, a.at = p, int32(len(p.Insts))
-	have, want := &a.blocks[p.ID].end, &a.blocks[s.ID].start
+	have, want := a.blocks[p.ID].end, a.blocks[s.ID].start
 	for r := range have.used.All {
 		a.values[have.holds[r]].reg = r
 	}

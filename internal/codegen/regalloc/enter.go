@@ -18,7 +18,7 @@ func (a *allocator) enter(b *mach.Block) {
 		return
 	}
 	primary := primaryPred(b)
-	from := &a.blocks[b.Preds[primary].ID].end
+	from := a.blocks[b.Preds[primary].ID].end
 	for r := range from.used.All {
 		if v := from.holds[r]; a.values[v].next != never {
 			a.assign(v, r)
@@ -84,7 +84,7 @@ func (a *allocator) reconcile(b *mach.Block) {
 		if p.ID >= b.ID || p.Cold && !b.Cold {
 			continue
 		}
-		end := &a.blocks[p.ID].end
+		end := a.blocks[p.ID].end
 		for r := range a.used.All {
 			v := a.holds[r]
 			there := int(r)

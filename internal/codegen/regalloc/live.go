@@ -88,11 +88,9 @@ func (a *allocator) updateLiveIn(b *mach.Block, exposed []use) {
 	for _, u := range exposed {
 		a.note(u.value, u.distance)
 	}
-	in := slices.Grow(a.blocks[b.ID].liveIn[:0], len(a.uses))
-	for _, u := range a.uses {
-		if v := &a.values[u.value]; v.block != int32(b.ID) && (!v.isConst || u.distance < constReach) {
-			in = append(in, u)
-		}
-	}
-	a.blocks[b.ID].liveIn = in
+	in := slices.DeleteFunc(a.uses, func(u use) bool {
+		v := &a.values[u.value]
+		return v.block == int32(b.ID) || v.isConst && u.distance >= constReach
+	})
+	a.blocks[b.ID].liveIn = append(a.blocks[b.ID].liveIn[:0], in...)
 }

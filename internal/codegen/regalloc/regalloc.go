@@ -51,8 +51,8 @@ type state struct {
 }
 
 type block struct {
-	liveIn     []use // without its phis
-	start, end state
+	liveIn     []use                  // without its phis
+	start, end *state                 // start is the predecessor's end, if there is only one
 	room       [mach.NumClasses]int32 // the fewest registers left over at any point, constants aside
 	phiRegs    mach.RegSet
 }
@@ -145,6 +145,13 @@ func (a *allocator) survey() {
 }
 
 func (a *allocator) allocateBlock(b *mach.Block) {
+	info := &a.blocks[b.ID]
+	if len(b.Preds) == 1 {
+		if info.start = a.blocks[b.Preds[0].ID].end; len(b.Insts) == 0 {
+			info.end = info.start
+			return
+		}
+	}
 	a.b, a.at = b, 0
 	live := a.liveOut(b)
 	a.findNextUses(b, live)
@@ -153,15 +160,17 @@ func (a *allocator) allocateBlock(b *mach.Block) {
 		a.avoid.Merge(a.blocks[b.Loop.ID].phiRegs)
 	}
 	a.enter(b)
-	a.blocks[b.ID].start = a.state
+	if info.start == nil {
+		info.start = new(a.state)
+	}
 	if b.LoopEnd > 0 {
-		a.avoid.Merge(a.blocks[b.ID].phiRegs)
+		a.avoid.Merge(info.phiRegs)
 	}
 	for i := range b.Insts {
 		a.at = int32(i)
 		a.instruction(&b.Insts[i], &a.after[i])
 	}
-	a.blocks[b.ID].end = a.state
+	info.end = new(a.state)
 	for r := range a.used.All {
 		a.release(r)
 	}

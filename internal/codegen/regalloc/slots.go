@@ -10,8 +10,12 @@ import (
 
 // placeStores adds the stores at definitions, and drops those that they make needless.
 func (a *allocator) placeStores() {
+	if !slices.ContainsFunc(a.values, func(v value) bool { return v.storeDef }) {
+		return
+	}
+	var moves []mach.Move
 	for _, b := range a.f.Blocks {
-		var moves []mach.Move
+		moves = moves[:0]
 		store := func(at int, v mach.Reg, r mach.PReg) {
 			if a.values[v].storeDef {
 				moves = append(moves, mach.Move{At: int32(at), Value: v, To: a.slot(v), From: mach.Loc(r), Size: a.f.Values[v].Size})
@@ -25,9 +29,9 @@ func (a *allocator) placeStores() {
 				}
 			}
 		}
-		start := &a.blocks[b.ID].start
+		start := a.blocks[b.ID].start
 		for r := range start.used.All {
-			if v := start.holds[r]; b.ID == 0 || a.values[v].block == int32(b.ID) {
+			if v := start.holds[r]; b.ID == 0 || len(b.Preds) > 1 && a.values[v].block == int32(b.ID) {
 				store(0, v, r)
 			}
 		}
@@ -36,7 +40,7 @@ func (a *allocator) placeStores() {
 			store(i+1, b.Insts[i].R[mach.Dst], b.Insts[i].P[mach.Dst])
 		}
 		keepUpTo(len(b.Insts))
-		b.Moves = moves
+		b.Moves = append(b.Moves[:0], moves...)
 	}
 }
 
