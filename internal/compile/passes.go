@@ -12,7 +12,8 @@ type job struct {
 	Request
 	kernel    *Kernel
 	module    *ir.Module
-	keptLanes int // of the source's own vectors, if they go to registers whole
+	keptLanes int    // of the source's own vectors, if they go to registers whole
+	simple    []bool // by function: no pass has changed it since it was simplified
 	plan      launch.Plan
 }
 
@@ -26,11 +27,12 @@ var passes = [...]pass{
 	{"scalarize", (*job).scalarize},
 	{"simplify", (*job).simplify},
 	{"if-convert", each(opt.IfConvert)},
-	{"unroll", hinted(opt.Unroll)},
 	{"split allocas", each(opt.SplitAllocas)},
+	{"unroll", (*job).unroll},
 	{"infer spaces", each(opt.InferSpaces)},
 	{"expand memory", each(opt.ExpandMemory)},
 	{"narrow loops", hinted(opt.NarrowLoops)},
+	{"if-convert", each(opt.IfConvert)},
 	{"rotate loops", each(opt.RotateLoops)},
 	{"simplify", (*job).simplify},
 	{"dead stores", each(opt.RemoveDeadStores)},
@@ -38,47 +40,57 @@ var passes = [...]pass{
 	{"vectorize", (*job).vectorize},
 	{"expand divisions", hinted(opt.ExpandDivisions)},
 	{"simplify", (*job).simplify},
-	{"hoist", each(opt.Hoist)},
-	{"reduce strength", (*job).reduceStrength},
+	{"hoist", (*job).hoist},
+	{"reduce strength", each(opt.ReduceStrength)},
+	{"simplify", (*job).simplify},
 	{"sink", each(opt.Sink)},
 }
 
+// each runs a pass on every function, and notes which it leaves in need of simplifying.
 func each(run func(*ir.Func) bool) func(*job) {
-	return func(j *job) {
-		for _, f := range j.module.Funcs {
-			run(f)
-		}
-	}
+	return hinted(func(f *ir.Func, _ opt.Hints) bool { return run(f) })
 }
 
 func hinted(run func(*ir.Func, opt.Hints) bool) func(*job) {
 	return func(j *job) {
-		for _, f := range j.module.Funcs {
-			run(f, j.bounds)
+		for i, f := range j.module.Funcs {
+			j.simple[i] = !run(f, j.bounds) && j.simple[i]
 		}
 	}
 }
 
 func (j *job) simplify() {
-	for _, f := range j.module.Funcs {
-		opt.Simplify(f, j.bounds)
+	for i, f := range j.module.Funcs {
+		if !j.simple[i] {
+			opt.Simplify(f, j.bounds)
+			j.simple[i] = true
+		}
 	}
 }
 
-func (j *job) reduceStrength() {
+func (j *job) unroll() {
+	for i, f := range j.module.Funcs {
+		j.simple[i] = opt.Unroll(f, j.bounds) || j.simple[i]
+	}
+}
+
+// hoist saves the last simplification from running for its sake alone.
+func (j *job) hoist() {
 	for _, f := range j.module.Funcs {
-		if opt.ReduceStrength(f) {
-			opt.Simplify(f, j.bounds)
-		}
+		opt.Hoist(f)
 	}
 }
 
 func (j *job) scalarize() {
 	j.keptLanes = spmd.KeptLanes(j.module, j.config())
 	opt.Scalarize(j.module, j.keptLanes)
+	j.simple = make([]bool, len(j.module.Funcs))
 }
 
-func (j *job) vectorize() { j.module, j.plan = spmd.Vectorize(j.module, j.config()) }
+func (j *job) vectorize() {
+	j.module, j.plan = spmd.Vectorize(j.module, j.config())
+	j.simple = make([]bool, len(j.module.Funcs))
+}
 
 func (j *job) config() *spmd.Config {
 	return &spmd.Config{

@@ -30,9 +30,9 @@ func (m *Module) Clone() *Module {
 func (f *Func) Clone() *Func {
 	out := &Func{
 		Name: f.Name, Params: slices.Clone(f.Params), Results: slices.Clone(f.Results), Inlining: f.Inlining, Pos: f.Pos,
-		numVars: f.numVars, leaves: make(map[leafKey]*Value, len(f.leaves)),
+		numVars: f.numVars, leaves: make([]leafSlot, len(f.leaves)),
 	}
-	out.slab = make([]Value, len(f.Params)+f.Size()+len(f.leaves))
+	out.slab = make([]Value, len(f.Params)+f.Size()+f.numLeaves)
 	values := make([]*Value, f.numValues)
 	for i, p := range f.Params {
 		v := out.NewValue(Param, p.Value.Type)

@@ -69,18 +69,13 @@ type Func struct {
 	numValues int32
 	numBlocks int32
 	numVars   int
-	leaves    map[leafKey]*Value
-}
-
-type leafKey struct {
-	op  Op
-	t   Type
-	imm uint64
+	leaves    []leafSlot // a hash table with open addressing
+	numLeaves int
 }
 
 // NewFunc returns a function with an empty entry block.
 func NewFunc(name string, results ...Type) *Func {
-	f := &Func{Name: name, Results: results, leaves: map[leafKey]*Value{}}
+	f := &Func{Name: name, Results: results}
 	f.NewBlock()
 	return f
 }
@@ -121,72 +116,6 @@ func (f *Func) AddParam(name string, t Type) *Value {
 	v.Imm = uint64(len(f.Params))
 	f.Params = append(f.Params, Parameter{Name: name, Value: v})
 	return v
-}
-
-func (f *Func) leaf(key leafKey) *Value {
-	v := f.leaves[key]
-	if v == nil {
-		v = f.NewValue(key.op, key.t)
-		v.Imm = key.imm
-		f.leaves[key] = v
-	}
-	return v
-}
-
-// Const returns the one constant of type t with those bits in every lane.
-func (f *Func) Const(t Type, bits uint64) *Value { return f.leaf(leafKey{Const, t, t.Wrap(bits)}) }
-
-// Int is Const for a signed number.
-func (f *Func) Int(t Type, n int64) *Value { return f.Const(t, uint64(n)) }
-
-// Undef returns the one undefined value of type t.
-func (f *Func) Undef(t Type) *Value { return f.leaf(leafKey{Undef, t, 0}) }
-
-// ConstVec returns the one vector constant with those lanes, which it keeps.
-func (f *Func) ConstVec(t Type, lanes []uint64) *Value {
-	same, hash := true, uint64(0)
-	for i := range lanes {
-		lanes[i] = t.Wrap(lanes[i])
-		same = same && lanes[i] == lanes[0]
-		hash = (hash ^ lanes[i] + 1) * 0x9e3779b97f4a7c15
-	}
-	if same {
-		return f.Const(t, lanes[0])
-	}
-	return f.auxLeaf(leafKey{ConstVec, t, hash}, lanes, func(aux any) bool { return slices.Equal(aux.([]uint64), lanes) })
-}
-
-// Addr returns the one value that is g's address.
-func (f *Func) Addr(g *Variable) *Value {
-	hash := uint64(g.Size)
-	for _, c := range []byte(g.Name) {
-		hash = (hash ^ uint64(c)) * 0x9e3779b97f4a7c15
-	}
-	return f.auxLeaf(leafKey{Addr, Ptr, hash}, g, func(aux any) bool { return aux == any(g) })
-}
-
-// auxLeaf interns a leaf that its Aux identifies, probing on from a hash of it.
-func (f *Func) auxLeaf(key leafKey, aux any, equal func(any) bool) *Value {
-	for ; f.leaves[key] != nil; key.imm++ {
-		if v := f.leaves[key]; equal(v.Aux) {
-			return v
-		}
-	}
-	v := f.NewValue(key.op, key.t)
-	v.Aux = aux
-	f.leaves[key] = v
-	return v
-}
-
-// Import returns f's own copy of another function's leaf, which must not be a Param.
-func (f *Func) Import(leaf *Value) *Value {
-	switch leaf.Op {
-	case ConstVec:
-		return f.ConstVec(leaf.Type, slices.Clone(leaf.Aux.([]uint64)))
-	case Addr:
-		return f.Addr(leaf.Aux.(*Variable))
-	}
-	return f.leaf(leafKey{leaf.Op, leaf.Type, leaf.Imm})
 }
 
 // Sweep points every use past copies, and drops the values that nothing needs.

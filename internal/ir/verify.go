@@ -231,7 +231,7 @@ func (c *verifier) owns(leaf *Value) bool {
 	case Param:
 		return leaf.Imm < uint64(len(c.f.Params)) && c.f.Params[leaf.Imm].Value == leaf
 	case Const, Undef:
-		return c.f.leaves[leafKey{leaf.Op, leaf.Type, leaf.Imm}] == leaf
+		return len(c.f.leaves) > 0 && leafKey{leaf.Op, leaf.Type, leaf.Imm}.slot(c.f.leaves).value == leaf
 	}
 	if leaf.ID < c.f.numValues && c.values[leaf.ID] == nil {
 		c.values[leaf.ID] = leaf

@@ -56,7 +56,8 @@ func (r *Ranges) Of(v *ir.Value) Range {
 		return r.facts[v.ID]
 	}
 	if v.Op.IsLeaf() {
-		return r.define(v)
+		r.define(v)
+		return r.facts[v.ID]
 	}
 	return anything(v.Type)
 }
@@ -68,11 +69,35 @@ func (r *Ranges) At(v *ir.Value, b *ir.Block) Range {
 	return r.Of(v)
 }
 
-func (r *Ranges) define(v *ir.Value) Range {
+// unknown reports whether nothing has been learnt of v.
+func (r *Ranges) unknown(v *ir.Value) bool {
+	return v.Block != nil && (int(v.ID) >= len(r.facts) || !r.facts[v.ID].isSet())
+}
+
+// hopeless is a quick test for the values of which nothing can be learnt. Hashes are made of them.
+func (r *Ranges) hopeless(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Add, ir.Sub, ir.Xor:
+		return v.Flags == 0 && (r.unknown(v.Args[0]) || r.unknown(v.Args[1]))
+	case ir.Rotl, ir.Trunc:
+		return r.unknown(v.Args[0])
+	case ir.And, ir.Or:
+		return r.unknown(v.Args[0]) && r.unknown(v.Args[1])
+	}
+	return false
+}
+
+// define records v's range, and returns its bits if it is a constant.
+func (r *Ranges) define(v *ir.Value) (n uint64, constant bool) {
+	if r.hopeless(v) {
+		return 0, false
+	}
 	fact, flags := r.compute(v)
 	v.Flags = flags
-	*at(&r.facts, v.ID) = fact
-	return fact
+	if v.Block == nil || fact != anything(v.Type) {
+		*at(&r.facts, v.ID) = fact
+	}
+	return fact.ULo, fact.isConst()
 }
 
 func (r *Ranges) operand(v *ir.Value, i int) Range { return r.Of(v.Args[i].Resolve()) }

@@ -17,6 +17,9 @@ func ExpandMemory(f *ir.Func) bool {
 		return false
 	}
 	unit := func(v *ir.Value) ir.Type { return filler(int(alignAt(v.Align, 0)), 4) }
+	slices.SortStableFunc(f.Entry().Values, func(v, w *ir.Value) int { // the entry may be split
+		return int(truth(w.Op == ir.Alloca)) - int(truth(v.Op == ir.Alloca))
+	})
 	for _, b := range f.Blocks {
 		for i, v := range slices.Backward(b.Values) {
 			if isBulk(v) && int(v.Imm) > maxUnrolledMoves*unit(v).Size() {

@@ -149,8 +149,8 @@ func (s *simplifier) visit(v *ir.Value) *ir.Value {
 		v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
 	}
 	if v.Type.IsInt() {
-		if fact := s.define(v); fact.isConst() {
-			return s.f.Const(v.Type, fact.ULo)
+		if n, ok := s.define(v); ok {
+			return s.f.Const(v.Type, n)
 		}
 	}
 	if s.depth < maxDepth {
@@ -171,8 +171,8 @@ func (s *simplifier) visitPhi(v *ir.Value) *ir.Value {
 		return w
 	}
 	if v.Type.IsInt() {
-		if fact := s.define(v); fact.isConst() {
-			return s.f.Const(v.Type, fact.ULo)
+		if n, ok := s.define(v); ok {
+			return s.f.Const(v.Type, n)
 		}
 	}
 	return s.share(v, v.Block.ID)

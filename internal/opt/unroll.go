@@ -7,8 +7,8 @@ import (
 )
 
 // A loop's trips are counted by running its exit tests on constants, so any counter will do: one that
-// halves, or one that goes from x-1 to x+1. That many copies of the body are then peeled off, and
-// Simplify folds their tests and drops the loop, which nothing reaches any more.
+// halves, or one that goes from x-1 to x+1. That many copies of the body are then peeled off, without
+// those tests, and nothing reaches the loop any more.
 
 const (
 	maxUnrolled      = 400 // operations, for a loop that only saves its branches
@@ -29,7 +29,7 @@ func Unroll(f *ir.Func, hints Hints) (changed bool) {
 			u := &unroller{cycle: newCycle(nest, loop)}
 			if !waits[loop] && u.plan(dom, budget) {
 				plans, waits[loop] = append(plans, u), true
-				budget -= (u.trips - 1) * sizeOf(loop.Blocks)
+				budget -= (len(u.turns) - 1) * sizeOf(loop.Blocks)
 			}
 			waits[loop.Parent] = waits[loop.Parent] || waits[loop]
 		}
@@ -49,11 +49,16 @@ func Unroll(f *ir.Func, hints Hints) (changed bool) {
 
 type unroller struct {
 	*cycle
-	trips int
-	last  *ir.Block // where the last trip leaves
+	turns [][]turn // by trip
 	phis  []*ir.Value
 	state []term // of each phi, on the trip being counted
 	clues int    // comparisons that counting could decide
+}
+
+// turn is a branch whose way is known.
+type turn struct {
+	block *ir.Block
+	edge  int
 }
 
 // term is base + n, where a nil base is zero.
@@ -110,11 +115,13 @@ func (u *unroller) count(tests []*ir.Block, most int) bool {
 	for i, phi := range u.phis {
 		u.state[i] = u.eval(phi.Args[u.entry], depth)
 	}
-	for u.trips = 1; u.trips <= most; u.trips++ {
-		u.clues = 0
-		for _, u.last = range tests {
-			if t := u.eval(u.last.Args[0], depth); t.known && t.base == nil && int(1-t.n) == u.exitEdge(u.last) {
-				return true
+	for trip := range most {
+		u.clues, u.turns = 0, append(u.turns, nil)
+		for _, b := range tests {
+			if t := u.eval(b.Args[0], depth); t.known && t.base == nil {
+				if u.turns[trip] = append(u.turns[trip], turn{b, int(1 - t.n)}); int(1-t.n) == u.exitEdge(b) {
+					return true
+				}
 			}
 		}
 		if u.clues == 0 {
@@ -178,13 +185,19 @@ func (t *copyTables) twin(v *ir.Value) *ir.Value {
 
 func (u *unroller) unroll(t *copyTables) {
 	f := u.Header.Func
-	for range u.trips {
+	var decided []turn
+	for _, turns := range u.turns {
 		at(&t.values, int32(f.NumValues()))
 		at(&t.blocks, int32(f.NumBlocks()))
 		f.CopyBlocks(u.Blocks, t.values, t.blocks)
 		u.peel(t)
+		for _, known := range turns {
+			decided = append(decided, turn{t.blocks[known.block.ID], known.edge})
+		}
 	}
-	keepEdge(t.blocks[u.last.ID], u.exitEdge(u.last))
+	for _, known := range slices.Backward(decided) {
+		keepEdge(known.block, known.edge)
+	}
 	for _, b := range u.Blocks {
 		t.blocks[b.ID] = nil
 		for _, v := range b.Values {
