@@ -118,6 +118,23 @@ func TestArgumentsByValue(t *testing.T) {
 	}
 }
 
+func TestAccessesCarryTheirAlignment(t *testing.T) {
+	m := lower(t, build(t, `
+		struct inner { long a[2]; float4 v; };
+		struct __attribute__((packed, aligned(4))) outer { char c; long odd; char d; struct inner in; short e; long f; };
+		typedef int loose __attribute__((aligned(1)));
+		kernel void k(global struct outer *p, global struct inner *q, global loose *r, int i) {
+			p[i].odd = p->in.a[i] = p->in.v.y = p->f = q[i].a[i] = r[i] = 0;
+		}`, ""), "k")
+	var got []uint16
+	for _, store := range values(m, ir.Store) {
+		got = append(got, store.Align)
+	}
+	if want := []uint16{1, 8, 4, 2, 2, 1}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestHints(t *testing.T) {
 	m := lower(t, build(t, `
 		__attribute__((noinline)) int slow(int n) { return n; }

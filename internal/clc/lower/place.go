@@ -12,12 +12,32 @@ type place struct {
 	addr     *ir.Value  // nil for a variable
 	variable ir.Var
 	space    ir.Space
+	packed   int        // the alignment of addr where that may be less than t's, or 0
 	lanes    *tree.Expr // the Lanes that picks them, or nil
 }
 
 func (p place) unqualified() place {
 	p.t = p.t.Value()
 	return p
+}
+
+func (p place) align() int {
+	if p.packed != 0 {
+		return min(p.packed, p.t.Align())
+	}
+	return p.t.Align()
+}
+
+// inner is a place of type t at addr, which is a multiple of stride bytes into p.
+func (p place) inner(t types.Type, addr *ir.Value, stride int) place {
+	stride |= p.align()
+	return place{t: t, addr: addr, space: p.space, packed: stride & -stride}
+}
+
+// access completes a load or a store of p.
+func (p place) access(v *ir.Value) *ir.Value {
+	v.Flags, v.Align = p.flags(), min(v.Align, uint16(p.align()))
+	return v
 }
 
 func (p place) flags() ir.Flags {
@@ -82,18 +102,16 @@ func (f *function) place(e *tree.Expr) place {
 		p.lanes = e
 		return p
 	}
-	p := f.place(e.Args[0])
-	if p.t = e.Type; !e.Args[1].IsZero() {
-		offset := f.value(e.Args[1])
-		f.at(e.Pos)
-		p.addr = f.Emit(ir.PtrAdd, ir.Ptr, p.addr, offset)
+	p, offset := f.place(e.Args[0]), f.value(e.Args[1])
+	if f.at(e.Pos); offset.Op == ir.Const {
+		return f.part(p, e.Type, int(offset.Int()))
 	}
-	return p
+	return p.inner(e.Type, f.Emit(ir.PtrAdd, ir.Ptr, p.addr, offset), e.Type.Size())
 }
 
 // part is the object of type t that many bytes into p.
 func (f *function) part(p place, t types.Type, offset int) place {
-	return place{t: t.Inside(p.t), addr: f.Offset(p.addr, int64(offset)), space: p.space}
+	return p.inner(t.Inside(p.t), f.Offset(p.addr, int64(offset)), offset)
 }
 
 func (f *function) lane(p place, i int) place { return f.part(p, p.t.Elem(), i*p.t.Kind.Size()) }
@@ -108,8 +126,8 @@ func (f *function) load(p place) *ir.Value {
 	if p.addr == nil {
 		return f.Get(p.variable)
 	}
-	v := f.Load(stored(p.t), p.space, p.addr)
-	if v.Flags = p.flags(); p.t.Kind == types.Bool {
+	v := p.access(f.Load(stored(p.t), p.space, p.addr))
+	if p.t.Kind == types.Bool {
 		return f.BinaryInt(ir.Ne, v, 0)
 	}
 	return v
@@ -125,7 +143,7 @@ func (f *function) store(p place, v *ir.Value) {
 		if p.t.Kind == types.Bool {
 			v = f.Emit(ir.ZExt, ir.I8, v)
 		}
-		f.Store(p.space, p.addr, v).Flags = p.flags()
+		p.access(f.Store(p.space, p.addr, v))
 	}
 }
 
@@ -182,14 +200,14 @@ func (f *function) swizzle(v *ir.Value, picks *tree.Expr) *ir.Value {
 func (f *function) copy(to, from place) {
 	if size := from.t.Size(); size > 0 {
 		v := f.EmitImm(ir.MemCopy, ir.Void, uint64(size), to.addr, from.addr)
-		v.Space, v.Aux, v.Align, v.Flags = to.space, from.space, uint16(from.t.Align()), to.flags()|from.flags()
+		v.Space, v.Aux, v.Align, v.Flags = to.space, from.space, uint16(min(to.align(), from.align())), to.flags()|from.flags()
 	}
 }
 
 func (f *function) zero(p place, size int) {
 	if size > 0 {
 		v := f.EmitImm(ir.MemZero, ir.Void, uint64(size), p.addr)
-		v.Space, v.Align = p.space, uint16(p.t.Align())
+		v.Space, v.Align = p.space, uint16(p.align())
 	}
 }
 
