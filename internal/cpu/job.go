@@ -64,7 +64,7 @@ func newJob() *job {
 	idle.Lock()
 	defer idle.Unlock()
 	if len(idle.jobs) == 0 {
-		return &job{bell: bell{sound: make(chan struct{}, 1)}}
+		return new(job)
 	}
 	j := idle.jobs[len(idle.jobs)-1]
 	idle.jobs = idle.jobs[:len(idle.jobs)-1]

@@ -3,6 +3,8 @@ package cpu
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/clove-cl/clove/internal/native"
 )
 
 // worker is a goroutine of the pool. It starts when it is first offered a job.
@@ -23,7 +25,7 @@ func (w *worker) offer(s *seat) bool {
 		return false
 	}
 	if !w.alive {
-		w.alive, w.bell.sound = true, make(chan struct{}, 1)
+		w.alive = true
 		go w.serve()
 	}
 	w.bell.ring()
@@ -55,7 +57,7 @@ const spinTime = 100 * time.Microsecond
 // bell lets one goroutine wait for a condition that others bring about.
 type bell struct {
 	asleep atomic.Bool
-	sound  chan struct{} // holds one
+	gate   native.Gate
 }
 
 // wait returns once ready is true, or sooner if a ring was late.
@@ -69,14 +71,14 @@ func (b *bell) wait(spins bool, ready func() bool) {
 	}
 	b.asleep.Store(true)
 	if !ready() || !b.asleep.CompareAndSwap(true, false) {
-		<-b.sound
+		b.gate.Pass()
 	}
 }
 
 // ring follows a change of the condition.
 func (b *bell) ring() {
 	if b.asleep.Load() && b.asleep.CompareAndSwap(true, false) {
-		b.sound <- struct{}{}
+		b.gate.Open()
 	}
 }
 
