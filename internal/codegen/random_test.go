@@ -101,6 +101,12 @@ func (g *generator) expr(t ir.Type, depth int) *ir.Value {
 		return g.Select(sub(pickOne(g.r, []ir.Type{ir.I1, t.Of(ir.I1), t.Of(ir.I1)})), sub(t), sub(t))
 	case choice < 7 && t.IsInt():
 		return g.Binary(ir.And+ir.Op(g.r.IntN(3)), g.expr(t, depth-1), sub(t))
+	case choice == 7 && t.IsInt() && !isMask:
+		sum := sub(t)
+		for range 1 + g.r.IntN(4) {
+			sum = g.Binary(ir.Add, sum, sub(t))
+		}
+		return sum
 	case choice < 9 && t.IsInt():
 		return g.Not(sub(t))
 	case choice < 9 && t.Elem() != ir.F16:
@@ -113,6 +119,8 @@ func (g *generator) expr(t ir.Type, depth int) *ir.Value {
 	case choice == 10 && t != vec:
 		return g.EmitImm(ir.Extract, t, g.r.Uint64N(uint64(g.lanes)), sub(vec))
 	case t != vec || isMask:
+	case choice == 14:
+		return g.Emit(ir.Splat, t, g.EmitImm(ir.Extract, t.Elem(), g.r.Uint64N(2), sub(t)))
 	case choice == 10:
 		return g.shuffle(sub(t), sub(t), g.r.Perm(2 * g.lanes)[:g.lanes])
 	case choice == 11:

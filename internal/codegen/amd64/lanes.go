@@ -32,6 +32,8 @@ func (s *selector) rearrange(v *ir.Value) {
 func (s *selector) splat(t ir.Type, x *ir.Value) mach.Inst {
 	op := broadcastOf(t)
 	switch {
+	case x.Op == ir.Extract && x.Imm == 0:
+		return regs(op, t, 0, s.Reg(x.Args[0]), 0)
 	case x.Type.IsFloat() || s.folds(op, x):
 		return s.unary(op, t, x)
 	case s.avx512:

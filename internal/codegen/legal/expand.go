@@ -104,6 +104,9 @@ func (r *rewriter) normalise(v *ir.Value) *ir.Value {
 		if last := len(args) - 1; last > 0 && args[last].Type.Elem() == ir.I1 && MaskOf(v) == nil {
 			v.Args = args[:last]
 		}
+		if v.Op == ir.Store && MaskOf(v) != nil && r.target.SlowMaskedStores && !r.Block.Cold {
+			return r.unlessFull(v, func() *ir.Value { return r.like(v, ir.Void, args...) })
+		}
 	case ir.Atomic:
 		if v.Space == ir.Local || v.Space == ir.Private {
 			return r.unsharedAtomic(v)

@@ -1,6 +1,7 @@
 // Package legal rewrites vectorised IR until a target's selector has an instruction or two for
-// every value. Up to four sweeps do it, each skipped when it has nothing to do:
+// every value. Up to five sweeps do it, each skipped when it has nothing to do:
 //
+//   - balance shortens chains of additions;
 //   - promote holds I8, I16 and F16 in I32, whose upper bits are then arbitrary;
 //   - expand replaces the operations that the target lacks by simpler ones;
 //   - widenMasks, where masks have no registers, makes them integer lanes of all zeros or all ones;
@@ -32,8 +33,9 @@ const (
 
 // Target is what the sweeps need to know of a machine.
 type Target struct {
-	VectorBytes int
-	MaskRegs    bool
+	VectorBytes      int
+	MaskRegs         bool
+	SlowMaskedStores bool // so that a test for a full mask pays
 	// Has reports whether the selector takes v, or its halves if it is wider than a register.
 	Has func(v *ir.Value) bool
 }
@@ -42,8 +44,9 @@ type Target struct {
 // edges that close loops go backwards and each loop is contiguous.
 func Rewrite(f *ir.Func, t *Target) *ir.LoopNest {
 	r := &rewriter{Builder: ir.Builder{Func: f}, target: t}
-	original := f.NumValues()
 	f.Reorder()
+	r.balance()
+	original := f.NumValues()
 	if r.mentions(isNarrow) {
 		r.promote()
 	}

@@ -6,18 +6,24 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
+// unlessFull does the masked load or store v without its mask if that is full, and otherwise by partial.
+func (r *rewriter) unlessFull(v *ir.Value, partial func() *ir.Value) *ir.Value {
+	whole := func() *ir.Value { return r.like(v, v.Type, v.Args[:len(v.Args)-1]...) }
+	return r.either(r.op(ir.All, ir.I1, MaskOf(v)), whole, partial)
+}
+
 // maskedAccess expands a contiguous load or store whose mask the target cannot honour.
 func (r *rewriter) maskedAccess(v *ir.Value) *ir.Value {
-	mask, t := MaskOf(v), Data(v).Type
-	return r.either(r.op(ir.All, ir.I1, mask), func() *ir.Value {
-		return r.like(v, v.Type, v.Args[:len(v.Args)-1]...)
-	}, func() *ir.Value {
-		offsets := make([]uint64, t.Lanes())
-		for i := range offsets {
-			offsets[i] = uint64(i * Stored(v).Size())
-		}
-		return r.laneAccesses(v, r.ConstVec(t.Of(ir.I64), offsets), 0)
-	})
+	t := Data(v).Type
+	offsets := make([]uint64, t.Lanes())
+	for i := range offsets {
+		offsets[i] = uint64(i * Stored(v).Size())
+	}
+	byLanes := func() *ir.Value { return r.laneAccesses(v, r.ConstVec(t.Of(ir.I64), offsets), 0) }
+	if r.Block.Cold {
+		return byLanes()
+	}
+	return r.unlessFull(v, byLanes)
 }
 
 func (r *rewriter) scatteredAccess(v *ir.Value) *ir.Value {
