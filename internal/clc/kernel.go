@@ -1,6 +1,7 @@
 package clc
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/clove-cl/clove/internal/clc/tree"
@@ -48,7 +49,7 @@ func (u *Unit) kernels(base source.Pos) (kernels []*Kernel) {
 		}
 		k := &Kernel{
 			Name: o.Name, Pos: base + o.Pos, Params: make([]Param, len(o.Params)), Unit: u, object: o,
-			Attributes: strings.Join(o.Text, " "), RequiredSize: o.RequiredSize, SizeHint: o.SizeHint,
+			Attributes: attributeText(&o.Attributes), RequiredSize: o.RequiredSize, SizeHint: o.SizeHint,
 			UniformGroups: u.Options.Version < 200 || u.Options.UniformWorkGroupSize,
 		}
 		for i, p := range o.Params {
@@ -57,6 +58,20 @@ func (u *Unit) kernels(base source.Pos) (kernels []*Kernel) {
 		kernels = append(kernels, k)
 	}
 	return kernels
+}
+
+func attributeText(a *tree.Attributes) string {
+	var list []string
+	if s := a.RequiredSize; s[0] != 0 {
+		list = append(list, fmt.Sprintf("reqd_work_group_size(%d,%d,%d)", s[0], s[1], s[2]))
+	}
+	if s := a.SizeHint; s[0] != 0 {
+		list = append(list, fmt.Sprintf("work_group_size_hint(%d,%d,%d)", s[0], s[1], s[2]))
+	}
+	if a.TypeHint != "" {
+		list = append(list, "vec_type_hint("+a.TypeHint+")")
+	}
+	return strings.Join(list, " ")
 }
 
 func describe(o *tree.Object) Param {

@@ -47,6 +47,8 @@ func TestLimitsAreNamed(t *testing.T) {
 		{"private memory", "void f(void) { char a[3 << 20]; }" + inKernel("char a[3 << 20]; f();")},
 		{"local memory", inKernel("local char a[1 << 30]; *p = *a;")},
 		{"variables are larger", "constant char a[] = {[1 << 29] = 1};"},
+		{"variables are larger", "constant struct { char a[1 << 20]; } s = {" + strings.Repeat(".a = {[1 << 19] = 1},", 300) + "};"},
+		{"expanded source", "#define S \"" + strings.Repeat("s", 1<<20) + "\"\n" + inKernel(strings.Repeat("S;", 200))},
 		{"range designators", "constant char a[] = {[0 ... 1 << 27] = 1};"},
 		{"calls are nested", "void f0(void) {}" + numbered("void f%[2]d(void) { f%[1]d(); }", 2000) + inKernel("f2000();")},
 		{"more overloads", numbered("void __attribute__((overloadable)) f(int (*a)[%d]);", 2000)},

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -39,9 +38,8 @@ func IsAttribute(name string) bool {
 	return slices.Contains(honoured[:], name) || slices.Contains(harmless[:], name)
 }
 
-// attributes reads any __attribute__((...)) and reports whether there was one. Those that make vectors
-// change *t, where that is not nil.
-func (p *parser) attributes(a *sema.Attributes, t *types.Type) bool {
+// attributes reads any __attribute__((...)) and reports whether there was one.
+func (p *parser) attributes(a *sema.Attributes) bool {
 	found := p.keyword() == kwAttribute
 	for p.keyword() == kwAttribute {
 		p.next()
@@ -49,7 +47,7 @@ func (p *parser) attributes(a *sema.Attributes, t *types.Type) bool {
 		p.expect(token.LParen)
 		for more := true; more; more = p.accept(token.Comma) {
 			if p.tok.Kind == token.Ident {
-				p.attribute(a, t)
+				p.attribute(a)
 			}
 		}
 		p.expect(token.RParen)
@@ -58,7 +56,7 @@ func (p *parser) attributes(a *sema.Attributes, t *types.Type) bool {
 	return found
 }
 
-func (p *parser) attribute(a *sema.Attributes, t *types.Type) {
+func (p *parser) attribute(a *sema.Attributes) {
 	pos := p.tok.Pos
 	switch name := plainName(p.word()); name {
 	case "packed":
@@ -80,26 +78,20 @@ func (p *parser) attribute(a *sema.Attributes, t *types.Type) {
 			a.Unroll = p.unrollCount()
 			p.expect(token.RParen)
 		}
-	case "ext_vector_type", "vector_size":
-		lanes, ok := p.Integer(p.parenthesised())
-		if t == nil {
-			p.Errorf(pos, "'%s' attribute must follow a type", name)
-		} else if ok {
-			if name == "vector_size" {
-				lanes /= int64(max(1, t.Size()))
-			}
-			*t = p.VectorOf(*t, lanes, pos)
-		}
+	case "ext_vector_type":
+		a.Lanes = p.positive(p.parenthesised(), name)
+	case "vector_size":
+		a.VectorBytes = p.positive(p.parenthesised(), name)
 	case "reqd_work_group_size":
-		a.RequiredSize = p.groupSize(a, name)
+		a.RequiredSize = p.groupSize(name)
 	case "work_group_size_hint":
-		a.SizeHint = p.groupSize(a, name)
+		a.SizeHint = p.groupSize(name)
 	case "vec_type_hint":
 		hint := p.parenthesisedType()
 		if hint.Kind != types.Invalid && (!hint.Kind.IsArithmetic() || hint.Kind == types.Bool) {
 			p.Errorf(pos, "a non-vector or non-vectorizable scalar type is an invalid argument to attribute 'vec_type_hint'")
 		}
-		a.Text = append(slices.Clip(a.Text), fmt.Sprintf("%s(%s)", name, hint.Name()))
+		a.TypeHint = hint.Name()
 	default:
 		if !IsAttribute(name) {
 			p.Warnf("unknown-attributes", pos, "unknown attribute '%s' ignored", name)
@@ -123,7 +115,7 @@ func (p *parser) alignment(e *tree.Expr) int {
 	return 0
 }
 
-func (p *parser) groupSize(a *sema.Attributes, name string) (size [3]int) {
+func (p *parser) groupSize(name string) (size [3]int) {
 	pos := p.tok.Pos
 	args := p.popExprs(p.arguments())
 	if len(args) != len(size) {
@@ -131,12 +123,15 @@ func (p *parser) groupSize(a *sema.Attributes, name string) (size [3]int) {
 		return size
 	}
 	for i, e := range args {
-		n, ok := p.Integer(e)
-		if ok && (n <= 0 || n > sema.MaxObjectBytes) {
-			p.Errorf(e.Pos, "'%s' attribute must be greater than 0 and at most %d", name, sema.MaxObjectBytes)
-		}
-		size[i] = int(n)
+		size[i] = p.positive(e, name)
 	}
-	a.Text = append(slices.Clip(a.Text), fmt.Sprintf("%s(%d,%d,%d)", name, size[0], size[1], size[2]))
 	return size
+}
+
+func (p *parser) positive(e *tree.Expr, attribute string) int {
+	n, ok := p.Integer(e)
+	if ok && (n <= 0 || n > sema.MaxObjectBytes) {
+		p.Errorf(e.Pos, "'%s' attribute must be greater than 0 and at most %d", attribute, sema.MaxObjectBytes)
+	}
+	return int(n)
 }

@@ -115,7 +115,11 @@ type derivation struct {
 
 func (p *parser) declarator(d sema.Decl, how naming) sema.Decl {
 	var buffer [2]derivation
-	for _, step := range slices.Backward(p.derivations(buffer[:0], &d, how)) {
+	steps := p.derivations(buffer[:0], &d, how)
+	if lanes := max(d.Lanes, d.VectorBytes/max(1, d.Type.Size())); d.Lanes+d.VectorBytes > 0 && d.Type.Kind != types.Invalid {
+		d.Type = p.VectorOf(d.Type, int64(lanes), d.Pos)
+	}
+	for _, step := range slices.Backward(steps) {
 		switch d.Params = step.params; step.kind {
 		case types.Pointer:
 			d.Type = p.Qualify(p.PointerTo(d.Type, step.pos), step.qualifiers, step.pos)
@@ -132,15 +136,15 @@ func (p *parser) declarator(d sema.Decl, how naming) sema.Decl {
 func (p *parser) derivations(steps []derivation, d *sema.Decl, how naming) []derivation {
 	p.nest()
 	defer p.unnest()
-	p.attributes(&d.Attributes, &d.Type)
+	p.attributes(&d.Attributes)
 	if p.tok.Kind == token.Mul {
 		pointer := derivation{kind: types.Pointer, pos: p.next().Pos}
-		for p.qualifier(&pointer.qualifiers) || p.attributes(&d.Attributes, nil) {
+		for p.qualifier(&pointer.qualifiers) || p.attributes(&d.Attributes) {
 			continue
 		}
 		return append(p.derivations(steps, d, how), pointer)
 	}
-	switch next := p.peek(1); {
+	switch next := p.peek(); {
 	case isName(p.tok) && how != abstract:
 		d.Pos = p.tok.Pos
 		d.Name = p.next().Sym
@@ -158,7 +162,7 @@ func (p *parser) derivations(steps []derivation, d *sema.Decl, how naming) []der
 			steps = append(steps, p.parameters())
 		}
 	}
-	p.attributes(&d.Attributes, &d.Type)
+	p.attributes(&d.Attributes)
 	return steps
 }
 

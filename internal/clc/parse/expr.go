@@ -75,7 +75,7 @@ func (p *parser) unary() (x *tree.Expr) {
 		p.next()
 		x = p.Unary(tok.Kind, p.unary(), tok.Pos)
 	case token.LParen:
-		if p.startsType(p.peek(1)) {
+		if p.startsType(p.peek()) {
 			x = p.cast(p.parenthesisedType(), tok.Pos)
 			break
 		}
@@ -100,7 +100,7 @@ func (p *parser) cast(t types.Type, pos source.Pos) *tree.Expr {
 	case p.tok.Kind == token.LBrace:
 		init := p.initializer()
 		return p.postfix(p.CompoundLiteral(t, &init, pos))
-	case t.IsVector() && p.tok.Kind == token.LParen && !p.startsType(p.peek(1)) && p.peek(1).Kind != token.LBrace:
+	case t.IsVector() && p.tok.Kind == token.LParen && !p.startsType(p.peek()) && p.peek().Kind != token.LBrace:
 		base := p.arguments()
 		if len(p.exprs) == base+1 && p.exprs[base].Op == tree.Callee {
 			return p.Cast(t, p.postfix(p.popExprs(base)[0]), pos)
@@ -152,8 +152,15 @@ func (p *parser) postfix(x *tree.Expr) *tree.Expr {
 }
 
 func (p *parser) member(x *tree.Expr, arrow bool) *tree.Expr {
-	name := p.name()
-	return p.Member(x, p.Table.Name(name.Sym), arrow, name.Pos)
+	pos := p.tok.Pos
+	return p.Member(x, p.fieldName(), arrow, pos)
+}
+
+func (p *parser) fieldName() string {
+	if !isName(p.tok) {
+		p.fail("expected identifier")
+	}
+	return p.word()
 }
 
 func (p *parser) primary() *tree.Expr {
@@ -194,9 +201,7 @@ func (p *parser) stringLiteral() string {
 		if err != nil {
 			p.Errorf(pos, "%v", err)
 		}
-		if joined.WriteString(text); joined.Len() > source.MaxSize {
-			p.fail("string literal is longer than the limit of %d MiB", source.MaxSize>>20)
-		}
+		joined.WriteString(text)
 	}
 	return joined.String()
 }
@@ -255,7 +260,7 @@ func (p *parser) keywordExpression() (x *tree.Expr) {
 func (p *parser) measure(m sema.Measure, pos source.Pos) *tree.Expr {
 	outer := p.Enter(sema.Unevaluated)
 	var x *tree.Expr
-	if p.tok.Kind != token.LParen || !p.startsType(p.peek(1)) {
+	if p.tok.Kind != token.LParen || !p.startsType(p.peek()) {
 		x = p.MeasureExpr(m, p.unary(), pos)
 	} else if t := p.parenthesisedType(); p.tok.Kind == token.LBrace {
 		x = p.MeasureExpr(m, p.cast(t, pos), pos)
@@ -319,7 +324,7 @@ func (p *parser) designators() (list []sema.Designator) {
 	for p.tok.Kind == token.Dot || p.tok.Kind == token.LBrack {
 		d := sema.Designator{Pos: p.tok.Pos}
 		if p.next().Kind == token.Dot {
-			d.Field = p.Table.Name(p.name().Sym)
+			d.Field = p.fieldName()
 		} else {
 			d.First, d.Last = p.constantRange()
 			p.expect(token.RBrack)

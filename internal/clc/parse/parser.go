@@ -19,6 +19,7 @@ type parser struct {
 	tokens     []token.Token
 	at         int
 	tok        token.Token // tokens[at]
+	spelt      int         // bytes that word has returned
 	skipBodies bool
 	last       *tree.Object // the function defined last
 
@@ -93,15 +94,24 @@ func (p *parser) next() token.Token {
 	return tok
 }
 
-// peek returns the token that is n after the current one.
-func (p *parser) peek(n int) token.Token {
-	i := p.at
-	for ; n > 0 && p.tokens[i].Kind != token.EOF; n-- {
-		for i++; p.tokens[i].Kind == token.Pragma; {
-			i = p.pastPragma(i)
-		}
+// peek returns the token after the current one.
+func (p *parser) peek() token.Token {
+	i := min(p.at+1, len(p.tokens)-1)
+	for p.tokens[i].Kind == token.Pragma {
+		i = p.pastPragma(i)
 	}
 	return p.tokens[i]
+}
+
+// word returns the spelling of the current token and moves on. Macros can repeat a very long one.
+func (p *parser) word() string {
+	text := p.Table.Text(p.tok)
+	if p.spelt += len(text); p.spelt > source.MaxSize {
+		p.Log.Fatalf(p.tok.Pos, "expanded source is larger than the limit of %d MiB", source.MaxSize>>20)
+		panic(syntaxError{})
+	}
+	p.next()
+	return text
 }
 
 func (p *parser) keyword() keyword { return keywordOf(p.tok) }

@@ -27,8 +27,6 @@ func (p *parser) applyPragmas() {
 	p.seek(resume)
 }
 
-func (p *parser) word() string { return p.Table.Text(p.next()) }
-
 func (p *parser) pragma() {
 	switch p.word() {
 	case "OPENCL", "STDC":
@@ -72,7 +70,7 @@ func (p *parser) loopPragma() {
 
 func (p *parser) packPragma() {
 	state := &p.pragmas
-	if p.peek(1).Kind == token.RParen {
+	if p.peek().Kind == token.RParen {
 		state.pack = 0
 	}
 	for p.tok.Kind != token.PragmaEnd && !p.done() {

@@ -17,7 +17,7 @@ func (p *parser) startsType(tok token.Token) bool {
 
 // startsDeclaration also takes two names in a row, of which the first must be a mistaken type.
 func (p *parser) startsDeclaration() bool {
-	return p.startsType(p.tok) || isName(p.tok) && isName(p.peek(1)) && p.peek(1).Flags&token.LineStart == 0
+	return p.startsType(p.tok) || isName(p.tok) && isName(p.peek()) && p.peek().Flags&token.LineStart == 0
 }
 
 // typeWords collects the words that make a base type.
@@ -64,7 +64,7 @@ func (p *parser) specifiers(leading sema.Attributes) sema.Decl {
 	d := sema.Decl{Pos: p.tok.Pos, Attributes: leading}
 	var words typeWords
 	var qualifiers sema.Qualifiers
-	for p.qualifier(&qualifiers) || p.typeWord(&words) || p.otherSpecifier(&d, &words) {
+	for p.qualifier(&qualifiers) || p.typeWord(&words) || p.otherSpecifier(&d) {
 		continue
 	}
 	t, ok := words.resolve()
@@ -120,7 +120,7 @@ func (p *parser) typeWord(w *typeWords) bool {
 		return false
 	default:
 		t, ok := p.TypeName(p.tok.Sym)
-		if next := p.peek(1).Kind; !ok && next != token.Ident && next != token.Mul {
+		if next := p.peek().Kind; !ok && next != token.Ident && next != token.Mul {
 			return false
 		} else if !ok {
 			p.Errorf(p.tok.Pos, "unknown type name '%s'", p.Table.Text(p.tok))
@@ -133,7 +133,7 @@ func (p *parser) typeWord(w *typeWords) bool {
 
 // typeOperand reads a type or an expression in parentheses.
 func (p *parser) typeOperand() types.Type {
-	if p.startsType(p.peek(1)) {
+	if p.startsType(p.peek()) {
 		return p.parenthesisedType()
 	}
 	outer := p.Enter(sema.Unevaluated)
@@ -145,7 +145,7 @@ func (p *parser) typeOperand() types.Type {
 	return t
 }
 
-func (p *parser) otherSpecifier(d *sema.Decl, w *typeWords) bool {
+func (p *parser) otherSpecifier(d *sema.Decl) bool {
 	switch kw := p.keyword(); kw {
 	case kwTypedef, kwExtern, kwStatic:
 		if d.Storage != sema.NoStorage {
@@ -159,19 +159,14 @@ func (p *parser) otherSpecifier(d *sema.Decl, w *typeWords) bool {
 	case kwKernel:
 		d.Kernel = true
 	case kwAlignas:
-		if p.next(); p.startsType(p.peek(1)) {
+		if p.next(); p.startsType(p.peek()) {
 			d.Align = max(d.Align, p.parenthesisedType().Align())
 		} else {
 			d.Align = max(d.Align, p.alignment(p.parenthesised()))
 		}
 		return true
 	case kwAttribute:
-		t, _ := w.resolve()
-		if p.attributes(&d.Attributes, &t); t.IsVector() && w.names == 0 {
-			*w = typeWords{names: 1}
-		}
-		w.named = t
-		return true
+		return p.attributes(&d.Attributes)
 	default:
 		return false
 	}
@@ -185,7 +180,7 @@ func (p *parser) tagged() types.Type {
 	alone := p.at == 0 || p.tokens[p.at-1].Kind != token.Ident
 	p.next()
 	attrs := sema.Attributes{Pack: p.pragmas.pack}
-	p.attributes(&attrs, nil)
+	p.attributes(&attrs)
 	var tag token.Sym
 	if p.tok.Kind != token.LBrace {
 		pos = p.tok.Pos
@@ -200,7 +195,7 @@ func (p *parser) tagged() types.Type {
 	t := p.Tag(kind, tag, sema.Defining, pos)
 	if !kind.IsRecord() {
 		enum := p.enumerators()
-		p.attributes(&attrs, nil)
+		p.attributes(&attrs)
 		return p.DefineEnum(t, tag, &enum, &attrs)
 	}
 	var members []sema.Decl
@@ -208,7 +203,7 @@ func (p *parser) tagged() types.Type {
 		p.recovering(func() { members = p.members(members) })
 	}
 	p.expect(token.RBrace)
-	p.attributes(&attrs, nil)
+	p.attributes(&attrs)
 	p.DefineRecord(t, members, &attrs, pos)
 	return t
 }
@@ -216,7 +211,7 @@ func (p *parser) tagged() types.Type {
 func (p *parser) enumerators() (enum sema.Enum) {
 	for more := true; more && p.tok.Kind != token.RBrace; more = p.accept(token.Comma) {
 		name := p.name()
-		p.attributes(&sema.Attributes{}, nil)
+		p.attributes(&sema.Attributes{})
 		var value *tree.Expr
 		if p.accept(token.Assign) {
 			value = p.conditional()

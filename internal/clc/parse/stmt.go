@@ -23,10 +23,10 @@ func (p *parser) block() (endsInValue bool, end source.Pos) {
 // statement reads a statement or a declaration, and reports whether it was an expression.
 func (p *parser) statement() (isExpression bool) {
 	p.nest()
-	p.labels()
+	labelled := p.labels()
 	var attrs sema.Attributes
 	attrs.Unroll, p.pragmas.unroll = p.pragmas.unroll, 0
-	p.attributes(&attrs, nil)
+	p.attributes(&attrs)
 	for p.keyword() == kwExtension {
 		p.next()
 	}
@@ -35,7 +35,7 @@ func (p *parser) statement() (isExpression bool) {
 		scope := p.OpenScope()
 		p.block()
 		p.CloseScope(scope)
-	case p.accept(token.Semicolon):
+	case p.accept(token.Semicolon), labelled && p.tok.Kind == token.RBrace:
 	case kwIf <= kw && kw <= kwAsm:
 		p.keywordStatement(kw, attrs.Unroll)
 	case p.startsDeclaration():
@@ -49,8 +49,8 @@ func (p *parser) statement() (isExpression bool) {
 	return isExpression
 }
 
-func (p *parser) labels() {
-	for {
+func (p *parser) labels() (found bool) {
+	for ; ; found = true {
 		p.applyPragmas()
 		switch kw, pos := p.keyword(), p.tok.Pos; {
 		case kw == kwCase || kw == kwDefault:
@@ -63,10 +63,10 @@ func (p *parser) labels() {
 				low, high := p.constantRange()
 				p.Case(p.cases, low, high, pos)
 			}
-		case isName(p.tok) && p.peek(1).Kind == token.Colon:
+		case isName(p.tok) && p.peek().Kind == token.Colon:
 			p.Label(p.next().Sym, pos)
 		default:
-			return
+			return found
 		}
 		p.expect(token.Colon)
 	}

@@ -19,9 +19,10 @@ const (
 	MaxExprDepth    = 30000
 	MaxTypeDepth    = 256
 	MaxObjectBytes  = 1 << 30
-	MaxStaticBytes  = 256 << 20 // of all the variables in a unit that are not private
+	MaxStaticBytes  = 256 << 20 // of a unit's global and constant data
 	MaxPrivateBytes = 4 << 20
 	MaxOverloads    = 1024
+	MaxMembers      = 1 << 20 // of all the structs and unions in a unit
 	MaxAlign        = 4096
 )
 
@@ -52,6 +53,7 @@ type Checker struct {
 	lastUser    map[*tree.Object]*tree.Body
 	strings     map[string]*tree.Object
 	staticBytes int
+	members     int
 	repeats     int // items made by range designators
 	reach       Reach
 

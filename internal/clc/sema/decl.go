@@ -21,10 +21,11 @@ const (
 // Attributes are what attributes and function specifiers say.
 type Attributes struct {
 	tree.Attributes
-	Align  int
-	Packed bool
-	Pack   int // the limit on members' alignment from #pragma pack, or 0
-	Unroll int
+	Align              int
+	Packed             bool
+	Pack               int // the limit on members' alignment from #pragma pack, or 0
+	Unroll             int
+	Lanes, VectorBytes int // that make a vector of the base type
 }
 
 // Decl is one declarator with its specifiers.
@@ -192,8 +193,10 @@ func (c *Checker) Initialize(o *tree.Object, init *Initializer) {
 	o.Align = max(o.Align, o.Type.Align())
 	if init != nil {
 		c.layOut(o)
-	} else if o.Defined && o.Type.Space == types.Global {
-		c.reserveStatic(o)
+		o.Init = []tree.Item{}
+	}
+	if o.Defined && o.Type.Space != types.Local {
+		c.reserveStatic(o.Type.Size()-len(o.Data), o.Pos)
 	}
 }
 
@@ -215,9 +218,9 @@ func (c *Checker) reserve(bytes int, pos source.Pos) {
 	}
 }
 
-func (c *Checker) reserveStatic(o *tree.Object) bool {
-	if c.staticBytes += o.Type.Size(); c.staticBytes > MaxStaticBytes && !c.Library {
-		c.Log.Fatalf(o.Pos, "program's variables are larger than the limit of %d MiB", MaxStaticBytes>>20)
+func (c *Checker) reserveStatic(bytes int, pos source.Pos) bool {
+	if c.staticBytes += bytes; c.staticBytes > MaxStaticBytes && !c.Library {
+		c.Log.Fatalf(pos, "program's variables are larger than the limit of %d MiB", MaxStaticBytes>>20)
 		return false
 	}
 	return true

@@ -190,6 +190,10 @@ func (c *Checker) DefineRecord(t types.Type, members []Decl, attrs *Attributes, 
 }
 
 func (c *Checker) declareField(tag *types.Tag, f *types.Field, index int, pos source.Pos) {
+	if c.members++; c.members > MaxMembers {
+		c.Log.Fatalf(pos, "structs and unions have more members than the limit of %d", MaxMembers)
+		return
+	}
 	if f.Name != "" && !tag.Declare(f.Name, index) {
 		c.Errorf(pos, "duplicate member '%s'", f.Name)
 	}

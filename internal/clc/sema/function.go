@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/clc/tree"
@@ -59,17 +60,8 @@ func (c *Checker) declareFunction(d *Decl) *tree.Object {
 func merge(into, from *tree.Attributes) {
 	into.Kernel, into.Inline = into.Kernel || from.Kernel, into.Inline || from.Inline
 	into.Overloadable, into.Inlining = into.Overloadable || from.Overloadable, max(into.Inlining, from.Inlining)
-	if from.RequiredSize[0] != 0 {
-		into.RequiredSize = from.RequiredSize
-	}
-	if from.SizeHint[0] != 0 {
-		into.SizeHint = from.SizeHint
-	}
-	for _, text := range from.Text {
-		if !slices.Contains(into.Text, text) {
-			into.Text = append(into.Text[:len(into.Text):len(into.Text)], text)
-		}
-	}
+	into.RequiredSize, into.SizeHint = cmp.Or(from.RequiredSize, into.RequiredSize), cmp.Or(from.SizeHint, into.SizeHint)
+	into.TypeHint = cmp.Or(from.TypeHint, into.TypeHint)
 }
 
 func (c *Checker) checkKernel(d *Decl) {

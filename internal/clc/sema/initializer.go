@@ -78,8 +78,7 @@ func (c *Checker) initialize(o *tree.Object, init *Initializer) {
 		}
 	}
 	if o.Class == tree.Auto && o.Type.IsAggregate() && o.Type.Size() <= MaxPrivateBytes && f.isTable() {
-		o.Data = make([]byte, f.end)
-		c.write(o, 0, o.Init)
+		c.layOut(o)
 	}
 }
 

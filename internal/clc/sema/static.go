@@ -1,84 +1,103 @@
 package sema
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/clc/tree"
 	"github.com/clove-cl/clove/internal/clc/types"
 )
 
-// layOut turns the Init of a Static into its Data and Relocs.
-func (c *Checker) layOut(o *tree.Object) {
-	if !c.reserveStatic(o) {
-		return
-	}
-	end := 0
-	for _, item := range o.Init {
-		end = max(end, item.Offset+item.Size)
-	}
-	o.Data = make([]byte, end)
-	c.write(o, 0, o.Init)
-	o.Init = []tree.Item{}
+// An image is the initial contents of an object, while they are being written.
+type image struct {
+	*Checker
+	data   []byte
+	relocs map[int]tree.Reloc // by offset
 }
 
-func (c *Checker) write(o *tree.Object, base int, items []tree.Item) {
+// layOut sets the Data and the Relocs of an object from its Init.
+func (c *Checker) layOut(o *tree.Object) {
+	end, written := 0, 0
+	for _, item := range o.Init {
+		end, written = max(end, item.Offset+item.Size), written+item.Size
+	}
+	if !c.reserveStatic(max(end, written), o.Pos) {
+		return
+	}
+	m := image{Checker: c, data: make([]byte, end)}
+	m.write(0, o.Init)
+	o.Data = m.data
+	if len(m.relocs) > 0 {
+		o.Relocs = slices.SortedFunc(maps.Values(m.relocs), func(a, b tree.Reloc) int { return cmp.Compare(a.Offset, b.Offset) })
+	}
+}
+
+func (m *image) write(base int, items []tree.Item) {
 	for _, item := range items {
 		at, e := base+item.Offset, item.Value
-		bytes := o.Data[at:][:item.Size]
-		if n := len(o.Relocs); n > 0 && o.Relocs[n-1].Offset+8 > at {
-			o.Relocs = slices.DeleteFunc(o.Relocs, func(r tree.Reloc) bool { return r.Offset+8 > at && r.Offset < at+item.Size })
-		}
+		bytes := m.data[at:][:item.Size]
+		clear(bytes)
+		m.dropRelocs(at-7, at+item.Size)
 		switch {
-		case e == nil:
-			clear(bytes)
-		case isBad(e):
+		case e == nil || isBad(e):
 		case e.Op == tree.Const:
 			size := e.Type.Kind.Size()
 			for i := range size * e.Type.Count() {
 				bytes[i] = byte(e.Lane(i/size) >> (8 * (i % size)))
 			}
 		case e.Op == tree.Load && e.Args[0].Op == tree.Temp:
-			c.write(o, at, e.Args[0].Object.Init)
-		case !copyStatic(o, at, item.Size, e) && !relocate(o, at, e):
-			c.Errorf(e.Pos, "initializer element is not a compile-time constant")
+			m.write(at, e.Args[0].Object.Init)
+		case !m.copyStatic(at, item.Size, e) && !m.relocate(at, e):
+			m.Errorf(e.Pos, "initializer element is not a compile-time constant")
 		}
 	}
 }
 
+func (m *image) dropRelocs(from, to int) {
+	if len(m.relocs) < to-from {
+		maps.DeleteFunc(m.relocs, func(at int, _ tree.Reloc) bool { return from <= at && at < to })
+		return
+	}
+	for at := from; at < to; at++ {
+		delete(m.relocs, at)
+	}
+}
+
+func (m *image) addReloc(r tree.Reloc) {
+	if m.relocs == nil {
+		m.relocs = map[int]tree.Reloc{}
+	}
+	m.relocs[r.Offset] = r
+}
+
 // copyStatic writes a value that is read from a constant or a compound literal.
-func copyStatic(o *tree.Object, at, size int, e *tree.Expr) bool {
+func (m *image) copyStatic(at, size int, e *tree.Expr) bool {
 	if e.Op != tree.Load {
 		return false
 	}
 	from, offset := staticAddress(e.Args[0])
-	if from == nil || from == o || from.Data == nil || offset < 0 || offset > int64(from.Type.Size()-size) ||
+	if from == nil || from.Data == nil || offset < 0 || offset > int64(from.Type.Size()-size) ||
 		from.Type.Space != types.Constant && from.Type.Quals&types.Const == 0 && from.Name != literalName {
 		return false
 	}
 	start := int(offset)
-	copy(o.Data[at:][:size], from.Data[min(start, len(from.Data)):])
-	for _, r := range from.Relocs {
-		if start <= r.Offset && r.Offset+8 <= start+size {
-			r.Offset += at - start
-			addReloc(o, r)
+	copy(m.data[at:][:size], from.Data[min(start, len(from.Data)):])
+	first, _ := slices.BinarySearchFunc(from.Relocs, start, func(r tree.Reloc, at int) int { return cmp.Compare(r.Offset, at) })
+	for _, r := range from.Relocs[first:] {
+		if r.Offset += at - start; r.Offset+8 > at+size {
+			break
 		}
+		m.addReloc(r)
 	}
 	return true
 }
 
-func relocate(o *tree.Object, at int, e *tree.Expr) bool {
+func (m *image) relocate(at int, e *tree.Expr) bool {
 	target, addend := staticAddress(e)
 	if target == nil || target.Type.Space == types.Local {
 		return false
 	}
-	addReloc(o, tree.Reloc{Offset: at, Target: target, Addend: addend})
+	m.addReloc(tree.Reloc{Offset: at, Target: target, Addend: addend})
 	return true
-}
-
-// addReloc keeps the highest offset last, so that write sees at once whether it overrides any.
-func addReloc(o *tree.Object, r tree.Reloc) {
-	o.Relocs = append(o.Relocs, r)
-	if n := len(o.Relocs); n > 1 && o.Relocs[n-2].Offset > r.Offset {
-		o.Relocs[n-2], o.Relocs[n-1] = r, o.Relocs[n-2]
-	}
 }

@@ -92,5 +92,5 @@ type Attributes struct {
 	Inlining     ir.Inlining
 	RequiredSize [3]int
 	SizeHint     [3]int
-	Text         []string // the attributes of a kernel that the host may ask for
+	TypeHint     string
 }

@@ -18,6 +18,7 @@ CONSTANT int *CONSTANT third = &primes[2];
 CONSTANT char *CONSTANT words[] = {"zero", "one" "two", "three" + 2};
 CONSTANT Item items[] = {{'a', 1.5, {1, 2, 3}}, 'b', 2.5, 4, 5, 6, [2].pair[1] = 8, 9, {.weight = -1}};
 CONSTANT struct ring { CONSTANT struct ring *next; int value; } rings[2] = {{&rings[1], 10}, {rings, 20}};
+CONSTANT int *CONSTANT overridden[] = {primes, primes + 1, [0] = 0};
 CONSTANT char grid[][4] = {"abc", "defg", {'h'}};
 CONSTANT int ranged[8] = {[1 ... 5] = 7, 9, [2] = 1};
 
@@ -46,6 +47,7 @@ static void tables(CONTEXT, int k) {
 		put_item(context, items[i]);
 	for (int i = 0; i < 12; i++)
 		put(grid[i / 4][i % 4]);
+	put(!overridden[0] + *overridden[1]);
 	const short fixed[] = {4, -5, 6};
 	int changed[100] = {[0 ... 98] = 3};
 	changed[k] = 1;

@@ -1,4 +1,5 @@
 typedef float pair __attribute__((ext_vector_type(2)));
+typedef __attribute__((vector_size(8))) short quad;
 constant int4 steps = (int4)(1, 2, (int2)(3, 4)) * 2;
 constant float4 splats[2] = {1, 2};
 constant struct { uchar tag; float3 at; } probes[] = {{1, {2, 3, 4}}, {5, (float3)(6, 7, 8)}};
@@ -12,7 +13,7 @@ kernel void literals(global int *failed, int one) {
 	CHECK(all((int2)(one > 0) == 1) && all((int2)(bool)one == -1));
 	CHECK(all(steps == v * 2) && steps.w == 8 && splats[one].z == 2 && probes[one].at.y == 7 && probes[0].at.z == 4);
 	pair p = {one, 2};
-	CHECK(length(p - (float2)(1, 2)) == 0 && sizeof(probes) == 64 && vec_step(float3) == 4 && vec_step(p) == 2);
+	CHECK(length(p - (float2)(1, 2)) == 0 && sizeof(probes) == 64 && vec_step(float3) == 4 && vec_step(p) + vec_step(quad) == 6);
 }
 
 kernel void components(global int *failed, int one) {
