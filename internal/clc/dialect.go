@@ -32,6 +32,7 @@ func (in *Input) dialect() sema.Dialect {
 		GlobalVariables:         in.version() == 200 || in.has("__opencl_c_program_scope_global_variables"),
 		SinglePrecisionConstant: in.Options.SinglePrecisionConstant,
 		Contract:                !in.Options.NoContract,
+		HasExtension:            in.has,
 		Muted:                   in.Options.Muted,
 	}
 }

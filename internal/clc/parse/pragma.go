@@ -30,9 +30,7 @@ func (p *parser) applyPragmas() {
 func (p *parser) pragma() {
 	switch p.word() {
 	case "OPENCL", "STDC":
-		if p.word() == "FP_CONTRACT" {
-			p.Contract = p.word() != "OFF"
-		}
+		p.standardPragma()
 	case "nounroll":
 		p.pragmas.unroll = 1
 	case "unroll":
@@ -43,6 +41,19 @@ func (p *parser) pragma() {
 		p.loopPragma()
 	case "pack":
 		p.packPragma()
+	}
+}
+
+func (p *parser) standardPragma() {
+	switch p.word() {
+	case "FP_CONTRACT":
+		p.Contract = p.word() != "OFF"
+	case "EXTENSION":
+		pos := p.tok.Pos
+		name := p.word()
+		if p.accept(token.Colon) && p.word() == "enable" && !p.Library && !p.HasExtension(name) {
+			p.Warnf("ignored-pragmas", pos, "unsupported OpenCL extension '%s' - ignoring", name)
+		}
 	}
 }
 

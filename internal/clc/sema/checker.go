@@ -35,8 +35,9 @@ type Dialect struct {
 	Contract                bool // a*b+c is fused
 	// Library is for the bodies of built-ins. Their names are not declared, any scalar combines with
 	// any vector, and casts may change address spaces.
-	Library bool
-	Muted   []string // names of warnings
+	Library      bool
+	Muted        []string // names of warnings
+	HasExtension func(name string) bool
 }
 
 // Checker checks one unit.

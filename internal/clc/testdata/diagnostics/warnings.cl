@@ -1,4 +1,8 @@
 // What clang only warns about still builds.
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION all : disable
+#pragma OPENCL EXTENSION cl_made_up : enable // warning: unsupported OpenCL extension
+
 int partial(int n) {
 	if (n)
 		return 1;
