@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
 )
 
 // analysis holds the shapes of a flow's values for one gang, and where its work-items part.
@@ -240,6 +241,9 @@ func (a *analysis) proven(v *ir.Value) (shape, bool) {
 	if (v.Op == ir.SExt || v.Op == ir.ZExt) && a.extendsSigned(v) {
 		return x, true
 	}
+	if v.Op.IsCompare() && a.inStep(v) {
+		return shape{kind: affine, rows: x.rows || a.of(v.Args[1]).rows || x.dy != a.of(v.Args[1]).dy}, true
+	}
 	n, ok := a.gang.lowBits(x)
 	if !ok || int(n) >= v.Args[0].Type.Bits() {
 		return shape{}, false
@@ -269,19 +273,35 @@ func (a *analysis) proven(v *ir.Value) (shape, bool) {
 	return shape{}, false
 }
 
-// extendsSigned reports whether an extension of an affine value steps as that does, from the base
-// extended with its sign. That is so if the lanes that need it are far enough from where signed
-// numbers wrap: the base may belong to a lane that is off, and be negative though they are not.
-func (a *analysis) extendsSigned(v *ir.Value) bool {
-	const room = math.MaxInt32 - 1<<31 + 1<<16 // what launch.MaxSmall leaves
-	from := v.Args[0]
-	s, r := a.of(from), a.ranges.Of(from)
-	margin := abs(s.dx)*int64(a.gang.width()) + abs(s.dy)*int64(a.gang.Rows)
-	if from.Type == ir.I32 && a.indexes[v.ID] && a.unit.Spec.SmallBuffers && margin < room {
-		return true
+// inStep reports whether a comparison is of two values that step alike, so that their bases decide
+// it. An ordering is then a signed one.
+func (a *analysis) inStep(v *ir.Value) bool {
+	x, y := a.of(v.Args[0]), a.of(v.Args[1])
+	if y.kind != affine || x.kind != affine || x.dx != y.dx || x.dx == 0 || !x.isTame() || !y.isTame() {
+		return false
 	}
-	limit := int64(1)<<(from.Type.Bits()-1) - margin
-	return r.Hi < limit && r.Lo > -limit && (v.Op == ir.SExt || r.Lo >= 0)
+	signed := v.Op == ir.LtS || v.Op == ir.LeS
+	return v.Op == ir.Eq || v.Op == ir.Ne || v.Args[0].Type != ir.Ptr && a.staysClear(v.Args[0], signed) && a.staysClear(v.Args[1], signed)
+}
+
+func (a *analysis) margin(s shape) int64 {
+	return abs(s.dx)*int64(a.gang.width()) + abs(s.dy)*int64(a.gang.Rows)
+}
+
+// staysClear reports whether an affine value, as it is read, is the signed number that its base and
+// steps give. That is so if the lanes that need it are far enough from where signed numbers wrap: the
+// base may belong to a lane that is off, and be negative though they are not.
+func (a *analysis) staysClear(v *ir.Value, signed bool) bool {
+	r, limit := a.ranges.Of(v), int64(1)<<(v.Type.Bits()-1)-1-a.margin(a.of(v))
+	return r.Hi < limit && r.Lo > -limit && (signed || r.Lo >= 0)
+}
+
+// extendsSigned reports whether an extension of an affine value steps as that does, from the base
+// extended with its sign. An index into a small buffer always does.
+func (a *analysis) extendsSigned(v *ir.Value) bool {
+	from := v.Args[0]
+	isIndex := from.Type == ir.I32 && a.indexes[v.ID] && a.unit.Spec.SmallBuffers && a.margin(a.of(from)) < math.MaxInt32-launch.MaxSmall
+	return isIndex || a.staysClear(from, v.Op == ir.SExt)
 }
 
 // guess says how the lanes of a varying value are likely to step: clamping, wrapping and choosing

@@ -198,9 +198,8 @@ func (e *entry) runRegions(regions []*region, axes [3]stretch) {
 // are run one masked vector at a time.
 func (e *entry) runRegion(r *region, axes [3]stretch) Gang {
 	u := e.unit
-	f := newFlow(r.body)
-	whole := u.tune(f)
-	g, extent := whole.gang, u.walk.extent
+	whole := u.tune(r.body)
+	f, g, extent := whole.flow, whole.gang, u.walk.extent
 	if u.Explain != nil {
 		u.Explain(Note{r.pos, fmt.Sprintf("runs %d work-items at a time: %d lanes x %d vectors x %d rows", g.size(), g.Lanes, g.Cols, g.Rows)})
 	}

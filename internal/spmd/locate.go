@@ -75,8 +75,7 @@ func (w *widener) locate(p *ir.Value, s shape) location {
 		return w.locateStrided(x, s)
 	}
 	parts := w.takeApart(p)
-	root := w.of(parts.root)
-	if !root.isFlat() {
+	if !w.shapes.of(parts.root).isFlat() {
 		index := w.convert(x, s)
 		return location{w.single(s, w.Const(ir.Ptr, 0)).parts, index, 1}
 	}
@@ -84,7 +83,7 @@ func (w *widener) locate(p *ir.Value, s shape) location {
 	switch {
 	case w.fitsIndex(parts.spread, scale):
 	case w.unit.Spec.SmallBuffers && w.shrink(&parts):
-		root, scale = w.of(parts.root), commonScale(parts.spread)
+		scale = commonScale(parts.spread)
 	default:
 		t = ir.I64
 	}
@@ -93,11 +92,7 @@ func (w *widener) locate(p *ir.Value, s shape) location {
 		if col > 0 {
 			bases = append(bases, bases[len(bases)-1])
 		} else {
-			base := w.base(root, row)
-			for _, f := range parts.flat {
-				base = w.Emit(ir.PtrAdd, ir.Ptr, base, w.BinaryInt(ir.Mul, w.base(w.of(f.value), row), f.scale))
-			}
-			bases = append(bases, w.Offset(base, parts.constant))
+			bases = append(bases, w.flatPart(&parts, row))
 		}
 		total := w.Const(w.vec(t), 0)
 		for _, f := range parts.spread {
@@ -106,6 +101,15 @@ func (w *widener) locate(p *ir.Value, s shape) location {
 		return total
 	})
 	return location{bases, index, scale}
+}
+
+// flatPart is the sum of all but the spread terms.
+func (w *widener) flatPart(s *sum, row int) *ir.Value {
+	base := w.base(w.of(s.root), row)
+	for _, f := range s.flat {
+		base = w.Emit(ir.PtrAdd, ir.Ptr, base, w.BinaryInt(ir.Mul, w.base(w.of(f.value), row), f.scale))
+	}
+	return w.Offset(base, s.constant)
 }
 
 // fitsIndex reports whether the sum of some terms, in units of scale, is a signed 32-bit number.

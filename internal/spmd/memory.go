@@ -144,18 +144,28 @@ func (w *widener) shuffle(a, b *ir.Value, from func(lane int) int) *ir.Value {
 	return v
 }
 
+// stored is one part of what v stores, or nil if it loads.
+func (w *widener) stored(v *ir.Value, row, col int) *ir.Value {
+	if v.Op == ir.Load {
+		return nil
+	}
+	return w.vector(w.of(v.Args[1]), row, col)
+}
+
 // indexed accesses memory through a vector of indices. Where they are likely to be consecutive, or
 // all the same, it looks first.
 func (w *widener) indexed(v *ir.Value, s shape) wide {
 	p, t := w.of(v.Args[0]), v.AccessType()
+	if g := w.shapes.tableOf(v); g != nil {
+		return w.lookUp(v, g, s)
+	}
+	if x, ok := w.butterfly(v, s); ok {
+		return x
+	}
 	at := w.locate(v.Args[0], s)
 	each := func(access func(i int, value, mask *ir.Value) *ir.Value) wide {
 		return w.build(s, func(row, col int) *ir.Value {
-			var value *ir.Value
-			if v.Op == ir.Store {
-				value = w.vector(w.of(v.Args[1]), row, col)
-			}
-			return access(row*w.gang.Cols+col, value, w.maskFor(!s.rows, row, col))
+			return access(row*w.gang.Cols+col, w.stored(v, row, col), w.maskFor(!s.rows, row, col))
 		})
 	}
 	anywhere := func(i int, value, mask *ir.Value) *ir.Value { return w.gatherOrScatter(v, at, i, value, mask) }

@@ -51,6 +51,7 @@ func (u *unit) layOutPrivate(kernel *body) {
 	own := anyValue(kernel.Func, isPrivate)
 	u.onePart = u.onePart || own
 	keeps := own && anyValue(kernel.Func, func(v *ir.Value) bool { return v.Op == ir.Barrier })
+	u.needsLanes = u.needsLanes || keeps
 	fr.size = alignUp(fr.size, fr.align)
 	count := u.walk.lanes
 	if keeps {

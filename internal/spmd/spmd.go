@@ -54,15 +54,16 @@ type Note struct {
 // unit is one kernel being vectorised.
 type unit struct {
 	*Config
-	walk    walk
-	source  *ir.Module
-	module  *ir.Module
-	entry   *entry
-	scratch int // bytes given out so far
-	locals  map[*ir.Variable]int
-	lanes   int  // where vectors are taken apart in scratch memory, or -1
-	onePart bool // the kernel's own code depends on which lane it is in
-	callees map[*ir.Func]*callee
+	walk       walk
+	source     *ir.Module
+	module     *ir.Module
+	entry      *entry
+	scratch    int // bytes given out so far
+	locals     map[*ir.Variable]int
+	lanes      int  // where vectors are taken apart in scratch memory, or -1
+	onePart    bool // the kernel's own code depends on which lane it is in
+	needsLanes bool // and it must be run in vectors
+	callees    map[*ir.Func]*callee
 }
 
 // Vectorize takes over m, which has no MemCopy, MemZero or ToGeneric, and no vectors but those of

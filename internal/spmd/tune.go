@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/opt"
 )
 
 // One vector of work-items is bound by latency, so a gang has as many as the registers hold. Rows
@@ -18,36 +19,54 @@ const (
 type demand struct {
 	shared, own int  // vector registers for values that the rows share, and for the others
 	masks       int  // mask registers
-	sharesLoads bool // a loop loads vectors that the rows share
+	sharedLoads int  // of vectors that the rows share
+	sharesLoads bool // they set the pace
 	diverges    bool
 	loops       bool
 	serial      bool // lanes take turns, or a callee runs one vector at a time
 	size        int
 }
 
-// tune picks the gang for a flow, and returns the analysis for it.
-func (u *unit) tune(f *flow) *analysis {
+// tune picks the gang for a body, and returns the analysis for it.
+func (u *unit) tune(b *body) *analysis {
+	f := newFlow(b)
 	analyze := func(g Gang) *analysis {
 		return u.analyze(f, g, f.inputShapes(g), options{assume: f.Size() <= largeBody && g.size() > 1})
 	}
-	g := Gang{u.walk.lanes, 1, 1}
+	alone, g := Gang{1, 1, 1}, Gang{u.walk.lanes, 1, 1}
+	if g == alone && u.KeptLanes == 0 {
+		return analyze(alone)
+	}
+	trial := Gang{g.Lanes, 2, 2}
+	if u.onePart || f.Size()*2 > maxCode {
+		trial = g
+	}
+	a := analyze(trial)
+	if g.Lanes > 1 && !u.needsLanes && u.Gang.Cols == 0 && a.prefersScalar() && !a.walksRows() {
+		return analyze(alone)
+	}
+	if g.Lanes > 1 && a.unrollRows() {
+		opt.Simplify(b.Func, b.bounds)
+		f = newFlow(b)
+		a = analyze(trial)
+	}
 	switch {
-	case u.onePart || g.Lanes == 1 && u.KeptLanes == 0:
+	case trial == g:
+		return a
 	case u.Gang.Cols > 0:
 		g.Cols, g.Rows = u.Gang.Cols, u.Gang.Rows
-	case f.Size()*2 <= maxCode:
-		g = u.best(analyze(Gang{g.Lanes, 2, 2}).demand())
+	default:
+		g = u.best(a.demand())
 	}
-	a := analyze(g)
-	if g.Lanes == 1 && slices.ContainsFunc(f.Blocks, a.splits) {
-		return analyze(Gang{1, 1, 1}) // there are no masks for whole work-items
+	if a = analyze(g); g.Lanes == 1 && slices.ContainsFunc(f.Blocks, a.splits) {
+		return analyze(alone) // there are no masks for whole work-items
 	}
 	return a
 }
 
 func (u *unit) best(d demand) Gang {
 	best, bestScore := Gang{u.walk.lanes, 1, 1}, 0
-	for rows := 1; rows <= 8; rows *= 2 {
+	for _, rows := range [...]int{1, 2, 3, 4, 6, 8} {
 		for cols := 1; cols <= 8; cols *= 2 {
 			g := Gang{u.walk.lanes, cols, rows}
 			if score := d.score(g); score > bestScore && u.fits(g) && u.holds(g, d) {
@@ -60,19 +79,21 @@ func (u *unit) best(d demand) Gang {
 
 // score is higher for a faster gang. Of two equals, the one with fewer rows wins.
 func (d demand) score(g Gang) int {
-	enough := 4
+	enough, shape := 4, 0
 	switch {
 	case d.serial:
 		enough = 1
 	case d.sharesLoads:
 		return 1 + 16*g.parts()/(g.Cols+g.Rows)
+	case d.diverges && d.loops:
+		shape = g.Rows // near neighbours tend to go the same way
 	case !d.diverges && (d.loops || d.size > 100):
 		enough = 8
 	}
 	if g.parts() > enough {
 		return 0
 	}
-	return g.parts()
+	return 16*g.parts() + shape
 }
 
 // fits reports whether the axes have room for gangs of g, and the range has enough for every thread.
@@ -104,7 +125,8 @@ func (u *unit) holds(g Gang, d demand) bool {
 	} else if d.masks*g.parts() > 2*maskRegs {
 		return false
 	}
-	return d.size*g.parts() <= maxCode && d.shared*g.Cols+own*g.parts() <= u.VectorRegs+u.VectorRegs/8
+	const temporaries = 1
+	return d.size*g.parts() <= maxCode && d.shared*g.Cols+own*g.parts()+temporaries <= u.VectorRegs
 }
 
 // demand measures the innermost loops, or all of the flow if it has none.
@@ -179,7 +201,10 @@ func (a *analysis) inspect(d *demand, v *ir.Value) {
 		d.serial = d.serial || !a.of(v).isUniform()
 	case ir.Load:
 		p := a.of(v.Args[0])
-		d.sharesLoads = d.sharesLoads || d.loops && !p.isFlat() && !p.byRow() && !d.diverges
-		d.serial = d.serial || d.loops && d.diverges && p.kind == varying
+		if !p.isFlat() && !p.byRow() {
+			d.sharedLoads++
+		}
+		d.sharesLoads = !d.diverges && (d.loops && d.sharedLoads > 0 || d.sharedLoads >= 8)
+		d.serial = d.serial || d.loops && (d.diverges && p.kind == varying || p.isAffine() && abs(p.dx) > cacheLine)
 	}
 }

@@ -43,7 +43,7 @@ func (u *unit) chooseWalk() walk {
 	}
 	switch {
 	case subGroups:
-		u.onePart = true
+		u.onePart, u.needsLanes = true, true
 	case u.KeptLanes > 0 || w.extent[0] == 1 || slices.ContainsFunc(u.source.Funcs, waitsForOthers):
 		w.lanes = 1
 	default:

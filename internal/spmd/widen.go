@@ -109,7 +109,7 @@ func (w *widener) address(g *ir.Variable) *ir.Value {
 	}
 	at, ok := w.unit.locals[g]
 	if !ok {
-		at = w.unit.reserve(g.Size, g.Align)
+		at = w.unit.reserve(alignUp(g.Size, cacheLine), g.Align) // whole vectors of it may be read
 		w.unit.locals[g] = at
 	}
 	return w.Offset(w.scratch, int64(at))
@@ -270,6 +270,9 @@ func (w *widener) compute(v *ir.Value) wide {
 // and it must still be right for the lanes that are on.
 func (w *widener) widenedOp(v *ir.Value, s shape) (op ir.Op, t ir.Type, flags ir.Flags) {
 	op, t, flags = v.Op, v.Type, v.Flags
+	if (op == ir.LtU || op == ir.LeU) && s.isAffine() && w.shapes.inStep(v) {
+		op -= ir.LtU - ir.LtS
+	}
 	switch {
 	case !s.isAffine():
 		if t = w.vec(t); op == ir.PtrAdd && t != ir.Ptr {

@@ -131,3 +131,26 @@ KERNEL(atomics) {
         old = out[4];
     while (atomic_cmpxchg(out + 4, old, old + X) != old);
 }
+
+KERNEL(own_rows) {
+    uint sum = 0;
+    for (int j = 0; j < 30 + in[0] % 20; j++)
+        sum = sum * 3 + in[I % 2000 * 50 + j] * in[j];
+    for (uint j = X * 40, end = j + 33 + in[1] % 4; j < end; j++)
+        sum ^= ((global const uchar *)in)[j] << j % 24;
+    global const uint *p = in + in[I] % 999;
+    for (long j = in[I] % 3; j <= in[I + 1] % 23; j++)
+        sum += *p++ * j;
+    for (int j = 0; j != 17 + in[2] % 3; j++)
+        out[I * 20 + j] = sum += j;
+}
+
+KERNEL(records) {
+    uint4 v = vload4(in[I] % 9999, in);
+    ulong2 d = vload2(v.x % 999, (global const ulong *)in);
+    if (v.y & 1)
+        v.xyz += vload3(v.z % 9999, in) + in[v.w % 999 * 8 + 1] + in[v.w % 999 * 8 + 6];
+    if (v.y & 6)
+        vstore4(v + (uint)(d.x ^ d.y >> 9), (I * 8191) % 16381, out);
+    vstore2(v.zw, (I * 8191) % 16381, out + 65536);
+}

@@ -1,0 +1,118 @@
+package spmd
+
+import (
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// maxTableVectors is the size of the largest table that is faster to permute than to gather from.
+const maxTableVectors = 8
+
+// tableOf returns the small variable that v loads a 32-bit element of, if there is one.
+func (a *analysis) tableOf(v *ir.Value) *ir.Variable {
+	p := v.Args[0]
+	for p.Op == ir.PtrAdd {
+		p = p.Args[0]
+	}
+	g, ok := p.Aux.(*ir.Variable)
+	size := v.Type.Size()
+	if !ok || v.Op != ir.Load || v.Flags&ir.Volatile != 0 || size > word || int(v.Align) < size || g.Size > maxTableVectors*word*a.gang.Lanes {
+		return nil
+	}
+	if g.Space != ir.Local && (g.Space != ir.Constant || g.Relocs != nil) {
+		return nil
+	}
+	return g
+}
+
+// lookUp loads from a table that it holds in vectors.
+func (w *widener) lookUp(v *ir.Value, g *ir.Variable, s shape) wide {
+	w.explain(v.Pos, "load is a permutation of a small table")
+	t, vectorBytes := w.vec(ir.I32), word*w.gang.Lanes
+	table := make([]*ir.Value, alignUp(g.Size, vectorBytes)/vectorBytes)
+	for i := range table {
+		if g.Space == ir.Local {
+			table[i] = w.Load(t, ir.Local, w.Offset(w.address(g), int64(i*vectorBytes)))
+			continue
+		}
+		lanes := make([]uint64, w.gang.Lanes)
+		for at := i * vectorBytes; at < min(len(g.Data), (i+1)*vectorBytes); at++ {
+			lanes[at%vectorBytes/word] |= uint64(g.Data[at]) << (at % word * 8)
+		}
+		table[i] = w.ConstVec(t, lanes)
+	}
+	var parts sum
+	for p := v.Args[0]; p.Op == ir.PtrAdd; p = p.Args[0] {
+		w.addTerm(&parts, p.Args[1], 1, 0)
+	}
+	terms := append(parts.spread, parts.flat...)
+	scale := min(commonScale(append(terms, term{scale: parts.constant})), word)
+	return w.build(s, func(row, col int) *ir.Value {
+		at := w.Int(t, parts.constant/scale)
+		for _, f := range terms {
+			at = w.Binary(ir.Add, at, w.BinaryInt(ir.Mul, w.indexOf(ir.I32, f.value, row, col), f.scale/scale))
+		}
+		got := w.permuteAll(table, w.BinaryInt(ir.ShrU, at, int64(log2(int(word/scale)))))
+		if v.Type.Size() < word {
+			shift := w.BinaryInt(ir.Shl, w.BinaryInt(ir.And, w.BinaryInt(ir.Mul, at, scale), word-1), 3)
+			got = w.Emit(ir.Trunc, t.Of(ir.Int(v.Type.Bits())), w.Binary(ir.ShrU, got, shift))
+		}
+		return w.as(w.vec(v.Type), got)
+	})
+}
+
+// permuteAll takes each lane from the vectors of a table, which are numbered through.
+func (w *widener) permuteAll(table []*ir.Value, index *ir.Value) *ir.Value {
+	got := w.Emit(ir.Permute, index.Type, table[0], index)
+	for i, next := range table[1:] {
+		beyond := w.Binary(ir.LtS, w.Int(index.Type, int64((i+1)*w.gang.Lanes-1)), index)
+		got = w.Select(beyond, w.Emit(ir.Permute, index.Type, next, index), got)
+	}
+	return got
+}
+
+// butterfly covers an index that is a run of ids with some bits flipped, as in sorting networks and
+// Fourier transforms. Its lanes stay within one aligned vector, and are only exchanged.
+func (w *widener) butterfly(v *ir.Value, s shape) (wide, bool) {
+	parts, size := w.takeApart(v.Args[0]), int64(v.AccessType().Size())
+	if len(parts.spread) != 1 || parts.spread[0].scale != size || !w.shapes.of(parts.root).isFlat() {
+		return wide{}, false
+	}
+	index := parts.spread[0].value
+	flipped := index
+	if (index.Op == ir.SExt || index.Op == ir.ZExt) && index.Args[0].Type == ir.I32 {
+		flipped = index.Args[0]
+	}
+	if flipped.Op != ir.Xor {
+		return wide{}, false
+	}
+	run, bits := w.of(flipped.Args[0]), w.of(flipped.Args[1])
+	if run.isFlat() {
+		run, bits = bits, run
+	}
+	if !run.isAffine() || run.dx != 1 || run.zeros < log2(w.gang.Lanes) || !bits.isFlat() {
+		return wide{}, false
+	}
+	w.explain(v.Pos, "%s is contiguous, with its lanes exchanged", v.Op)
+	t := w.vec(ir.I32)
+	return w.build(s, func(row, col int) *ir.Value {
+		flips := w.base(bits, row)
+		first := w.BinaryInt(ir.And, w.Binary(ir.Xor, w.start(run, row, col), flips), -int64(w.gang.Lanes))
+		if first.Type == ir.I32 {
+			first = w.Emit(index.Op, ir.I64, first)
+		} else {
+			flips = w.Emit(ir.Trunc, ir.I32, flips)
+		}
+		order := w.Binary(ir.Xor, w.splat(flips), w.ramp(t, 0, 1))
+		exchange := func(x *ir.Value) *ir.Value {
+			switch {
+			case x == nil || x.Type == ir.Void:
+				return x
+			case x.Type.Elem() == ir.I1:
+				return w.BinaryInt(ir.Ne, w.Emit(ir.Permute, t, w.Emit(ir.SExt, t, x), order), 0)
+			}
+			return w.Emit(ir.Permute, x.Type, x, order)
+		}
+		p := w.Emit(ir.PtrAdd, ir.Ptr, w.flatPart(&parts, row), w.BinaryInt(ir.Mul, first, size))
+		return exchange(w.access(v, w.vec(v.AccessType()), p, exchange(w.stored(v, row, col)), exchange(w.maskFor(!s.rows, row, col))))
+	}), true
+}

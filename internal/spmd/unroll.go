@@ -1,0 +1,194 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// A loop in which each work-item walks along a row of its own would gather on every trip. Several
+// trips at once touch neighbouring elements, which can be bundled. The loop that does that runs
+// while so many trips are left, and the original takes the rest.
+
+const (
+	bundledBytes    = 32 // of a row, in one long trip
+	maxUnrolledSize = 400
+)
+
+// counted is a loop of one block that goes on while its counter, stepped, is below a bound.
+type counted struct {
+	block          *ir.Block
+	back           int // the index of the back edge
+	counter, bound *ir.Value
+	step           int64
+	less           ir.Op
+}
+
+// unrollRows reports whether it changed the flow, which then must be made again.
+func (a *analysis) unrollRows() (changed bool) {
+	for _, l := range a.nest.Loops {
+		if c, ok := countedLoop(l); ok {
+			if trips := a.tripsToBundle(c); trips > 1 {
+				c.unroll(trips)
+				changed = true
+			}
+		}
+	}
+	if changed {
+		a.BuildSSA()
+	}
+	return changed
+}
+
+// walksRows reports whether unrolling would take the gathers out of a loop that has no idle lanes.
+func (a *analysis) walksRows() bool {
+	return slices.ContainsFunc(a.nest.Loops, func(l *ir.Loop) bool {
+		c, ok := countedLoop(l)
+		return ok && !a.splits(c.block) && a.tripsToBundle(c) > 1
+	})
+}
+
+func countedLoop(l *ir.Loop) (c counted, ok bool) {
+	b := l.Header
+	if len(l.Blocks) > 1 || b.Exit != ir.Branch || b.Cold || b.Unroll == 1 {
+		return c, false
+	}
+	test, stays := b.Args[0], b.Succs[0] == b
+	if !test.Op.IsCompare() || !test.Args[0].Type.IsInt() {
+		return c, false
+	}
+	c = counted{block: b, back: b.PredIndex(b), bound: test.Args[1], less: test.Op}
+	next := test.Args[0]
+	switch {
+	case stays && (test.Op == ir.LtS || test.Op == ir.LtU || test.Op == ir.LeS || test.Op == ir.LeU):
+	case !stays && (test.Op == ir.LeS || test.Op == ir.LeU):
+		next, c.bound, c.less = c.bound, next, test.Op-1
+	case stays && test.Op == ir.Ne || !stays && test.Op == ir.Eq:
+		c.less = ir.LtU
+	default:
+		return c, false
+	}
+	if next.Op != ir.Add || next.Args[1].Op != ir.Const || c.bound.Block == b {
+		return c, false
+	}
+	c.counter, c.step = next.Args[0], next.Args[1].Int()
+	return c, c.counter.Op == ir.Phi && c.counter.Block == b && c.counter.Args[c.back] == next && 0 < c.step && c.step <= bundledBytes
+}
+
+// advance is how much v grows on each trip, taking for granted that nothing wraps.
+func (c counted) advance(v *ir.Value, depth int) (int64, bool) {
+	if v.Block != c.block {
+		return 0, true
+	}
+	if v.Op == ir.Phi {
+		next := v.Args[c.back]
+		if (next.Op == ir.Add || next.Op == ir.PtrAdd) && next.Args[0] == v && next.Args[1].Op == ir.Const {
+			return next.Args[1].Int(), true
+		}
+	}
+	if depth == 0 || v.Op == ir.Phi || len(v.Args) == 0 {
+		return 0, false
+	}
+	x, ok := c.advance(v.Args[0], depth-1)
+	switch last := v.Args[len(v.Args)-1]; {
+	case v.Op == ir.Add || v.Op == ir.PtrAdd:
+		y, both := c.advance(last, depth-1)
+		return x + y, ok && both
+	case v.Op == ir.Mul && last.Op == ir.Const:
+		return x * last.Int(), ok
+	case v.Op == ir.Shl && last.Op == ir.Const:
+		return x << (last.Imm % 64), ok
+	}
+	return x, ok && (v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc)
+}
+
+func (a *analysis) tripsToBundle(c counted) int {
+	const depth, mostTrips = 8, 8
+	least := int64(bundledBytes)
+	for _, v := range c.block.Values {
+		if v.Op != ir.Load && v.Op != ir.Store || v.Flags&ir.Volatile != 0 {
+			continue
+		}
+		p, size := a.of(v.Args[0]), int64(v.AccessType().Size())
+		if by, ok := c.advance(v.Args[0], depth); ok && by >= size && (p.kind == varying || p.isAffine() && abs(p.dx) > 2*by) {
+			least = min(least, by)
+		}
+	}
+	trips := min(int(bundledBytes/least), mostTrips)
+	if a.splits(c.block) {
+		trips /= 2 // every gang has lanes that are left with nearly that many
+	}
+	for trips > 1 && trips*len(c.block.Values) > maxUnrolledSize {
+		trips /= 2
+	}
+	return trips
+}
+
+func (c counted) unroll(trips int) {
+	loop, f := c.block, c.block.Func
+	phis, entry := loop.Phis(), 1-c.back
+	exit := loop.Succs[1-slices.Index(loop.Succs, loop)]
+	before, top, long, rest := loop.Preds[entry], f.NewBlock(), f.NewBlock(), f.NewBlock()
+	before.Succs[0], top.Preds = top, []*ir.Block{before}
+	rest.Exit, rest.Succs, loop.Preds[entry] = ir.Jump, []*ir.Block{loop}, rest
+
+	b := ir.NewBuilder(before)
+	vars, copies := make([]ir.Var, len(phis)), map[*ir.Value]*ir.Value{}
+	for i, phi := range phis {
+		vars[i] = f.NewVar(phi.Type)
+		b.Set(vars[i], phi.Args[entry])
+	}
+	b.Block = top
+	for i, phi := range phis {
+		copies[phi] = b.Get(vars[i])
+		phi.Args[entry] = copies[phi]
+	}
+	at := copies[c.counter]
+	room := b.Binary(ir.LtU, b.Int(at.Type, int64(trips-1)*c.step), b.Binary(ir.Sub, c.bound, at))
+	top.BranchTo(b.Binary(ir.And, b.Binary(c.less, at, c.bound), room), long, rest)
+
+	b.Block = long
+	copied := func(values ...*ir.Value) []*ir.Value {
+		values = slices.Clone(values)
+		for i, v := range values {
+			if copies[v] != nil {
+				values[i] = copies[v]
+			}
+		}
+		return values
+	}
+	carried := make([]*ir.Value, len(phis))
+	for trip := range trips {
+		for i, phi := range phis[:len(phis)*min(trip, 1)] {
+			copies[phi] = carried[i]
+		}
+		for _, v := range loop.Values[len(phis):] {
+			copies[v] = b.EmitLike(v, v.Type, copied(v.Args...)...)
+		}
+		for i, phi := range phis {
+			carried[i] = copied(phi.Args[c.back])[0]
+		}
+		if trip < trips-1 {
+			copies[c.counter.Args[c.back]].Flags |= c.noWrap()
+		}
+	}
+	for i := range phis {
+		b.Set(vars[i], carried[i])
+	}
+	for _, phi := range exit.Phis() {
+		phi.Args = append(phi.Args, copied(phi.Args[exit.PredIndex(loop)])...)
+	}
+	targets := [2]*ir.Block{top, exit}
+	if loop.Succs[0] == exit {
+		targets = [2]*ir.Block{exit, top}
+	}
+	long.Pos = loop.Pos
+	long.BranchTo(copied(loop.Args...)[0], targets[0], targets[1])
+}
+
+func (c counted) noWrap() ir.Flags {
+	if c.less == ir.LtS || c.less == ir.LeS {
+		return ir.NoSignedWrap
+	}
+	return ir.NoUnsignedWrap
+}
