@@ -16,6 +16,7 @@ require (
 	golang.org/x/arch v0.34.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/text v0.34.0 // indirect
+	golang.org/x/tools v0.41.0 // indirect
 	gonum.org/v1/gonum v0.17.0 // indirect
 	pgregory.net/rapid v1.3.0 // indirect
 )

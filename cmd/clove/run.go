@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/clove-cl/clove/cl"
+	"github.com/clove-cl/clove/cmd/clove/internal/npy"
 	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/spf13/cobra"
@@ -179,7 +180,8 @@ func (c *call) defaultRange(dims int) ([]int, error) {
 	shape := model.array.Shape
 	switch {
 	case dims == 1:
-		return []int{model.array.Len()}, nil
+		n, err := npy.Size(1, shape)
+		return []int{n}, err
 	case len(shape) == dims, len(shape) == dims+1 && shape[dims] <= 4: // the last axis may be a pixel's channels
 		size := slices.Clone(shape[:dims])
 		slices.Reverse(size)
