@@ -12,13 +12,14 @@ import (
 
 // command is what the queue needs to know of any command.
 type command struct {
-	kind   CommandType
-	name   string // of the kernel
-	after  []*Event
-	memory [2]*memory // what it reads and writes
-	err    error      // found while it was put together
-	empty  bool       // it has nothing to do, which drivers would refuse
-	always bool       // earlier failures do not stop it
+	kind    CommandType
+	name    string // of the kernel
+	after   []*Event
+	memory  [2]*memory // what it reads and writes
+	err     error      // found while it was put together
+	empty   bool       // it has nothing to do, which drivers would refuse
+	noEvent bool       // nobody wants its event
+	always  bool       // earlier failures do not stop it
 }
 
 func (c *command) String() string {
@@ -74,7 +75,7 @@ func (q *Queue) enqueue(e *Event, c *command, enqueue func(driver.Sync) (driver.
 			held = append(held, m.res.resource)
 		}
 	}
-	var s driver.Sync
+	s := driver.Sync{NoEvent: c.noEvent}
 	for _, before := range c.after {
 		before, err := q.dependOn(before)
 		if err != nil {
@@ -187,7 +188,7 @@ type batch struct {
 
 const batchSize = 32
 
-// keep gives e its driver object. The caller holds the queue.
+// keep gives e its driver object, if it has one. The caller holds the queue.
 func (q *Queue) keep(e *Event, drv driver.Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -198,6 +199,9 @@ func (q *Queue) keep(e *Event, drv driver.Event) {
 			}
 		}
 		q.gates = e.gates
+	}
+	if drv == nil {
+		return
 	}
 	if q.batch == nil || len(*q.batch.events) == batchSize || q.batch.res.hold() != nil {
 		events := append(make([]driver.Event, 0, batchSize), drv)

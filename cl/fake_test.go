@@ -82,3 +82,23 @@ func TestArgumentsAreCheckedWithoutArgInfo(t *testing.T) {
 		t.Errorf("got error %v", err)
 	}
 }
+
+// strictQueue refuses rectangles of more than two rows.
+type strictQueue struct{ driver.Queue }
+
+func RefuseTallRegions(q *Queue) { q.drv = strictQueue{q.drv} }
+
+func unlessTall(region [3]uint64, enqueue func() (driver.Event, error)) (driver.Event, error) {
+	if region[1]*region[2] > 2 {
+		return nil, driver.InvalidValue
+	}
+	return enqueue()
+}
+
+func (q strictQueue) ReadRect(s driver.Sync, m driver.Mem, at, host driver.Layout, region [3]uint64, dst []byte) (driver.Event, error) {
+	return unlessTall(region, func() (driver.Event, error) { return q.Queue.ReadRect(s, m, at, host, region, dst) })
+}
+
+func (q strictQueue) CopyRect(s driver.Sync, src, dst driver.Mem, from, to driver.Layout, region [3]uint64) (driver.Event, error) {
+	return unlessTall(region, func() (driver.Event, error) { return q.Queue.CopyRect(s, src, dst, from, to, region) })
+}

@@ -260,9 +260,8 @@ func colorBits[T Int4 | Uint4 | Float4](color any) (Uint4, bool) {
 func (m *Image) CopyTo(dst Memory, after ...*Event) *Event {
 	to, ok := dst.(*Image)
 	if !ok {
-		c, buffer := m.bufferCopy(CommandCopyImageToBuffer, dst, after)
-		return m.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
-			return m.queue.drv.CopyImageToBuffer(s, m.mem.drv, buffer.mem.drv, m.box(), uint64(buffer.offset))
+		return m.bufferCopy(CommandCopyImageToBuffer, dst, after, func(s driver.Sync, buffer driver.Mem, offset uint64, box driver.Box) (driver.Event, error) {
+			return m.queue.drv.CopyImageToBuffer(s, m.mem.drv, buffer, box, offset)
 		})
 	}
 	c := m.command(CommandCopyImage, after)
@@ -288,13 +287,14 @@ func (m *Image) CopyFrom(src Memory, after ...*Event) *Event {
 	if from, ok := src.(*Image); ok && from != nil {
 		return from.On(m.queue).CopyTo(m, after...)
 	}
-	c, buffer := m.bufferCopy(CommandCopyBufferToImage, src, after)
-	return m.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
-		return m.queue.drv.CopyBufferToImage(s, buffer.mem.drv, m.mem.drv, uint64(buffer.offset), m.box())
+	return m.bufferCopy(CommandCopyBufferToImage, src, after, func(s driver.Sync, buffer driver.Mem, offset uint64, box driver.Box) (driver.Event, error) {
+		return m.queue.drv.CopyBufferToImage(s, buffer, m.mem.drv, offset, box)
 	})
 }
 
-func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event) (command, span) {
+func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event,
+	enqueue func(s driver.Sync, buffer driver.Mem, offset uint64, box driver.Box) (driver.Event, error),
+) *Event {
 	c, buffer := m.command(kind, after), span{err: nilMemory()}
 	if b, ok := other.(anyBuffer); ok {
 		buffer, _ = b.untyped()
@@ -303,7 +303,12 @@ func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event) (comm
 	if size := m.pixel * m.grid.size[0] * m.grid.size[1] * m.grid.size[2]; c.err == nil && size != buffer.size {
 		c.err = invalid("the image has %d bytes, but the buffer has %d", size, buffer.size)
 	}
-	return c, buffer
+	return m.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
+		return inPieces(s, m.grid, newGrid(0, m.grid.size[:]), func(s driver.Sync, pixels, packed grid) (driver.Event, error) {
+			first, _ := packed.bounds()
+			return enqueue(s, buffer.mem.drv, uint64(buffer.offset+first*m.pixel), m.with(pixels).box())
+		})
+	})
 }
 
 // Map is [Buffer.Map] for an image. F gets the bytes from the first pixel to the last, and the

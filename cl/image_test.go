@@ -1,6 +1,7 @@
 package cl_test
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
@@ -75,34 +76,7 @@ func TestImageTransfers(t *testing.T) {
 			{Type: cl.Image2DArray, Width: 4, Height: 3, Depth: 2}, {Width: 4, Height: 3, Depth: 2},
 		} {
 			spec.Format = format
-			a, err := cl.NewImage(q, spec)
-			supported(t, err)
-			b := must(cl.NewImage(q, spec))
-			w, h, d := a.Size()
-			info := must(a.Info())
-			equal(t, []int{info.Width, info.Depth, info.PixelSize}, []int{4, spec.Depth, 4})
-			equal(t, slices.Contains(must(q.Context().ImageFormats(info.Type)), format), true)
-
-			data := sequence[int32](w * h * d)
-			a.Write(cl.ViewOf(data, w, h, d))
-			b.Fill(cl.Uint4{1, 1, 0, 0})
-			a.Crop(image.Rect(2, 0, 4, h)).CopyTo(b.Crop(image.Rect(0, 0, 2, h)))
-			want := make([]int32, len(data))
-			for i := range want {
-				if want[i] = 0x101; i%4 < 2 {
-					want[i] = int32(i + 2)
-				}
-			}
-			buffer := must(cl.NewBuffer[int32](q, len(data)))
-			b.CopyTo(buffer)
-			holds(t, buffer, want...)
-			a.CopyFrom(buffer)
-			check(t, a.Map(ctx, cl.MapRead, func(pix []byte, row, plane int) {
-				equal(t, int32(pix[(d-1)*plane+(h-1)*row+4]), want[len(want)-3])
-			}))
-			last := make([]int32, w*h)
-			check(t, a.Planes(d-1, d).Read(cl.ViewOf(last, w, h)).Wait(ctx))
-			equal(t, last, want[len(want)-w*h:])
+			t.Run(fmt.Sprint(spec.Type, spec.Depth), func(t *testing.T) { checkImageTransfers(t, q, spec) })
 		}
 
 		buffer := must(cl.BufferOf(q, sequence[int32](4)))
@@ -115,4 +89,35 @@ func TestImageTransfers(t *testing.T) {
 		fails(t, m.CopyTo(buffer.Slice(0, 1)).Wait(ctx), cl.ErrInvalidValue, "16 bytes")
 		fails(t, errorOf(cl.NewImage(q, cl.ImageSpec{Width: 4})), cl.ErrInvalidImageSize, "height 0")
 	})
+}
+
+func checkImageTransfers(t *testing.T, q *cl.Queue, spec cl.ImageSpec) {
+	a, err := cl.NewImage(q, spec)
+	supported(t, err)
+	b := must(cl.NewImage(q, spec))
+	w, h, d := a.Size()
+	info := must(a.Info())
+	equal(t, []int{info.Width, info.Depth, info.PixelSize}, []int{4, spec.Depth, 4})
+	equal(t, slices.Contains(must(q.Context().ImageFormats(info.Type)), spec.Format), true)
+
+	data := sequence[int32](w * h * d)
+	a.Write(cl.ViewOf(data, w, h, d))
+	b.Fill(cl.Uint4{1, 1, 0, 0})
+	a.Crop(image.Rect(2, 0, 4, h)).CopyTo(b.Crop(image.Rect(0, 0, 2, h)))
+	want := make([]int32, len(data))
+	for i := range want {
+		if want[i] = 0x101; i%4 < 2 {
+			want[i] = int32(i + 2)
+		}
+	}
+	buffer := must(cl.NewBuffer[int32](q, len(data)))
+	b.CopyTo(buffer)
+	holds(t, buffer, want...)
+	a.CopyFrom(buffer)
+	check(t, a.Map(ctx, cl.MapRead, func(pix []byte, row, plane int) {
+		equal(t, int32(pix[(d-1)*plane+(h-1)*row+4]), want[len(want)-3])
+	}))
+	last := make([]int32, w*h)
+	check(t, a.Planes(d-1, d).Read(cl.ViewOf(last, w, h)).Wait(ctx))
+	equal(t, last, want[len(want)-w*h:])
 }

@@ -113,8 +113,14 @@ func (r NDRange) After(events ...*Event) NDRange {
 //
 // A buffer of scalars also serves for a pointer to their vectors, and the reverse; for anything else
 // there is [Cast]. A wrong argument fails the event with an [*ArgError].
-func (k *Kernel) Launch(r NDRange, args ...any) *Event {
-	c := command{kind: CommandKernel, name: k.name, after: r.after, err: firstError(k.err, r.err)}
+func (k *Kernel) Launch(r NDRange, args ...any) *Event { return k.launch(&r, args, false) }
+
+// Enqueue is [Kernel.Launch] without the event, which on a GPU can cost more than a small launch
+// itself. A failure reaches the program through a later command or [Queue.Finish].
+func (k *Kernel) Enqueue(r NDRange, args ...any) { k.launch(&r, args, k.queue.trace == nil) }
+
+func (k *Kernel) launch(r *NDRange, args []any, noEvent bool) *Event {
+	c := command{kind: CommandKernel, name: k.name, after: r.after, err: firstError(k.err, r.err), noEvent: noEvent}
 	if c.err == nil && r.extent.Dims == 0 {
 		c.err = Range().err
 	}

@@ -102,6 +102,11 @@ func TestDroppedFailureIsNotLost(t *testing.T) {
 		fails(t, errorOf(b.Get(ctx)), cl.ErrInvalidValue, "kernel iota")
 		holds(t, b, 0) // once it is reported, the queue goes on
 
+		kernel(q, "iota").Enqueue(cl.Range(1), b, 4)
+		holds(t, b, 4)
+		kernel(q, "iota").Enqueue(cl.Range(1), b)
+		fails(t, errorOf(b.Get(ctx)), cl.ErrInvalidKernelArgs)
+
 		b.Write(nil)
 		fails(t, q.Finish(ctx), cl.ErrInvalidValue, "WriteBuffer")
 		check(t, q.Finish(ctx))

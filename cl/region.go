@@ -39,23 +39,51 @@ func (r Region[T]) Size() (width, height, depth int) {
 
 // Read copies the region into dst, which has its size.
 func (r Region[T]) Read(dst View[T], after ...*Event) *Event {
-	return r.transfer(CommandReadBufferRect, dst, after, driver.Queue.ReadRect)
+	return r.transfer(CommandReadBufferRect, dst, after, driver.Queue.ReadRect, driver.Queue.ReadBuffer)
 }
 
 // Write copies src, which has the region's size, into it.
 func (r Region[T]) Write(src View[T], after ...*Event) *Event {
-	return r.transfer(CommandWriteBufferRect, src, after, driver.Queue.WriteRect)
+	return r.transfer(CommandWriteBufferRect, src, after, driver.Queue.WriteRect, driver.Queue.WriteBuffer)
 }
 
 func (r Region[T]) transfer(kind CommandType, view View[T], after []*Event,
-	enqueue func(driver.Queue, driver.Sync, driver.Mem, driver.Layout, driver.Layout, [3]uint64, []byte) (driver.Event, error),
+	rect func(driver.Queue, driver.Sync, driver.Mem, driver.Layout, driver.Layout, [3]uint64, []byte) (driver.Event, error),
+	row func(driver.Queue, driver.Sync, driver.Mem, uint64, []byte) (driver.Event, error),
 ) *Event {
-	host, err := view.host()
+	_, err := view.host()
 	q := r.buffer.queue
 	return q.submit(r.command(kind, view.grid, err, after), func(s driver.Sync) (driver.Event, error) {
-		row, plane := r.grid.pitches(sizeOf[T]())
-		return enqueue(q.drv, s, r.buffer.mem.drv, r.layout(row, plane), host.layout, host.region, host.data)
+		return inPieces(s, r.grid, view.grid, func(s driver.Sync, ours, theirs grid) (driver.Event, error) {
+			piece := Region[T]{r.buffer, ours}
+			host, _ := View[T]{view.data, theirs}.host()
+			if ours.isRow() {
+				return row(q.drv, s, r.buffer.mem.drv, uint64(piece.rowStart(0)), host.data)
+			}
+			return rect(q.drv, s, r.buffer.mem.drv, piece.layout(), host.layout, host.region, host.data)
+		})
 	})
+}
+
+// inPieces has enqueue make one command for two valid grids of one size or, if the driver refuses
+// that, one for each half, and so on down to rows. Drivers refuse some boxes at the end of a buffer,
+// and copies within one whose pitches differ or whose rows interleave.
+func inPieces(s driver.Sync, a, b grid, enqueue func(s driver.Sync, a, b grid) (driver.Event, error)) (driver.Event, error) {
+	e, err := enqueue(s, a, b)
+	if code := driver.CodeOf(err); code != driver.InvalidValue && code != driver.MemCopyOverlap || a.isRow() {
+		return e, err
+	}
+	dimension := 1
+	if a.size[2] > 1 {
+		dimension = 2
+	}
+	half, whole := a.size[dimension]/2, a.size[dimension]
+	first, err := inPieces(s, a.cut(dimension, 0, half), b.cut(dimension, 0, half), enqueue)
+	if err != nil {
+		return nil, err
+	}
+	defer first.Release() //nolint:errcheck // cannot fail for an event just made
+	return inPieces(driver.Sync{After: []driver.Event{first}}, a.cut(dimension, half, whole), b.cut(dimension, half, whole), enqueue)
 }
 
 // CopyTo copies the region into dst, which has its size. Regions of one buffer may interleave, but
@@ -63,19 +91,18 @@ func (r Region[T]) transfer(kind CommandType, view View[T], after []*Event,
 func (r Region[T]) CopyTo(dst Region[T], after ...*Event) *Event {
 	c := r.command(CommandCopyBufferRect, dst.grid, dst.check(), after)
 	c.memory[1] = dst.buffer.mem
-	within := r.buffer.mem == dst.buffer.mem
-	if c.err == nil && !c.empty && within && r.overlaps(dst) {
+	if c.err == nil && !c.empty && r.buffer.mem == dst.buffer.mem && r.overlaps(dst) {
 		c.err = driver.Errorf(driver.MemCopyOverlap, "dst overlaps the source")
 	}
 	q := r.buffer.queue
 	return q.submit(c, func(s driver.Sync) (driver.Event, error) {
-		from, to := r.layout(r.grid.pitches(sizeOf[T]())), dst.layout(dst.grid.pitches(sizeOf[T]()))
-		region := r.grid.region(sizeOf[T]())
-		e, err := q.drv.CopyRect(s, r.buffer.mem.drv, dst.buffer.mem.drv, from, to, region)
-		if code := driver.CodeOf(err); within && (code == driver.MemCopyOverlap || code == driver.InvalidValue) {
-			return q.copyRectStaged(s, r.buffer.mem.drv, from, to, region)
-		}
-		return e, err
+		return inPieces(s, r.grid, dst.grid, func(s driver.Sync, ours, theirs grid) (driver.Event, error) {
+			from, to, region := Region[T]{r.buffer, ours}, Region[T]{dst.buffer, theirs}, ours.region(sizeOf[T]())
+			if ours.isRow() {
+				return q.drv.CopyBuffer(s, r.buffer.mem.drv, dst.buffer.mem.drv, uint64(from.rowStart(0)), uint64(to.rowStart(0)), region[0])
+			}
+			return q.drv.CopyRect(s, r.buffer.mem.drv, dst.buffer.mem.drv, from.layout(), to.layout(), region)
+		})
 	})
 }
 
@@ -102,22 +129,6 @@ func (r Region[T]) rowStart(i int) int {
 	return r.buffer.offset + (first+i%g.size[1]*g.row+i/g.size[1]*g.plane)*sizeOf[T]()
 }
 
-// copyRectStaged copies within a buffer by way of another. It is for what drivers refuse: two sides
-// with different pitches, or with rows that interleave in ways that their test takes for overlap.
-func (q *Queue) copyRectStaged(s driver.Sync, buffer driver.Mem, from, to driver.Layout, region [3]uint64) (driver.Event, error) {
-	stage, err := q.context.drv.CreateBuffer(0, region[0]*region[1]*region[2], nil)
-	if err != nil {
-		return nil, err
-	}
-	defer stage.Release() //nolint:errcheck // cannot fail for an object just made
-	staged, err := q.drv.CopyRect(s, buffer, stage, from, driver.Layout{}, region)
-	if err != nil {
-		return nil, err
-	}
-	defer staged.Release() //nolint:errcheck // likewise
-	return q.drv.CopyRect(driver.Sync{After: []driver.Event{staged}}, stage, buffer, driver.Layout{}, to, region)
-}
-
 func (r Region[T]) check() error {
 	if r.buffer.mem == nil {
 		return nilMemory()
@@ -135,8 +146,9 @@ func (r Region[T]) command(kind CommandType, other grid, otherErr error, after [
 	return c
 }
 
-// layout places the region in its allocation, for the given pitches.
-func (r Region[T]) layout(row, plane uint64) driver.Layout {
+// layout places the region in its allocation.
+func (r Region[T]) layout() driver.Layout {
+	row, plane := r.grid.pitches(sizeOf[T]())
 	offset := uint64(r.rowStart(0))
 	if r.grid.size[2] == 1 {
 		return driver.Layout{Origin: [3]uint64{offset % row, offset / row, 0}, RowPitch: row, SlicePitch: plane}

@@ -67,6 +67,12 @@ func TestRectangularTransfersMatchModel(t *testing.T) {
 	})
 }
 
+func TestRectangularTransfersOnAStrictDriver(t *testing.T) {
+	q := openBuiltin(t)
+	cl.RefuseTallRegions(q)
+	rapid.Check(t, func(t *rapid.T) { checkTransfer(t, q, func(i int) int32 { return int32(i) }) })
+}
+
 func checkTransfer[T comparable](t *rapid.T, q *cl.Queue, element func(int) T) {
 	size := [3]int{rapid.IntRange(1, 40).Draw(t, "width"), rapid.IntRange(1, 5).Draw(t, "height"), rapid.IntRange(1, 3).Draw(t, "depth")}
 	kind := rapid.SampledFrom([]string{"read", "write", "copy", "within"}).Draw(t, "kind")

@@ -51,6 +51,8 @@ func (g grid) crop(r image.Rectangle) grid {
 
 func (g grid) empty() bool { return g.size[0] == 0 || g.size[1] == 0 || g.size[2] == 0 }
 
+func (g grid) isRow() bool { return g.size[1] == 1 && g.size[2] == 1 }
+
 // bounds returns the index of the first element and the one after the last.
 func (g grid) bounds() (first, end int) {
 	first = g.origin[0] + g.origin[1]*g.row + g.origin[2]*g.plane
@@ -69,7 +71,7 @@ func (g grid) check(what string, n int) error {
 // pitches returns those of a grid that passed check, in bytes. One that is never stepped may be too
 // large for that, and becomes the least that is allowed.
 func (g grid) pitches(element int) (row, plane uint64) {
-	if g.size[1] == 1 && g.size[2] == 1 {
+	if g.isRow() {
 		return uint64(g.size[0] * element), uint64(g.size[0] * element)
 	}
 	if g.size[2] == 1 {

@@ -50,7 +50,9 @@ func (e *event) submitted(s driver.Sync, err error) (driver.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.after = nil
+	if e.after = nil; e.handle == 0 {
+		return nil, nil
+	}
 	if s.Block {
 		err = e.Wait(context.Background())
 	}

@@ -59,17 +59,20 @@ func (q *queue) Launch(s driver.Sync, dk driver.Kernel, r driver.Range, args []d
 	k.mu.Lock()
 	err := k.setArgs(args)
 	if err == nil {
-		err = k.enqueue(e, r)
+		err = k.enqueue(e, r, s.NoEvent && !s.Block)
 	}
 	k.mu.Unlock()
 	return e.submitted(s, err)
 }
 
-func (k *kernel) enqueue(e *event, r driver.Range) error {
+func (k *kernel) enqueue(e *event, r driver.Range, noEvent bool) error {
 	k.extent = r
 	k.words = [...]uintptr{
 		e.queue.handle, k.handle, uintptr(r.Dims), sizes(&k.extent.Offset), sizes(&k.extent.Global), sizes(&k.extent.Local),
 		uintptr(len(e.after)), uintptr(unsafe.Pointer(unsafe.SliceData(e.after))), uintptr(unsafe.Pointer(&e.handle)),
+	}
+	if noEvent {
+		k.words[8] = 0
 	}
 	return k.lib.callWords(clEnqueueNDRangeKernel, k.words[:])
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -145,7 +146,15 @@ func findHeaders(headers fs.FS, dir string, text []byte, files map[string][]byte
 
 func (p *program) BuildInfo(device driver.Device, name driver.Param) ([]byte, error) {
 	answer, err := p.lib.query(clGetProgramBuildInfo, p.handle, handleOf(device), name)
-	if name == driver.ProgramBuildLog && p.headers != "" {
+	if name != driver.ProgramBuildLog {
+		return answer, err
+	}
+	// NVIDIA's diagnostics ignore the #line that the source starts with, but count it.
+	answer = regexp.MustCompile(`<kernel>:\d+`).ReplaceAllFunc(answer, func(place []byte) []byte {
+		line, _ := strconv.Atoi(string(place[len("<kernel>:"):]))
+		return fmt.Appendf(nil, "%s:%d", p.name, line-1)
+	})
+	if p.headers != "" {
 		answer = bytes.ReplaceAll(answer, []byte(p.headers+string(filepath.Separator)), nil)
 	}
 	return answer, err

@@ -20,13 +20,17 @@ import (
 )
 
 // elementOf returns the layout of a parameter's value, of what it points at, or of its pixels.
-func elementOf(p clc.Param, source string) (npy.Type, error) {
+func elementOf(p clc.Param, calls string) (npy.Type, error) {
 	t := p.Type
 	switch {
 	case t.Kind == types.Sampler:
 		return npy.Type{}, nil
 	case t.Kind.IsImage():
-		t = types.Vector(pixelKind(p, source), 4)
+		kind, err := pixelKind(p, calls)
+		if err != nil {
+			return npy.Type{}, err
+		}
+		t = types.Vector(kind, 4)
 	case t.Kind == types.Pointer:
 		if t = t.Elem(); !t.IsComplete() {
 			t = types.Scalar(types.UChar)
@@ -39,18 +43,19 @@ func elementOf(p clc.Param, source string) (npy.Type, error) {
 	return element, err
 }
 
-// pixelKind returns the numbers that a source reads or writes an image as, which its type does not say.
-func pixelKind(p clc.Param, source string) types.Kind {
-	call := strings.Join(strings.Fields(source), "")
-	for suffix, kind := range map[string]types.Kind{"ui": types.UInt, "i": types.Int} {
-		if strings.Contains(call, "_image"+suffix+"("+p.Name+",") && !strings.Contains(call, "_imagef("+p.Name+",") {
-			return kind
+// pixelKind returns the numbers that a kernel reads or writes an image as, which its type does not say.
+func pixelKind(p clc.Param, calls string) (types.Kind, error) {
+	var kinds []types.Kind
+	for suffix, kind := range map[string]types.Kind{"f": types.Float, "h": types.Float, "i": types.Int, "ui": types.UInt} {
+		if p.Access != types.WriteOnly && strings.Contains(calls, "read_image"+suffix) || p.Access != types.ReadOnly && strings.Contains(calls, "write_image"+suffix) {
+			kinds = append(kinds, kind)
 		}
 	}
-	if !strings.Contains(call, "_imagef") && strings.Contains(call, "_imageui") {
-		return types.UInt
+	slices.Sort(kinds)
+	if kinds = slices.Compact(kinds); len(kinds) > 1 {
+		return types.Float, errors.New("the kernel accesses images both as floats and as integers, and clove run cannot tell which this one holds")
 	}
-	return types.Float
+	return append(kinds, types.Float)[0], nil
 }
 
 func layoutOf(t types.Type) (npy.Type, error) {

@@ -17,7 +17,7 @@ import (
 
 // call is a kernel with what the command line gives it and wants from it.
 type call struct {
-	kernel  *clc.Kernel
+	kernel  inspected
 	params  []*parameter
 	outputs []output
 }
@@ -44,12 +44,12 @@ type output struct {
 }
 
 // newCall reads the arguments, and checks all that it can before the kernel runs.
-func newCall(k *clc.Kernel, source string, assignments, outputs []string) (*call, error) {
+func newCall(k inspected, assignments, outputs []string) (*call, error) {
 	c := &call{kernel: k}
 	for _, declared := range k.Params {
 		p := &parameter{Param: declared}
 		var err error
-		if p.element, err = elementOf(declared, source); err != nil {
+		if p.element, err = elementOf(declared, k.calls); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Name, err)
 		}
 		c.params = append(c.params, p)

@@ -80,15 +80,15 @@ func (r *runner) run(path string, assignments []string) (err error) {
 	if err != nil {
 		return err
 	}
-	k, dims, err := r.inspect(source)
+	k, err := r.inspect(source)
 	if err != nil {
 		return err
 	}
-	call, err := newCall(k, source.text, assignments, r.outputs)
+	call, err := newCall(k, assignments, r.outputs)
 	if err != nil {
 		return err
 	}
-	size, extent, err := r.extent(call, dims)
+	size, extent, err := r.extent(call)
 	if err != nil {
 		return err
 	}
@@ -107,25 +107,37 @@ func (r *runner) run(path string, assignments []string) (err error) {
 	return call.deliver(ctx)
 }
 
-// inspect returns the kernel's signature, and how many dimensions it uses or 0 if that is unknown.
-func (r *runner) inspect(source sourceFile) (k *clc.Kernel, dims int, err error) {
+// inspected is a kernel's signature, and what its body tells of how to call it.
+type inspected struct {
+	*clc.Kernel
+	dims  int    // as dimensions returns them, or 0 if unknown
+	calls string // holds the name of every function that it calls
+}
+
+func (r *runner) inspect(source sourceFile) (inspected, error) {
 	in, err := source.input()
 	if err != nil {
-		return nil, 0, err
+		return inspected{}, err
 	}
 	program, err := clc.Build(in)
 	if err != nil { // but the device took it, so it uses something of the vendor's
 		kernels, err := signatures(in)
 		if err != nil {
-			return nil, 0, err
+			return inspected{}, err
 		}
-		k, err = chooseKernel(kernels, r.kernel)
-		return k, 0, err
+		k, err := chooseKernel(kernels, r.kernel)
+		return inspected{Kernel: k, calls: source.text}, err
 	}
-	if k, err = chooseKernel(program.Kernels, r.kernel); err != nil {
-		return nil, 0, err
+	k, err := chooseKernel(program.Kernels, r.kernel)
+	if err != nil {
+		return inspected{}, err
 	}
-	return k, dimensions(program.Lower(k)), nil
+	m := program.Lower(k)
+	var calls []string
+	for _, f := range m.Funcs[1:] {
+		calls = append(calls, f.Name)
+	}
+	return inspected{k, dimensions(m), strings.Join(calls, " ")}, nil
 }
 
 // dimensions returns how many a kernel asks for its place in, or -1 if it never does.
@@ -144,13 +156,13 @@ func dimensions(m *ir.Module) int {
 }
 
 // extent returns the launch's range, and its size.
-func (r *runner) extent(c *call, dims int) ([]int, cl.NDRange, error) {
+func (r *runner) extent(c *call) ([]int, cl.NDRange, error) {
 	size, errSize := parseInts("--global", r.global)
 	group, errGroup := parseInts("--local", r.local)
 	offset, errOffset := parseInts("--offset", r.offset)
 	err := errors.Join(errSize, errGroup, errOffset)
 	if err == nil && size == nil {
-		size, err = c.defaultRange(dims)
+		size, err = c.defaultRange()
 	}
 	if required := c.kernel.RequiredSize; group == nil && required[0] != 0 && len(size) <= len(required) {
 		group = required[:len(size)]
@@ -166,7 +178,8 @@ func (r *runner) extent(c *call, dims int) ([]int, cl.NDRange, error) {
 }
 
 // defaultRange returns a work-item for each element or pixel of the first output.
-func (c *call) defaultRange(dims int) ([]int, error) {
+func (c *call) defaultRange() ([]int, error) {
+	dims := c.kernel.dims
 	if dims < 0 {
 		return []int{1}, nil
 	}

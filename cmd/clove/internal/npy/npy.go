@@ -271,7 +271,7 @@ func (t Type) descr() string {
 		if f.Count > 1 {
 			shape = fmt.Sprintf(", (%d,)", f.Count)
 		}
-		members = append(members, fmt.Sprintf("(%+q, '%v'%s)", f.Name, f.Number, shape))
+		members = append(members, fmt.Sprintf("('%s', '%v'%s)", strings.Trim(strconv.QuoteToASCII(f.Name), `"`), f.Number, shape))
 		end = f.Offset + f.Count*f.Size
 	}
 	pad(t.Size)
