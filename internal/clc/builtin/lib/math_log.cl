@@ -58,7 +58,7 @@ $T $F($T x) {
 	$T y = __normal_$F(__exponent_of(x), __fraction_of(x));
 	$U least = as_$U(($T)$[FLT_MIN|DBL_MIN]);
 	$I rare = as_$U(x) - least >= as_$U(($T)INFINITY) - least;
-	if (__any(rare))
+	if (__builtin_expect(__any(rare), 0))
 		y = rare ? __rare_$F(x) : y;
 	return y;
 }

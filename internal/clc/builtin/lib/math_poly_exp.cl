@@ -15,14 +15,11 @@ $T __exp_poly($T x) {
 //@ T=double N=all
 $T __exp_poly($T x) {
 	$T p = 0x1.ad9fb8f1fcb9p-26;
-	p = fma(p, x, ($T)0x1.28ad5e0c2603fp-22);
-	p = fma(p, x, ($T)0x1.71df0c80774a6p-19);
-	p = fma(p, x, ($T)0x1.a0199a0d29838p-16);
-	p = fma(p, x, ($T)0x1.a01a01383b302p-13);
-	p = fma(p, x, ($T)0x1.6c16c18439723p-10);
-	p = fma(p, x, ($T)0x1.11111111246a7p-07);
-	p = fma(p, x, ($T)0x1.555555555079ap-05);
-	p = fma(p, x, ($T)0x1.555555555550cp-03);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.28ad5e0c2603fp-22, ($T)0x1.71df0c80774a6p-19));
+	p = fma(p, z, fma(x, ($T)0x1.a0199a0d29838p-16, ($T)0x1.a01a01383b302p-13));
+	p = fma(p, z, fma(x, ($T)0x1.6c16c18439723p-10, ($T)0x1.11111111246a7p-07));
+	p = fma(p, z, fma(x, ($T)0x1.555555555079ap-05, ($T)0x1.555555555550cp-03));
 	p = fma(p, x, ($T)0x1.000000000000ap-01);
 	p = fma(p, x, ($T)0x1p+00);
 	return p;
@@ -43,14 +40,11 @@ $T __exp2_poly($T x) {
 //@ T=double N=all
 $T __exp2_poly($T x) {
 	$T p = 0x1.e80ef98c6d5edp-32;
-	p = fma(p, x, ($T)0x1.e6119ff33f11ap-28);
-	p = fma(p, x, ($T)0x1.b5260d94087d1p-24);
-	p = fma(p, x, ($T)0x1.62bfcdde9b4f8p-20);
-	p = fma(p, x, ($T)0x1.ffcbfbf8cc396p-17);
-	p = fma(p, x, ($T)0x1.4309130c01167p-13);
-	p = fma(p, x, ($T)0x1.5d87fe78b3b91p-10);
-	p = fma(p, x, ($T)0x1.3b2ab6fba11f5p-07);
-	p = fma(p, x, ($T)0x1.c6b08d704a0d4p-05);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.e6119ff33f11ap-28, ($T)0x1.b5260d94087d1p-24));
+	p = fma(p, z, fma(x, ($T)0x1.62bfcdde9b4f8p-20, ($T)0x1.ffcbfbf8cc396p-17));
+	p = fma(p, z, fma(x, ($T)0x1.4309130c01167p-13, ($T)0x1.5d87fe78b3b91p-10));
+	p = fma(p, z, fma(x, ($T)0x1.3b2ab6fba11f5p-07, ($T)0x1.c6b08d704a0d4p-05));
 	p = fma(p, x, ($T)0x1.ebfbdff82c59cp-03);
 	p = fma(p, x, ($T)0x1.62e42fefa39efp-01);
 	return p;
@@ -71,14 +65,11 @@ $T __exp10_poly($T x) {
 //@ T=double N=all
 $T __exp10_poly($T x) {
 	$T p = 0x1.f85dcb6b0dfa1p-13;
-	p = fma(p, x, ($T)0x1.2f6c0c5764ab2p-10);
-	p = fma(p, x, ($T)0x1.4899622e8ecb9p-08);
-	p = fma(p, x, ($T)0x1.4116664a753b9p-06);
-	p = fma(p, x, ($T)0x1.16e4df1a57d73p-04);
-	p = fma(p, x, ($T)0x1.a7ed709c9ccffp-03);
-	p = fma(p, x, ($T)0x1.1429ffd210f01p-01);
-	p = fma(p, x, ($T)0x1.2bd7609fd6658p+00);
-	p = fma(p, x, ($T)0x1.0470591de2b7bp+01);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.2f6c0c5764ab2p-10, ($T)0x1.4899622e8ecb9p-08));
+	p = fma(p, z, fma(x, ($T)0x1.4116664a753b9p-06, ($T)0x1.16e4df1a57d73p-04));
+	p = fma(p, z, fma(x, ($T)0x1.a7ed709c9ccffp-03, ($T)0x1.1429ffd210f01p-01));
+	p = fma(p, z, fma(x, ($T)0x1.2bd7609fd6658p+00, ($T)0x1.0470591de2b7bp+01));
 	p = fma(p, x, ($T)0x1.53524c73cea6fp+01);
 	p = fma(p, x, ($T)0x1.26bb1bbb55516p+01);
 	return p;
@@ -99,14 +90,11 @@ $T __expm1_poly($T x) {
 //@ T=double N=all
 $T __expm1_poly($T x) {
 	$T p = 0x1.ae9747e2f339dp-26;
-	p = fma(p, x, ($T)0x1.28a16f32aba2dp-22);
-	p = fma(p, x, ($T)0x1.71de676d1b0b3p-19);
-	p = fma(p, x, ($T)0x1.a019a7d50d5cbp-16);
-	p = fma(p, x, ($T)0x1.a01a0186c42b2p-13);
-	p = fma(p, x, ($T)0x1.6c16c17ec5e99p-10);
-	p = fma(p, x, ($T)0x1.1111111114e31p-07);
-	p = fma(p, x, ($T)0x1.5555555552278p-05);
-	p = fma(p, x, ($T)0x1.555555555554fp-03);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.28a16f32aba2dp-22, ($T)0x1.71de676d1b0b3p-19));
+	p = fma(p, z, fma(x, ($T)0x1.a019a7d50d5cbp-16, ($T)0x1.a01a0186c42b2p-13));
+	p = fma(p, z, fma(x, ($T)0x1.6c16c17ec5e99p-10, ($T)0x1.1111111114e31p-07));
+	p = fma(p, z, fma(x, ($T)0x1.5555555552278p-05, ($T)0x1.555555555554fp-03));
 	p = fma(p, x, ($T)0x1.0000000000005p-01);
 	return p;
 }

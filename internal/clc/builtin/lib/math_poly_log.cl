@@ -18,22 +18,15 @@ $T __log_poly($T x) {
 //@ T=double N=all
 $T __log_poly($T x) {
 	$T p = -0x1.cfab2552f387fp-06;
-	p = fma(p, x, ($T)0x1.03120904be14ep-04);
-	p = fma(p, x, ($T)-0x1.15fe25a36e9afp-04);
-	p = fma(p, x, ($T)0x1.e95a6d472cdffp-05);
-	p = fma(p, x, ($T)-0x1.eee484f4f1aefp-05);
-	p = fma(p, x, ($T)0x1.0f38a72c7f814p-04);
-	p = fma(p, x, ($T)-0x1.2548b223e4ad1p-04);
-	p = fma(p, x, ($T)0x1.3b4c5442a422bp-04);
-	p = fma(p, x, ($T)-0x1.554d25bf738bcp-04);
-	p = fma(p, x, ($T)0x1.7459ad2bb6d3dp-04);
-	p = fma(p, x, ($T)-0x1.9999ca56d4bf7p-04);
-	p = fma(p, x, ($T)0x1.c71c8f084bbf4p-04);
-	p = fma(p, x, ($T)-0x1.ffffff8bac30bp-04);
-	p = fma(p, x, ($T)0x1.249248e070139p-03);
-	p = fma(p, x, ($T)-0x1.5555555530869p-03);
-	p = fma(p, x, ($T)0x1.9999999a327e4p-03);
-	p = fma(p, x, ($T)-0x1.00000000008dbp-02);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.03120904be14ep-04, ($T)-0x1.15fe25a36e9afp-04));
+	p = fma(p, z, fma(x, ($T)0x1.e95a6d472cdffp-05, ($T)-0x1.eee484f4f1aefp-05));
+	p = fma(p, z, fma(x, ($T)0x1.0f38a72c7f814p-04, ($T)-0x1.2548b223e4ad1p-04));
+	p = fma(p, z, fma(x, ($T)0x1.3b4c5442a422bp-04, ($T)-0x1.554d25bf738bcp-04));
+	p = fma(p, z, fma(x, ($T)0x1.7459ad2bb6d3dp-04, ($T)-0x1.9999ca56d4bf7p-04));
+	p = fma(p, z, fma(x, ($T)0x1.c71c8f084bbf4p-04, ($T)-0x1.ffffff8bac30bp-04));
+	p = fma(p, z, fma(x, ($T)0x1.249248e070139p-03, ($T)-0x1.5555555530869p-03));
+	p = fma(p, z, fma(x, ($T)0x1.9999999a327e4p-03, ($T)-0x1.00000000008dbp-02));
 	p = fma(p, x, ($T)0x1.55555555551a9p-02);
 	p = fma(p, x, ($T)-0x1.ffffffffffffbp-02);
 	return p;
@@ -58,24 +51,16 @@ $T __log2_poly($T x) {
 //@ T=double N=all
 $T __log2_poly($T x) {
 	$T p = -0x1.4e7507ac9b6fp-05;
-	p = fma(p, x, ($T)0x1.75856787801aap-04);
-	p = fma(p, x, ($T)-0x1.90ca7a4ce9bc3p-04);
-	p = fma(p, x, ($T)0x1.60fcdef2ab0ecp-04);
-	p = fma(p, x, ($T)-0x1.6514dbb3e7243p-04);
-	p = fma(p, x, ($T)0x1.874fb3c83276dp-04);
-	p = fma(p, x, ($T)-0x1.a71b52d501321p-04);
-	p = fma(p, x, ($T)0x1.c6dfef6da1959p-04);
-	p = fma(p, x, ($T)-0x1.ec6507b980f9dp-04);
-	p = fma(p, x, ($T)0x1.0c981b1e618c6p-03);
-	p = fma(p, x, ($T)-0x1.2776e72e4911bp-03);
-	p = fma(p, x, ($T)0x1.484b284b15d6p-03);
-	p = fma(p, x, ($T)-0x1.7154760339834p-03);
-	p = fma(p, x, ($T)0x1.a617624a07b65p-03);
-	p = fma(p, x, ($T)-0x1.ec709dc367b29p-03);
-	p = fma(p, x, ($T)0x1.2776c50f5f63ep-02);
-	p = fma(p, x, ($T)-0x1.71547652b8f0dp-02);
-	p = fma(p, x, ($T)0x1.ec709dc39ff91p-02);
-	p = fma(p, x, ($T)-0x1.71547652b82fbp-01);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.75856787801aap-04, ($T)-0x1.90ca7a4ce9bc3p-04));
+	p = fma(p, z, fma(x, ($T)0x1.60fcdef2ab0ecp-04, ($T)-0x1.6514dbb3e7243p-04));
+	p = fma(p, z, fma(x, ($T)0x1.874fb3c83276dp-04, ($T)-0x1.a71b52d501321p-04));
+	p = fma(p, z, fma(x, ($T)0x1.c6dfef6da1959p-04, ($T)-0x1.ec6507b980f9dp-04));
+	p = fma(p, z, fma(x, ($T)0x1.0c981b1e618c6p-03, ($T)-0x1.2776e72e4911bp-03));
+	p = fma(p, z, fma(x, ($T)0x1.484b284b15d6p-03, ($T)-0x1.7154760339834p-03));
+	p = fma(p, z, fma(x, ($T)0x1.a617624a07b65p-03, ($T)-0x1.ec709dc367b29p-03));
+	p = fma(p, z, fma(x, ($T)0x1.2776c50f5f63ep-02, ($T)-0x1.71547652b8f0dp-02));
+	p = fma(p, z, fma(x, ($T)0x1.ec709dc39ff91p-02, ($T)-0x1.71547652b82fbp-01));
 	p = fma(p, x, ($T)0x1.71547652b82fep+00);
 	return p;
 }
@@ -99,24 +84,16 @@ $T __log10_poly($T x) {
 //@ T=double N=all
 $T __log10_poly($T x) {
 	$T p = -0x1.a41aa03cd4df5p-07;
-	p = fma(p, x, ($T)0x1.d69d008ab3bdcp-06);
-	p = fma(p, x, ($T)-0x1.eef27f56669ecp-06);
-	p = fma(p, x, ($T)0x1.a5f0cb6d90e5p-06);
-	p = fma(p, x, ($T)-0x1.a94d5a4e54053p-06);
-	p = fma(p, x, ($T)0x1.d6c57f7366a4ep-06);
-	p = fma(p, x, ($T)-0x1.fe1ede21db5a7p-06);
-	p = fma(p, x, ($T)0x1.11ed1a10a56fap-05);
-	p = fma(p, x, ($T)-0x1.286da540237a4p-05);
-	p = fma(p, x, ($T)0x1.4369ddab774f5p-05);
-	p = fma(p, x, ($T)-0x1.63c68993162ddp-05);
-	p = fma(p, x, ($T)0x1.8b4e1e2804092p-05);
-	p = fma(p, x, ($T)-0x1.bcb7afca350a4p-05);
-	p = fma(p, x, ($T)0x1.fc3fa52f75937p-05);
-	p = fma(p, x, ($T)-0x1.287a763844e4bp-04);
-	p = fma(p, x, ($T)0x1.63c6277653fbcp-04);
-	p = fma(p, x, ($T)-0x1.bcb7b1526ddf6p-04);
-	p = fma(p, x, ($T)0x1.287a7636f39c5p-03);
-	p = fma(p, x, ($T)-0x1.bcb7b1526e50cp-03);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.d69d008ab3bdcp-06, ($T)-0x1.eef27f56669ecp-06));
+	p = fma(p, z, fma(x, ($T)0x1.a5f0cb6d90e5p-06, ($T)-0x1.a94d5a4e54053p-06));
+	p = fma(p, z, fma(x, ($T)0x1.d6c57f7366a4ep-06, ($T)-0x1.fe1ede21db5a7p-06));
+	p = fma(p, z, fma(x, ($T)0x1.11ed1a10a56fap-05, ($T)-0x1.286da540237a4p-05));
+	p = fma(p, z, fma(x, ($T)0x1.4369ddab774f5p-05, ($T)-0x1.63c68993162ddp-05));
+	p = fma(p, z, fma(x, ($T)0x1.8b4e1e2804092p-05, ($T)-0x1.bcb7afca350a4p-05));
+	p = fma(p, z, fma(x, ($T)0x1.fc3fa52f75937p-05, ($T)-0x1.287a763844e4bp-04));
+	p = fma(p, z, fma(x, ($T)0x1.63c6277653fbcp-04, ($T)-0x1.bcb7b1526ddf6p-04));
+	p = fma(p, z, fma(x, ($T)0x1.287a7636f39c5p-03, ($T)-0x1.bcb7b1526e50cp-03));
 	p = fma(p, x, ($T)0x1.bcb7b1526e50fp-02);
 	return p;
 }
@@ -140,24 +117,16 @@ $T __log1p_poly($T x) {
 //@ T=double N=all
 $T __log1p_poly($T x) {
 	$T p = 0x1.08040d8035fd8p-07;
-	p = fma(p, x, ($T)-0x1.e0f23bb42beaep-06);
-	p = fma(p, x, ($T)0x1.9fb255a3e7443p-05);
-	p = fma(p, x, ($T)-0x1.e9a6ed851ad21p-05);
-	p = fma(p, x, ($T)0x1.f2a992c38f2eap-05);
-	p = fma(p, x, ($T)-0x1.ffeed00b20047p-05);
-	p = fma(p, x, ($T)0x1.1011a6b8ace6p-04);
-	p = fma(p, x, ($T)-0x1.2463cba98d0e2p-04);
-	p = fma(p, x, ($T)0x1.3b1ff69445ee9p-04);
-	p = fma(p, x, ($T)-0x1.5559826245598p-04);
-	p = fma(p, x, ($T)0x1.745ce35d6b132p-04);
-	p = fma(p, x, ($T)-0x1.99996e13ed27fp-04);
-	p = fma(p, x, ($T)0x1.c71c70ef3b2acp-04);
-	p = fma(p, x, ($T)-0x1.00000077ef522p-03);
-	p = fma(p, x, ($T)0x1.24924929f1644p-03);
-	p = fma(p, x, ($T)-0x1.55555553fdef1p-03);
-	p = fma(p, x, ($T)0x1.99999999897f4p-03);
-	p = fma(p, x, ($T)-0x1.0000000000dc7p-02);
-	p = fma(p, x, ($T)0x1.55555555555c3p-02);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)-0x1.e0f23bb42beaep-06, ($T)0x1.9fb255a3e7443p-05));
+	p = fma(p, z, fma(x, ($T)-0x1.e9a6ed851ad21p-05, ($T)0x1.f2a992c38f2eap-05));
+	p = fma(p, z, fma(x, ($T)-0x1.ffeed00b20047p-05, ($T)0x1.1011a6b8ace6p-04));
+	p = fma(p, z, fma(x, ($T)-0x1.2463cba98d0e2p-04, ($T)0x1.3b1ff69445ee9p-04));
+	p = fma(p, z, fma(x, ($T)-0x1.5559826245598p-04, ($T)0x1.745ce35d6b132p-04));
+	p = fma(p, z, fma(x, ($T)-0x1.99996e13ed27fp-04, ($T)0x1.c71c70ef3b2acp-04));
+	p = fma(p, z, fma(x, ($T)-0x1.00000077ef522p-03, ($T)0x1.24924929f1644p-03));
+	p = fma(p, z, fma(x, ($T)-0x1.55555553fdef1p-03, ($T)0x1.99999999897f4p-03));
+	p = fma(p, z, fma(x, ($T)-0x1.0000000000dc7p-02, ($T)0x1.55555555555c3p-02));
 	p = fma(p, x, ($T)-0x1.ffffffffffffbp-02);
 	return p;
 }

@@ -18,24 +18,16 @@ $T __erf_poly($T x) {
 //@ T=double N=all
 $T __erf_poly($T x) {
 	$T p = 0x1.e51fc7f6f9f67p-44;
-	p = fma(p, x, ($T)-0x1.51c048f6e5a3cp-38);
-	p = fma(p, x, ($T)0x1.b39a9ad15750dp-34);
-	p = fma(p, x, ($T)-0x1.598811d8904ccp-30);
-	p = fma(p, x, ($T)0x1.79203f68df638p-27);
-	p = fma(p, x, ($T)-0x1.2b5e1c50efc6dp-24);
-	p = fma(p, x, ($T)0x1.62958c86ebe3p-22);
-	p = fma(p, x, ($T)-0x1.38d3882cdd87ep-20);
-	p = fma(p, x, ($T)0x1.87b837fa223e6p-19);
-	p = fma(p, x, ($T)-0x1.178cc08852a65p-18);
-	p = fma(p, x, ($T)-0x1.29fac10e6e916p-19);
-	p = fma(p, x, ($T)0x1.e4d502fe35a7dp-16);
-	p = fma(p, x, ($T)-0x1.0ca6dfc86ad6bp-14);
-	p = fma(p, x, ($T)-0x1.b51eb34bc4684p-16);
-	p = fma(p, x, ($T)0x1.356c24af3c54ap-11);
-	p = fma(p, x, ($T)-0x1.bca72b78f447p-10);
-	p = fma(p, x, ($T)0x1.b6b74317359ep-13);
-	p = fma(p, x, ($T)0x1.3966857803531p-06);
-	p = fma(p, x, ($T)-0x1.a4f4e2a171b6dp-04);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)-0x1.51c048f6e5a3cp-38, ($T)0x1.b39a9ad15750dp-34));
+	p = fma(p, z, fma(x, ($T)-0x1.598811d8904ccp-30, ($T)0x1.79203f68df638p-27));
+	p = fma(p, z, fma(x, ($T)-0x1.2b5e1c50efc6dp-24, ($T)0x1.62958c86ebe3p-22));
+	p = fma(p, z, fma(x, ($T)-0x1.38d3882cdd87ep-20, ($T)0x1.87b837fa223e6p-19));
+	p = fma(p, z, fma(x, ($T)-0x1.178cc08852a65p-18, ($T)-0x1.29fac10e6e916p-19));
+	p = fma(p, z, fma(x, ($T)0x1.e4d502fe35a7dp-16, ($T)-0x1.0ca6dfc86ad6bp-14));
+	p = fma(p, z, fma(x, ($T)-0x1.b51eb34bc4684p-16, ($T)0x1.356c24af3c54ap-11));
+	p = fma(p, z, fma(x, ($T)-0x1.bca72b78f447p-10, ($T)0x1.b6b74317359ep-13));
+	p = fma(p, z, fma(x, ($T)0x1.3966857803531p-06, ($T)-0x1.a4f4e2a171b6dp-04));
 	p = fma(p, x, ($T)-0x1.45f306dc9c9cdp-01);
 	p = fma(p, x, ($T)-0x1.20dd750429b6ep+00);
 	return p;
@@ -60,24 +52,16 @@ $T __erfc_poly($T x) {
 //@ T=double N=all
 $T __erfc_poly($T x) {
 	$T p = -0x1.0bc3158eb5831p-27;
-	p = fma(p, x, ($T)0x1.5bb540147d6ap-28);
-	p = fma(p, x, ($T)0x1.cd437b9e2e9b7p-24);
-	p = fma(p, x, ($T)-0x1.72224d4a96acep-24);
-	p = fma(p, x, ($T)-0x1.bc92a8c5d4b8bp-21);
-	p = fma(p, x, ($T)0x1.8174be1455f5fp-20);
-	p = fma(p, x, ($T)0x1.3a427f3b516b7p-18);
-	p = fma(p, x, ($T)-0x1.3c8d5500a6626p-16);
-	p = fma(p, x, ($T)-0x1.e74520842e968p-19);
-	p = fma(p, x, ($T)0x1.72cf01fe3a6d4p-13);
-	p = fma(p, x, ($T)-0x1.dd289d9a762dcp-12);
-	p = fma(p, x, ($T)-0x1.269b762ec56f9p-12);
-	p = fma(p, x, ($T)0x1.908f481c1304ep-08);
-	p = fma(p, x, ($T)-0x1.b00c051b8f576p-06);
-	p = fma(p, x, ($T)0x1.38dbd2c7346d9p-04);
-	p = fma(p, x, ($T)-0x1.645fd8a4d9918p-03);
-	p = fma(p, x, ($T)0x1.52cac237167fbp-02);
-	p = fma(p, x, ($T)-0x1.14eacb1ad0114p-01);
-	p = fma(p, x, ($T)0x1.8be202d26c5b7p-01);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.5bb540147d6ap-28, ($T)0x1.cd437b9e2e9b7p-24));
+	p = fma(p, z, fma(x, ($T)-0x1.72224d4a96acep-24, ($T)-0x1.bc92a8c5d4b8bp-21));
+	p = fma(p, z, fma(x, ($T)0x1.8174be1455f5fp-20, ($T)0x1.3a427f3b516b7p-18));
+	p = fma(p, z, fma(x, ($T)-0x1.3c8d5500a6626p-16, ($T)-0x1.e74520842e968p-19));
+	p = fma(p, z, fma(x, ($T)0x1.72cf01fe3a6d4p-13, ($T)-0x1.dd289d9a762dcp-12));
+	p = fma(p, z, fma(x, ($T)-0x1.269b762ec56f9p-12, ($T)0x1.908f481c1304ep-08));
+	p = fma(p, z, fma(x, ($T)-0x1.b00c051b8f576p-06, ($T)0x1.38dbd2c7346d9p-04));
+	p = fma(p, z, fma(x, ($T)-0x1.645fd8a4d9918p-03, ($T)0x1.52cac237167fbp-02));
+	p = fma(p, z, fma(x, ($T)-0x1.14eacb1ad0114p-01, ($T)0x1.8be202d26c5b7p-01));
 	p = fma(p, x, ($T)-0x1.f3fe31ecb49cp-01);
 	p = fma(p, x, ($T)0x1.18932bf08e155p+00);
 	return p;
@@ -101,18 +85,13 @@ $T __gamma_poly($T x) {
 //@ T=double N=all
 $T __gamma_poly($T x) {
 	$T p = 0x1.2e8c1f794aedbp-28;
-	p = fma(p, x, ($T)-0x1.aedfe048ba923p-23);
-	p = fma(p, x, ($T)0x1.30679ba0db779p-20);
-	p = fma(p, x, ($T)-0x1.5036a305abcf4p-20);
-	p = fma(p, x, ($T)-0x1.51cfbde68bc71p-16);
-	p = fma(p, x, ($T)0x1.0c8ab19a2ee18p-13);
-	p = fma(p, x, ($T)-0x1.c364f859c53fep-13);
-	p = fma(p, x, ($T)-0x1.3171139bf4cf9p-10);
-	p = fma(p, x, ($T)0x1.d919c523c06bbp-08);
-	p = fma(p, x, ($T)-0x1.3b4af282f7576p-07);
-	p = fma(p, x, ($T)-0x1.59af103c2e3c4p-05);
-	p = fma(p, x, ($T)0x1.5512320b43482p-03);
-	p = fma(p, x, ($T)-0x1.5815e8fa271dp-05);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)-0x1.aedfe048ba923p-23, ($T)0x1.30679ba0db779p-20));
+	p = fma(p, z, fma(x, ($T)-0x1.5036a305abcf4p-20, ($T)-0x1.51cfbde68bc71p-16));
+	p = fma(p, z, fma(x, ($T)0x1.0c8ab19a2ee18p-13, ($T)-0x1.c364f859c53fep-13));
+	p = fma(p, z, fma(x, ($T)-0x1.3171139bf4cf9p-10, ($T)0x1.d919c523c06bbp-08));
+	p = fma(p, z, fma(x, ($T)-0x1.3b4af282f7576p-07, ($T)-0x1.59af103c2e3c4p-05));
+	p = fma(p, z, fma(x, ($T)0x1.5512320b43482p-03, ($T)-0x1.5815e8fa271dp-05));
 	p = fma(p, x, ($T)-0x1.4fcf4026afa27p-01);
 	p = fma(p, x, ($T)0x1.2788cfc6fb619p-01);
 	return p;

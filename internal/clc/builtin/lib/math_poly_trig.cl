@@ -57,16 +57,12 @@ $T __asin_poly($T x) {
 //@ T=double N=all
 $T __asin_poly($T x) {
 	$T p = 0x1.056c50d10aa6dp-05;
-	p = fma(p, x, ($T)-0x1.09cfcc5561b52p-06);
-	p = fma(p, x, ($T)0x1.3ff2712971297p-06);
-	p = fma(p, x, ($T)0x1.abd2b7b32918dp-08);
-	p = fma(p, x, ($T)0x1.8ec296b064a55p-07);
-	p = fma(p, x, ($T)0x1.c6fdd16a7315p-07);
-	p = fma(p, x, ($T)0x1.1c6be0dc38f12p-06);
-	p = fma(p, x, ($T)0x1.6e89f44cd4be1p-06);
-	p = fma(p, x, ($T)0x1.f1c72c38854d9p-06);
-	p = fma(p, x, ($T)0x1.6db6db427b4dep-05);
-	p = fma(p, x, ($T)0x1.333333336e808p-04);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)-0x1.09cfcc5561b52p-06, ($T)0x1.3ff2712971297p-06));
+	p = fma(p, z, fma(x, ($T)0x1.abd2b7b32918dp-08, ($T)0x1.8ec296b064a55p-07));
+	p = fma(p, z, fma(x, ($T)0x1.c6fdd16a7315p-07, ($T)0x1.1c6be0dc38f12p-06));
+	p = fma(p, z, fma(x, ($T)0x1.6e89f44cd4be1p-06, ($T)0x1.f1c72c38854d9p-06));
+	p = fma(p, z, fma(x, ($T)0x1.6db6db427b4dep-05, ($T)0x1.333333336e808p-04));
 	p = fma(p, x, ($T)0x1.555555555539p-03);
 	return p;
 }
@@ -88,22 +84,15 @@ $T __atan_poly($T x) {
 //@ T=double N=all
 $T __atan_poly($T x) {
 	$T p = -0x1.53e6210baa7cp-16;
-	p = fma(p, x, ($T)0x1.d3bb6709bfd0bp-13);
-	p = fma(p, x, ($T)-0x1.312a631743828p-10);
-	p = fma(p, x, ($T)0x1.f96ce7a1666cep-09);
-	p = fma(p, x, ($T)-0x1.2cf772f61a5e3p-07);
-	p = fma(p, x, ($T)0x1.162c3ca4a516ap-06);
-	p = fma(p, x, ($T)-0x1.a726a22b3b24ep-06);
-	p = fma(p, x, ($T)0x1.1715d5efe158dp-05);
-	p = fma(p, x, ($T)-0x1.4f451d4d9756ap-05);
-	p = fma(p, x, ($T)0x1.7ee3f36a9ce3dp-05);
-	p = fma(p, x, ($T)-0x1.ad32b91298a42p-05);
-	p = fma(p, x, ($T)0x1.e17816ce6f83cp-05);
-	p = fma(p, x, ($T)-0x1.11089cf68759ap-04);
-	p = fma(p, x, ($T)0x1.3b12b2e6c6e2ep-04);
-	p = fma(p, x, ($T)-0x1.745d0230c5973p-04);
-	p = fma(p, x, ($T)0x1.c71c709e151e7p-04);
-	p = fma(p, x, ($T)-0x1.2492491fa1f85p-03);
+	$T z = x * x;
+	p = fma(p, z, fma(x, ($T)0x1.d3bb6709bfd0bp-13, ($T)-0x1.312a631743828p-10));
+	p = fma(p, z, fma(x, ($T)0x1.f96ce7a1666cep-09, ($T)-0x1.2cf772f61a5e3p-07));
+	p = fma(p, z, fma(x, ($T)0x1.162c3ca4a516ap-06, ($T)-0x1.a726a22b3b24ep-06));
+	p = fma(p, z, fma(x, ($T)0x1.1715d5efe158dp-05, ($T)-0x1.4f451d4d9756ap-05));
+	p = fma(p, z, fma(x, ($T)0x1.7ee3f36a9ce3dp-05, ($T)-0x1.ad32b91298a42p-05));
+	p = fma(p, z, fma(x, ($T)0x1.e17816ce6f83cp-05, ($T)-0x1.11089cf68759ap-04));
+	p = fma(p, z, fma(x, ($T)0x1.3b12b2e6c6e2ep-04, ($T)-0x1.745d0230c5973p-04));
+	p = fma(p, z, fma(x, ($T)0x1.c71c709e151e7p-04, ($T)-0x1.2492491fa1f85p-03));
 	p = fma(p, x, ($T)0x1.9999999984108p-03);
 	p = fma(p, x, ($T)-0x1.555555555544cp-02);
 	return p;

@@ -48,9 +48,9 @@ $T powr($T x, $T y) {
 
 $T pow($T x, $T y) {
 	$T a = fabs(x), most = $[FLT_MAX|DBL_MAX], pairs = y * 0.5f;
-	$T r = __power(a, __fmin(most, __fmax(-most, y)), ($T)0), signed_r = __flip(r, as_$U(x));
-	r = pairs == trunc(pairs) ? r : signed_r;
-	r = y == trunc(y) ? r : (x < 0) & (a < INFINITY) ? ($T)NAN : fabs(r);
+	$T r = __power(a, __fmin(most, __fmax(-most, y)), ($T)0);
+	r = __flip(r, fabs(pairs - trunc(pairs)) == 0.5f ? as_$U(x) : ($U)0);
+	r = (y != trunc(y)) & (x < 0) & (a < INFINITY) ? ($T)NAN : r;
 	return y == 2 ? x * x : (y == 1) | (x == 1) ? x : y == 0 ? ($T)1 : r;
 }
 

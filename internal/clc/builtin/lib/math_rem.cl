@@ -12,7 +12,7 @@ $T __divide($T a, $T b, private $T *quotient) {
 $T fmod($T x, $T y) {
 	$T a = fabs(x), b = fabs(y), q, r = __divide(a, b, &q);
 	$I hard = q >= $[0x1p23f|0x1p52];
-	if (__any(hard))
+	if (__builtin_expect(__any(hard), 0))
 		r = hard ? __long_divide(a, b) : r;
 	return copysign(r, x);
 }

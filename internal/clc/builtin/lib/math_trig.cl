@@ -16,7 +16,7 @@ $T __shifted_sine($T a, $u turn) {
 	r = fma(n, ($T)$[0x1.ee59dap-50f|0x1.f1976b7ed8fbcp-110], r);
 	$T y = __sine(r, as_$U(k) + turn);
 	$I huge = a >= $[0x1p20f|0x1p40];
-	if (__any(huge))
+	if (__builtin_expect(__any(huge), 0))
 		y = huge ? __huge_sine(a, turn) : y;
 	return y;
 }

@@ -56,8 +56,11 @@ func (p precision) literal(x float64) string {
 	return strconv.FormatFloat(x, 'x', -1, p.bits) + p.suffix
 }
 
-// source returns a function that evaluates the polynomial by Horner's rule. That takes the fewest
-// operations, and a gang's other vectors hide its latency.
+// longChain is the number of terms from which a gang's other vectors no longer hide the latency of
+// Horner's rule. Such a polynomial takes two terms a step, for one more multiplication.
+const longChain = 10
+
+// source returns a function that evaluates the polynomial.
 func (p polynomial) source(prec precision, s shape) string {
 	if s.terms == 0 {
 		return ""
@@ -67,7 +70,14 @@ func (p polynomial) source(prec precision, s shape) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\n// %s, P on [%.4g, %.4g], to 2^%.1f.\n", p.meaning, s.from, s.to, math.Log2(worst))
 	fmt.Fprintf(&b, "//@ T=%s N=all\n$T __%s_poly($T x) {\n\t$T p = %s;\n", prec.name, p.name, prec.literal(coefficients[0]))
-	for _, c := range coefficients[1:] {
+	rest := coefficients[1:]
+	if s.terms >= longChain {
+		b.WriteString("\t$T z = x * x;\n")
+		for ; len(rest) > 2; rest = rest[2:] {
+			fmt.Fprintf(&b, "\tp = fma(p, z, fma(x, ($T)%s, ($T)%s));\n", prec.literal(rest[0]), prec.literal(rest[1]))
+		}
+	}
+	for _, c := range rest {
 		fmt.Fprintf(&b, "\tp = fma(p, x, ($T)%s);\n", prec.literal(c))
 	}
 	return b.String() + "\treturn p;\n}\n"
