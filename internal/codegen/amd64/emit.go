@@ -203,11 +203,12 @@ func (e *encoder) macro(in *mach.Inst, rm operand) {
 	size, dst, a, b := int(in.Size), number(in, mach.Dst), number(in, mach.A), number(in, mach.B)
 	switch in.Op {
 	case opSum:
-		if dst == a {
+		switch dst {
+		case a:
 			e.general(opAdd, size, dst, rm)
-		} else if dst == b {
+		case b:
 			e.general(opAdd, size, dst, register(a))
-		} else {
+		default:
 			e.general(opLea, size, dst, operand{kind: inMemory, base: a, index: b})
 		}
 	case opSumI:
@@ -241,9 +242,10 @@ func (e *encoder) macro(in *mach.Inst, rm operand) {
 func (e *encoder) wideArithmetic(in *mach.Inst, rm operand) {
 	op, size, result := opcode(in.Imm), int(in.Size), rax
 	e.general(opMov, size, rax, register(number(in, mach.A)))
-	if op == opDivU {
+	switch op {
+	case opDivU:
 		e.integer(rdx, 0, false)
-	} else if op == opDivS {
+	case opDivS:
 		if size == 8 {
 			e.bytes(0x48)
 		}

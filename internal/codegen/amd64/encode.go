@@ -76,11 +76,8 @@ func (e *encoder) encode(x encoding) {
 	}
 	e.bytes(byte(x.op))
 	e.modRM(x.reg, x.rm, unit, immBytes)
-	if immBytes == 1 {
-		e.bytes(byte(x.imm))
-	} else if immBytes == 4 {
-		e.word(x.imm)
-	}
+	e.word(x.imm)
+	e.Code = e.Code[:len(e.Code)-4+immBytes]
 }
 
 // extent is the size of op's memory operand.

@@ -235,7 +235,7 @@ const (
 
 // Shuffles and blends.
 const (
-	vpshufb       = map38 | p66 | 0x00
+	vpshufb       = map38 | p66
 	vpshufd       = map0F | p66 | 0x70 | imm8
 	vshufps       = map0F | 0xc6 | imm8
 	vunpcklps     = map0F | 0x14
@@ -243,7 +243,7 @@ const (
 	vpunpcklqdq   = map0F | p66 | 0x6c | lanes
 	vpermilps     = map38 | p66 | 0x0c
 	vpermd        = map38 | p66 | 0x36
-	vpermq        = map3A | p66 | 0x00 | w1 | imm8
+	vpermq        = map3A | p66 | w1 | imm8
 	vpermt2d      = map38 | p66 | 0x7e | evex | permT2
 	vpermi2d      = map38 | p66 | 0x76 | evex | permT2
 	valignd       = map3A | p66 | 0x03 | imm8 | evex

@@ -57,10 +57,10 @@ func (b *balancer) settle(v *ir.Value, levels int) {
 			continue
 		}
 		x, y, z := inner.Args[0], inner.Args[1], v.Args[1-i]
-		if b.depthOf(y) > b.depthOf(x) {
+		if b.depthOf(y) > b.depthOf(x) || b.depthOf(y) == b.depthOf(x) && isVectorSum(x) {
 			x, y = y, x
 		}
-		if b.depthOf(x) > max(b.depthOf(y), b.depthOf(z)) {
+		if b.depthOf(x) > b.depthOf(z) && (b.depthOf(x) > b.depthOf(y) || isVectorSum(y)) {
 			early := b.NewValue(ir.Add, v.Type, y, z)
 			b.uses, b.depth = append(b.uses, 1), append(b.depth, 0)
 			b.settle(early, levels-1)

@@ -87,12 +87,10 @@ func (a *allocator) relocate(from, to mach.PReg) {
 	a.assign(v, to)
 }
 
-func (a *allocator) swap(in *mach.Inst, i, j int) bool {
-	if !a.machine.Swap(in, i, j) {
-		return false
+func (a *allocator) swap(in *mach.Inst, i, j int) {
+	if a.machine.Swap(in, i, j) {
+		in.R[i], in.R[j] = in.R[j], in.R[i]
 	}
-	in.R[i], in.R[j] = in.R[j], in.R[i]
-	return true
 }
 
 // arrange exchanges operands, where the instruction lets it, so that the one that is overwritten is
