@@ -159,6 +159,30 @@ func (p *program) access(op ir.Op, t ir.Type, scale int, args ...*ir.Value) *ir.
 	return v
 }
 
+func TestPieces(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		r := rand.New(rand.NewPCG(1, 6))
+		for _, elem := range []ir.Type{ir.I32, ir.F32, ir.I64, ir.F64} {
+			for n := 2; n <= lanes; n *= 2 {
+				p, vec := newProgram(), elem.Vec(lanes)
+				pointers := func(base *ir.Value) (all []*ir.Value) {
+					for range n {
+						index := p.BinaryInt(ir.And, p.read(ir.I64, p.Offset(p.in, int64(8*r.IntN(100)))), 31)
+						all = append(all, p.Offset(p.Emit(ir.PtrAdd, ir.Ptr, base, p.BinaryInt(ir.Shl, index, 2)), int64(r.IntN(64))))
+					}
+					return all
+				}
+				x := p.access(ir.LoadPieces, vec, 0, pointers(p.in)...)
+				p.access(ir.StorePieces, ir.Void, 0, append(pointers(p.out), x)...)
+				p.access(ir.StorePieces, ir.Void, 0, append(pointers(p.Offset(p.out, 256)), randomConst(r, p.Func, vec))...)
+				p.written = 512
+				p.write(x)
+				p.compare(t, target, fmt.Sprint(vec, n), inputs(r, ir.I8, 4)...)
+			}
+		}
+	})
+}
+
 // TestInactiveLanes has accesses end at a guard page, with the lanes beyond it off.
 func TestInactiveLanes(t *testing.T) {
 	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
@@ -180,7 +204,8 @@ func TestInactiveLanes(t *testing.T) {
 					if indexType == ir.Void {
 						p.access(ir.Store, ir.Void, 0, to, p.access(ir.Load, vec, 0, from, mask), mask)
 					} else {
-						index := p.ConstVec(vec.Of(indexType), steps)
+						index := p.BinaryInt(ir.Sub, p.ConstVec(vec.Of(indexType), steps), 9)
+						from, to = p.Offset(from, int64(9*size)), p.Offset(to, int64(9*size))
 						p.access(ir.Scatter, ir.Void, size, to, index, p.access(ir.Gather, vec, size, from, index, mask), mask)
 					}
 					p.written = 256

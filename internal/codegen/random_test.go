@@ -73,7 +73,11 @@ func (g *generator) mask() *ir.Value {
 
 // indices reach at most 256 bytes.
 func (g *generator) indices() (index *ir.Value, scale int) {
-	return g.BinaryInt(ir.And, g.expr(pickOne(g.r, integers[2:]).Vec(g.lanes), 0), 31), 1 << g.r.IntN(4)
+	t, steps := pickOne(g.r, integers[2:]).Vec(g.lanes), make([]uint64, g.lanes)
+	for i := range steps {
+		steps[i] = g.r.Uint64N(32)
+	}
+	return pickOne(g.r, []*ir.Value{g.ConstVec(t, steps), g.BinaryInt(ir.And, g.expr(t, 0), 31)}), 1 << g.r.IntN(4)
 }
 
 func (g *generator) leaf(t ir.Type) *ir.Value {

@@ -212,6 +212,8 @@ func (l *loader) loadValue(v *ir.Value) {
 		l.close(segment{exit: barrier, pos: v.Pos})
 	case ir.Load, ir.Store, ir.Gather, ir.Scatter:
 		l.loadAccess(v)
+	case ir.LoadPieces, ir.StorePieces:
+		l.loadPieces(v)
 	default:
 		l.loadOperation(v)
 	}
@@ -247,6 +249,19 @@ func (l *loader) loadAccess(v *ir.Value) {
 		if len(rest) > 0 {
 			in.args[2] = l.lane(rest[0], lane)
 		}
+		l.code = append(l.code, in)
+	}
+}
+
+func (l *loader) loadPieces(v *ir.Value) {
+	op, data := ir.Gather, v
+	if v.Op == ir.StorePieces {
+		op, data = ir.Scatter, v.Args[len(v.Args)-1]
+	}
+	elem, run := data.Type.Elem(), data.Type.Lanes()/len(v.Pieces())
+	for lane := range data.Type.Lanes() {
+		in := instruction{op: op, to: elem, from: ir.I64, imm: uint64(elem.Size()), dst: l.lane(data, lane), pos: v.Pos}
+		in.args = [4]register{l.of(v.Args[lane/run]), l.constant(uint64(lane % run)), l.constant(1), in.dst}
 		l.code = append(l.code, in)
 	}
 }

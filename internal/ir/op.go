@@ -147,6 +147,11 @@ const (
 	Gather   // (Ptr, index, mask) loads at Ptr + index*Imm; index is signed I32 or I64 lanes; Imm is 1, 2, 4 or 8
 	Scatter  // (Ptr, index, value, mask) as Gather; where lanes collide the highest wins
 
+	// The lanes, of 32 or 64 bits, are in equal runs, one at each pointer. There are 2, 4, 8 or 16 pointers.
+
+	LoadPieces  // (Ptr...)
+	StorePieces // (Ptr..., value) in order
+
 	NumOps
 )
 
@@ -283,6 +288,8 @@ var ops = [NumOps]struct {
 	Fence:             {"fence", 0, reads | writes},
 	Gather:            {"gather", 3, reads},
 	Scatter:           {"scatter", 4, writes},
+	LoadPieces:        {"loadpieces", variadic, reads},
+	StorePieces:       {"storepieces", variadic, writes},
 	Call:              {"call", variadic, reads | writes},
 	Result:            {"result", 1, pinned},
 	Trap:              {"trap", 1, writes},

@@ -76,7 +76,7 @@ func (op AtomicOp) String() string {
 func (op Op) HasSpace() bool { return op.IsAccess() || op == ToGeneric || op == InSpace }
 
 // IsAccess reports whether op reads or writes the memory at its first operand.
-func (op Op) IsAccess() bool { return Load <= op && op <= CmpXchg || op == Gather || op == Scatter }
+func (op Op) IsAccess() bool { return Load <= op && op <= CmpXchg || Gather <= op && op <= StorePieces }
 
 // AccessType is the type that an access moves, or Void for MemCopy and MemZero.
 func (v *Value) AccessType() Type {
@@ -85,8 +85,18 @@ func (v *Value) AccessType() Type {
 		return v.Args[1].Type
 	case v.Op == Scatter && len(v.Args) > 2:
 		return v.Args[2].Type
+	case v.Op == StorePieces && len(v.Args) > 0:
+		return v.Args[len(v.Args)-1].Type
 	}
 	return v.Type
+}
+
+// Pieces are the pointers of a LoadPieces or a StorePieces.
+func (v *Value) Pieces() []*Value {
+	if v.Op == StorePieces {
+		return v.Args[:len(v.Args)-1]
+	}
+	return v.Args
 }
 
 type printer struct {

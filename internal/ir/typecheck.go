@@ -98,6 +98,9 @@ func wellTypedAccess(v *Value) bool {
 		return t == Void
 	case Atomic, CmpXchg:
 		return (t == I32 || t == I64) && allOfType(rest, t) && v.Imm <= uint64(AtomicXchg)
+	case LoadPieces, StorePieces:
+		n := len(v.Pieces())
+		return n >= 2 && n&(n-1) == 0 && t.Lanes()%n == 0 && t.Bits() >= 32 && allOfType(v.Pieces(), Ptr) && v.Op.Writes() == (v.Type == Void)
 	case Gather, Scatter:
 		if !isWide(rest[0].Type) || rest[0].Type.Lanes() != t.Lanes() || !slices.Contains([]uint64{1, 2, 4, 8}, v.Imm) {
 			return false

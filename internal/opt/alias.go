@@ -69,7 +69,7 @@ func locate(v *ir.Value) location {
 		l.base, l.offset = stripOffset(v.Args[0])
 		l.object = objectOf(l.base)
 		return l
-	case ir.Gather, ir.Scatter:
+	case ir.Gather, ir.Scatter, ir.LoadPieces, ir.StorePieces:
 		return location{space: v.Space}
 	case ir.Atomic, ir.CmpXchg, ir.Fence, ir.Barrier, ir.SubGroupSync:
 		return location{space: ir.Generic, shared: !v.Op.IsAccess() || v.Space == ir.Global || v.Space == ir.Local}

@@ -93,7 +93,7 @@ func (h *hoister) hoist() (changed bool) {
 }
 
 func (h *hoister) movable(v *ir.Value) bool {
-	if !v.Op.Pure() && (v.Op != ir.Load && v.Op != ir.Gather || v.HasEffect()) {
+	if !v.Op.Pure() && (v.Op != ir.Load && v.Op != ir.Gather && v.Op != ir.LoadPieces || v.HasEffect()) {
 		return false
 	}
 	if slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !h.invariant(a) }) {

@@ -86,15 +86,24 @@ func (s *selector) build(t ir.Type, scalars []*ir.Value) mach.Inst {
 	return in
 }
 
+// fromSlot makes op read the lane that v extracts from the stack, if many lanes of that vector are
+// wanted: a store and loads are then cheaper than shuffles.
+func (s *selector) fromSlot(op opcode, t ir.Type, v *ir.Value) (in mach.Inst, ok bool) {
+	if v.Op != ir.Extract || v.Imm == 0 || !s.Near(v) || s.Extracts(v.Args[0]) <= 2 || s.Func.Values[s.Reg(v.Args[0])].Leaf != nil {
+		return in, false
+	}
+	in = regs(op, t, 0, s.Reg(v.Args[0]), 0)
+	in.Disp, in.Flags = int32(v.Imm)*int32(v.Type.Size()), mach.FromSlot
+	return in, true
+}
+
 func (s *selector) extract(v *ir.Value) {
 	t, x := v.Type, v.Args[0]
-	offset := int(v.Imm) * t.Size()
-	// For many lanes of one vector, a store and loads are cheaper than shuffles.
-	if offset > 0 && s.Extracts(x) > 2 && !x.Op.IsLeaf() {
-		in := regs(opMov, t, 0, s.Reg(x), 0)
-		if in.Disp, in.Flags = int32(offset), mach.FromSlot; t.IsFloat() {
-			in.Op = float(vmovups, t)
-		}
+	offset, load := int(v.Imm)*t.Size(), opMov
+	if t.IsFloat() {
+		load = float(vmovups, t)
+	}
+	if in, ok := s.fromSlot(load, t, v); ok {
 		s.Set(v, in)
 		return
 	}

@@ -10,8 +10,13 @@ import (
 
 // address has in do the access, whose position a fault must name.
 func (s *selector) address(in *mach.Inst, access *ir.Value) {
-	in.Mem, in.Pos = mach.Address, access.Pos
-	p := s.Displace(in, access.Args[0], 0)
+	in.Pos = access.Pos
+	s.pointAt(in, access.Args[0])
+}
+
+func (s *selector) pointAt(in *mach.Inst, p *ir.Value) {
+	in.Mem = mach.Address
+	p = s.Displace(in, p, 0)
 	// A sum that many accesses share is better kept in a register: Intel's cores split indexed operations.
 	if p.Op == ir.PtrAdd && s.Near(p) && s.Uses(p) <= 2 {
 		index, scale := s.Scaled(s.Displace(in, p.Args[1], 0))
@@ -121,6 +126,31 @@ func (s *selector) pack(x mach.Reg, t ir.Type, size int) mach.Reg {
 		return s.step(vpermq, t, 0, x, 0b1000)
 	}
 	return s.step(vunpcklps, t.Vec(4), x, s.Make(t.Vec(4), regs(vextracti128, t, x, 0, 1)), 0)
+}
+
+// pieces moves a vector in pieces of 16 or 32 bytes.
+func (s *selector) pieces(v *ir.Value) {
+	data, size := legal.Data(v), legal.PieceBytes(v)
+	ops := [...]opcode{vmovups, [...]opcode{vinserti128, vinserti64x4}[size/32]}
+	var sofar mach.Reg
+	if v.Op == ir.StorePieces {
+		ops, sofar = [...]opcode{vmovupsStore, [...]opcode{vextracti128, vextracti64x4}[size/32]}, s.Reg(data)
+	}
+	for i, p := range v.Pieces() {
+		in := regs(ops[min(i, 1)], data.Type, sofar, 0, i)
+		if s.pointAt(&in, p); i == 0 {
+			in.Size = uint8(size)
+		}
+		switch {
+		case v.Op == ir.StorePieces:
+			in.Flags = mach.Ordered
+			s.Emit(in)
+		case i < len(v.Args)-1:
+			sofar = s.Make(v.Type, in)
+		default:
+			s.Set(v, in)
+		}
+	}
 }
 
 func (s *selector) scattered(v *ir.Value) {

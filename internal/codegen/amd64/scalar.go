@@ -127,6 +127,8 @@ func (s *selector) toInteger(v *ir.Value) {
 	case ir.SExt:
 		if x.Type == ir.I1 {
 			s.Set(v, tied(opNeg, t, s.Reg(x), 0))
+		} else if in, ok := s.fromSlot(opMovsxd, t, x); ok {
+			s.Set(v, in)
 		} else {
 			s.Set(v, s.unary(opMovsxd, t, x))
 		}

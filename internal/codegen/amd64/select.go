@@ -33,6 +33,8 @@ func (s *selector) Value(v *ir.Value) {
 		s.load(v, v, false)
 	case ir.Store:
 		s.store(v)
+	case ir.LoadPieces, ir.StorePieces:
+		s.pieces(v)
 	case ir.Gather, ir.Scatter:
 		s.scattered(v)
 	case ir.Atomic, ir.CmpXchg, ir.Fence:

@@ -101,11 +101,23 @@ func (r *rewriter) normalise(v *ir.Value) *ir.Value {
 		}
 		return r.knownLane(args[0], int(v.Imm))
 	case ir.Load, ir.Store:
+		if v.Op == ir.Load && v.Space == ir.Private {
+			v.Flags &^= ir.Volatile // nothing from here on forwards a store, and nobody else sees the load
+		}
 		if last := len(args) - 1; last > 0 && args[last].Type.Elem() == ir.I1 && MaskOf(v) == nil {
 			v.Args = args[:last]
 		}
 		if v.Op == ir.Store && MaskOf(v) != nil && r.target.SlowMaskedStores && !r.Block.Cold {
 			return r.unlessFull(v, func() *ir.Value { return r.like(v, ir.Void, args...) })
+		}
+	case ir.Gather, ir.Scatter:
+		// Single accesses are quicker, if they need no mask and, for a gather, no work for their addresses.
+		if MaskOf(v) == nil && !r.Block.Cold && (v.Op == ir.Scatter || isConstant(args[1])) {
+			return r.byLanes(v)
+		}
+	case ir.LoadPieces, ir.StorePieces:
+		if PieceBytes(v) < 16 {
+			return r.smallPieces(v)
 		}
 	case ir.Atomic:
 		if v.Space == ir.Local || v.Space == ir.Private {

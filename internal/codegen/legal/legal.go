@@ -83,9 +83,14 @@ func Data(v *ir.Value) *ir.Value {
 		return v.Args[1]
 	case ir.Scatter:
 		return v.Args[2]
+	case ir.StorePieces:
+		return v.Args[len(v.Args)-1]
 	}
 	return v
 }
+
+// PieceBytes is the size of each piece of a LoadPieces or a StorePieces.
+func PieceBytes(v *ir.Value) int { return Data(v).Type.Size() / len(v.Pieces()) }
 
 // MaskOf is the mask of the access v, or nil if all its lanes are on.
 func MaskOf(v *ir.Value) *ir.Value {

@@ -26,9 +26,13 @@ func (r *rewriter) maskedAccess(v *ir.Value) *ir.Value {
 	return r.unlessFull(v, byLanes)
 }
 
+func (r *rewriter) byLanes(v *ir.Value) *ir.Value {
+	return r.laneAccesses(v, v.Args[1], int64(bits.TrailingZeros64(v.Imm)))
+}
+
 func (r *rewriter) scatteredAccess(v *ir.Value) *ir.Value {
 	base, index := v.Args[0], v.Args[1]
-	byLanes := func() *ir.Value { return r.laneAccesses(v, index, int64(bits.TrailingZeros64(v.Imm))) }
+	byLanes := func() *ir.Value { return r.byLanes(v) }
 	words := r.variant(v, v.Op, v.Type, v.Args...)
 	words.Aux = nil
 	switch {
@@ -79,6 +83,9 @@ func (r *rewriter) shiftLeft(x *ir.Value, n int64) *ir.Value {
 func (r *rewriter) laneAccesses(v, index *ir.Value, scale int64) *ir.Value {
 	base, lanes := v.Args[0], index.Type.Lanes()
 	offset := func(x *ir.Value) *ir.Value {
+		if isConstant(x) {
+			return r.mapLeaf(x, x.Type.Of(ir.I64), 0, func(c uint64) uint64 { return uint64(x.Type.Signed(c) << scale) })
+		}
 		if x.Type.Bits() == 32 {
 			x = r.to(ir.SExt, ir.I64, x)
 		}
@@ -96,11 +103,30 @@ func (r *rewriter) laneAccesses(v, index *ir.Value, scale int64) *ir.Value {
 		}
 		return r.Undef(ir.I32)
 	}
-	loads := make([]*ir.Value, lanes)
+	return r.loadLanes(v, v.Type.Of(ir.Int(v.Type.Bits())), address)
+}
+
+// loadLanes does the access v as a load for each lane of the integer vector t.
+func (r *rewriter) loadLanes(v *ir.Value, t ir.Type, address func(lane int) *ir.Value) *ir.Value {
+	loads := make([]*ir.Value, t.Lanes())
 	for i := range loads {
-		loads[i] = r.put(r.variant(v, ir.Load, v.Type.Elem(), address(i)))
+		loads[i] = r.put(r.variant(v, ir.Load, t.Elem(), address(i)))
 	}
-	return r.op(ir.Build, v.Type, loads...)
+	return r.op(ir.Bitcast, v.Type, r.op(ir.Build, t, loads...))
+}
+
+// smallPieces takes pieces of 4 or 8 bytes for the lanes of a vector of integers.
+func (r *rewriter) smallPieces(v *ir.Value) *ir.Value {
+	pointers := v.Pieces()
+	t := ir.Int(8 * PieceBytes(v)).Vec(len(pointers))
+	if v.Op == ir.StorePieces {
+		x := r.op(ir.Bitcast, t, Data(v))
+		for i, p := range pointers {
+			r.put(r.variant(v, ir.Store, ir.Void, p, r.lane(x, i)))
+		}
+		return r.Undef(ir.I32)
+	}
+	return r.loadLanes(v, t, func(i int) *ir.Value { return pointers[i] })
 }
 
 var atomicOps = [...]ir.Op{

@@ -121,6 +121,8 @@ func (s *splitter) side(v *ir.Value, side int) *ir.Value {
 		return s.like(v, t, v.Args...)
 	case ir.Build:
 		return s.like(v, t, v.Args[side*n:][:n]...)
+	case ir.LoadPieces, ir.StorePieces:
+		return s.pieces(v, t, side)
 	case ir.Result:
 		half := s.like(v, t, v.Args...)
 		half.Aux = side
@@ -148,6 +150,18 @@ func (s *splitter) side(v *ir.Value, side int) *ir.Value {
 		args[0] = s.Offset(args[0], int64(Data(v).Type.Size()/2))
 	}
 	return s.like(v, t, args...)
+}
+
+func (s *splitter) pieces(v *ir.Value, t ir.Type, side int) *ir.Value {
+	n := len(v.Pieces()) / 2
+	args, op, plain := v.Args[side*n:][:n:n], v.Op, ir.Load
+	if v.Op == ir.StorePieces {
+		args, plain = append(args, s.half(Data(v), side)), ir.Store
+	}
+	if n == 1 {
+		op = plain
+	}
+	return s.put(s.variant(v, op, t, args...))
 }
 
 // shuffle chooses lanes from the four halves of two vectors.
