@@ -117,10 +117,12 @@ func (f *function) statements(stmts []tree.Stmt) {
 			f.initialize(s.X.Object)
 		case tree.Mark:
 			b := f.label(s.To)
-			if s.Unroll != 0 {
-				b.Unroll = int(s.Unroll)
-			}
+			b.Unroll = int(s.Unroll)
 			f.goOn(b, b)
+		case tree.Join:
+			if b := f.labels[s.To]; b != nil {
+				f.goOn(b, b)
+			}
 		case tree.Jump:
 			f.goOn(f.label(s.To), nil)
 			f.leave()

@@ -134,7 +134,7 @@ func (p *parser) inner() {
 func (p *parser) proceedIf(test *tree.Expr, otherwise tree.Label) {
 	here := p.NewLabel()
 	p.Branch(test, here, otherwise)
-	p.Mark(here, 0, test.Pos)
+	p.Join(here, test.Pos)
 }
 
 // ifStatement reads a chain of else-ifs in a loop, since generated code has very long ones.
@@ -150,18 +150,18 @@ func (p *parser) ifStatement() {
 		p.Leave(before)
 		p.Enter(elseReach)
 		if p.keyword() != kwElse {
-			p.Mark(otherwise, 0, pos)
+			p.Join(otherwise, pos)
 			break
 		}
 		p.Jump(end, p.tok.Pos)
-		p.Mark(otherwise, 0, p.next().Pos)
+		p.Join(otherwise, p.next().Pos)
 		if p.keyword() != kwIf {
 			p.inner()
 			break
 		}
 	}
 	p.Leave(outer)
-	p.Mark(end, 0, pos)
+	p.Join(end, pos)
 }
 
 // loop reads while or for.
@@ -193,7 +193,7 @@ func (p *parser) loop(kw keyword, unroll int) {
 		p.Eval(step)
 	}
 	p.Jump(head, pos)
-	p.Mark(end, 0, pos)
+	p.Join(end, pos)
 	p.CloseScope(scope)
 }
 
@@ -202,7 +202,7 @@ func (p *parser) loopBody(next, end tree.Label, pos source.Pos) {
 	p.continueTo, p.breakTo = next, end
 	p.inner()
 	p.context = outer
-	p.Mark(next, 0, pos)
+	p.Join(next, pos)
 }
 
 func (p *parser) doLoop(unroll int) {
@@ -215,7 +215,7 @@ func (p *parser) doLoop(unroll int) {
 	}
 	p.next()
 	p.Branch(p.parenthesised(), head, end)
-	p.Mark(end, 0, pos)
+	p.Join(end, pos)
 	p.semicolon("after do/while statement")
 }
 

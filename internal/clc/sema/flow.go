@@ -64,7 +64,7 @@ func (c *Checker) reachesEnd() bool {
 	}
 	unseen := make([]int, c.fn.body.NumLabels+1) // the statement after each label, until it is visited
 	for i := range stmts {
-		if stmts[i].Action == tree.Mark {
+		if stmts[i].Action == tree.Mark || stmts[i].Action == tree.Join {
 			unseen[stmts[i].To] = i + 1
 		}
 	}
@@ -109,6 +109,11 @@ func (c *Checker) NewLabel() tree.Label {
 // Mark places a label here. Unroll is not 0 for the head of a loop that asks for unrolling.
 func (c *Checker) Mark(l tree.Label, unroll int, pos source.Pos) {
 	c.emit(tree.Stmt{Action: tree.Mark, Pos: pos, To: l, Unroll: int32(unroll)})
+}
+
+// Join is Mark for a label to which nothing jumps back.
+func (c *Checker) Join(l tree.Label, pos source.Pos) {
+	c.emit(tree.Stmt{Action: tree.Join, Pos: pos, To: l})
 }
 
 // Jump goes to a label.
@@ -252,11 +257,11 @@ func (c *Checker) BeginSwitch(e *tree.Expr) *Switch {
 
 // caseLabel marks this point, sharing the label of a case that comes just before.
 func (c *Checker) caseLabel(pos source.Pos) tree.Label {
-	if last := c.fn.stmts[len(c.fn.stmts)-1]; last.Action == tree.Mark {
+	if last := c.fn.stmts[len(c.fn.stmts)-1]; last.Action == tree.Join {
 		return last.To
 	}
 	l := c.NewLabel()
-	c.Mark(l, 0, pos)
+	c.Join(l, pos)
 	return l
 }
 
@@ -295,7 +300,7 @@ func (c *Checker) Default(s *Switch, pos source.Pos) {
 
 // EndSwitch ends a switch.
 func (c *Checker) EndSwitch(s *Switch, pos source.Pos) {
-	c.Mark(s.End, 0, pos)
+	c.Join(s.End, pos)
 	ranges := c.fn.stmts[s.at].Cases.Ranges
 	slices.SortStableFunc(ranges, func(a, b tree.Range) int { return cmp.Compare(a.Low, b.Low) })
 	for i := 1; i < len(ranges); i++ {

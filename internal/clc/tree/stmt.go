@@ -13,6 +13,7 @@ const (
 	Eval    Action = iota // X
 	Declare               // X, a Temp: its object's life begins
 	Mark                  // To is here
+	Join                  // To is here, and only earlier statements go to it
 	Jump                  // to To
 	Branch                // to To if X, else to Else
 	Switch                // on X to one of Cases, else to Else
