@@ -29,6 +29,7 @@ var passes = [...]pass{
 	{"if-convert", each(opt.IfConvert)},
 	{"split allocas", each(opt.SplitAllocas)},
 	{"unroll", (*job).unroll},
+	{"split small arrays", hinted(opt.SplitSmallArrays)},
 	{"infer spaces", each(opt.InferSpaces)},
 	{"expand memory", each(opt.ExpandMemory)},
 	{"narrow loops", hinted(opt.NarrowLoops)},

@@ -129,7 +129,7 @@ func (r *Ranges) choice(v *ir.Value) (fact Range) {
 	case op.IsCompare() && v.Args[0].Type.IsInt():
 		return decide(op, r.operand(v, 0), r.operand(v, 1))
 	case op == ir.Select:
-		return r.arm(v, 1).union(r.arm(v, 2))
+		return r.given(v.Args[0], true, v.Args[1]).union(r.given(v.Args[0], false, v.Args[2]))
 	case op == ir.Splat, op == ir.Extract, op == ir.Permute, op == ir.Any, op == ir.All, op == ir.Copy:
 		return r.operand(v, 0)
 	case op == ir.Build, op == ir.Shuffle:
@@ -152,13 +152,29 @@ func (r *Ranges) choice(v *ir.Value) (fact Range) {
 	return anything(v.Type)
 }
 
-// arm is the range of a select's operand in the lanes that choose it.
-func (r *Ranges) arm(v *ir.Value, i int) Range {
+// given is the range of x in the lanes where cond has that value.
+func (r *Ranges) given(cond *ir.Value, holds bool, x *ir.Value) Range {
+	cond, x = cond.Resolve(), x.Resolve()
+	if !cond.Op.IsCompare() || cond.Args[0] != x && cond.Args[1] != x {
+		return r.Of(x)
+	}
 	mark := len(r.undo)
-	r.assume(v.Args[0], i == 1, 1)
-	fact := r.operand(v, i)
+	r.assume(cond, holds, 1)
+	fact := r.Of(x)
 	r.forget(mark)
 	return fact
+}
+
+// incoming is the range of a phi's operand as it arrives.
+func (r *Ranges) incoming(phi *ir.Value, i int) Range {
+	from, to := phi.Block.Preds[i], phi.Block
+	if from.Exit == ir.Jump && len(from.Preds) == 1 {
+		from, to = from.Preds[0], from
+	}
+	if from.Exit != ir.Branch {
+		return r.operand(phi, i)
+	}
+	return r.given(from.Args[0], from.Succs[0] == to, phi.Args[i])
 }
 
 // enter assumes what the branch into b tells, and returns the mark that undoes it.
@@ -240,10 +256,7 @@ func (r *Ranges) phi(v *ir.Value) Range {
 	for i, p := range b.Preds {
 		switch {
 		case p.ID < b.ID:
-			mark := r.enter(p)
-			r.assumeEdge(p, b)
-			start = start.union(r.operand(v, i))
-			r.forget(mark)
+			start = start.union(r.incoming(v, i))
 		case back >= 0:
 			return anything(v.Type)
 		default:
@@ -262,7 +275,7 @@ func (r *Ranges) phi(v *ir.Value) Range {
 // induction gives the range of a phi that begins in start and is fed again by its operand back.
 func (r *Ranges) induction(phi *ir.Value, start Range, back int) Range {
 	t, next := phi.Type, phi.Args[back].Resolve()
-	if next.Op < ir.Add || next.Op > ir.MaxU || next.Args[0].Resolve() != phi && next.Args[1].Resolve() != phi {
+	if start == anything(t) || next.Op < ir.Add || next.Op > ir.MaxU || next.Args[0].Resolve() != phi && next.Args[1].Resolve() != phi {
 		return anything(t)
 	}
 	trip := func(guess Range) Range {

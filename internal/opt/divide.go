@@ -13,7 +13,10 @@ import (
 // ExpandDivisions replaces division and remainder by constants with multiplications.
 func ExpandDivisions(f *ir.Func, hints Hints) bool {
 	byConstant := func(v *ir.Value) bool {
-		return ir.DivS <= v.Op && v.Op <= ir.RemU && v.Args[1].Op == ir.Const && v.Args[1].Imm > 1
+		if v.Op < ir.DivS || v.Op > ir.RemU || v.Args[1].Op != ir.Const {
+			return false
+		}
+		return v.Args[1].Imm > 1 && (v.Op == ir.DivS || v.Op == ir.RemS || !isPowerOfTwo(v.Args[1].Imm)) // Simplify does the rest
 	}
 	if !holds(f.Blocks, byConstant) {
 		return false

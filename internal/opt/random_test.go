@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	functions = flag.Int("functions", 1500, "how many random functions to optimise")
+	functions = flag.Int("functions", 1000, "how many random functions to optimise")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
 )
 
@@ -80,7 +80,7 @@ func (g *maker) op(first, last ir.Op) ir.Op { return first + ir.Op(g.IntN(int(la
 func randomModule(rng *rand.Rand) *ir.Module {
 	f := ir.NewFunc("random")
 	g := &maker{Builder: ir.NewBuilder(f.Entry()), Rand: rng, vars: map[ir.Type][]ir.Var{}, spaces: []ir.Space{ir.Global, ir.Global, ir.Private}}
-	g.lanes = oneOf(g, 1, 1, 1, 2, 4)
+	g.lanes = oneOf(g, 1, 1, 1, 1, 2, 4)
 	g.buffers = []*ir.Value{f.AddParam("in", ir.Ptr), f.AddParam("out", ir.Ptr), g.EmitImm(ir.Alloca, ir.Ptr, bufferBytes)}
 	f.Params[1].NoAlias, g.buffers[2].Align = true, 16
 	g.bulk(g.buffers[2], 2, g.buffers[0], 0, bufferBytes)

@@ -2,7 +2,6 @@ package opt
 
 import (
 	"math"
-	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
 )
@@ -161,39 +160,4 @@ func (s *simplifier) narrowCompare(v, x, y *ir.Value) *ir.Value {
 		return nil
 	}
 	return s.binary(op, s.emit(ir.Trunc, t, x), s.emit(ir.Trunc, t, y))
-}
-
-// NarrowLoops gives 32 bits to the 64-bit phis whose values fit, such as size_t loop counters.
-func NarrowLoops(f *ir.Func, hints Hints) bool {
-	isWide := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Type.Elem() == ir.I64 }
-	if !holds(f.Blocks, isWide) {
-		return false
-	}
-	ranges, changed := Analyze(f, f.Dominators(), hints), false
-	for _, b := range f.Blocks {
-		var widened []*ir.Value
-		phis := b.Phis()
-		for _, phi := range phis {
-			t := phi.Type.Of(ir.I32)
-			if !isWide(phi) || !ranges.Of(phi).FitsSigned(t) {
-				continue
-			}
-			// Users keep the old value, which becomes the extension.
-			narrow := f.CopyValue(phi)
-			narrow.Type, narrow.Block = t, b
-			for i, p := range b.Preds {
-				narrow.Args[i] = p.Append(f.NewValue(ir.Trunc, t, phi.Args[i]))
-			}
-			phi.Reset(ir.SExt, narrow)
-			widened = append(widened, phi)
-		}
-		for i, v := range b.Values[:len(phis)] {
-			if v.Op == ir.SExt {
-				b.Values[i] = v.Args[0]
-			}
-		}
-		b.Values = slices.Insert(b.Values, len(phis), widened...)
-		changed = changed || widened != nil
-	}
-	return changed
 }

@@ -18,6 +18,9 @@ func (s *simplifier) anyLanewise(v *ir.Value) *ir.Value {
 		w.Args[i] = s.f.Const(v.Args[i].Type, 0)
 		return s.finish(w)
 	}
+	if t == ir.I1 && len(v.Args) == 2 {
+		return s.testAllLanes(v)
+	}
 	if !t.IsVector() || t.Elem() == ir.I1 || v.Args[0].Type.Lanes() != t.Lanes() {
 		return nil
 	}
@@ -31,6 +34,25 @@ func (s *simplifier) anyLanewise(v *ir.Value) *ir.Value {
 		return nil // the scalar instruction may answer differently
 	}
 	return s.emit(ir.Splat, t, s.oneLane(v, 0))
+}
+
+// testAllLanes does once, for a whole wide vector, a test that the source spells out lane by lane.
+func (s *simplifier) testAllLanes(v *ir.Value) *ir.Value {
+	x, y := v.Args[0], v.Args[1]
+	if x.Op != ir.Extract || x.Args[0].Type.Lanes() < 8 {
+		return nil
+	}
+	whole := x.Args[0]
+	popular := func(a *ir.Value) bool { return int(a.ID) < len(s.uses) && int(s.uses[a.ID]) >= whole.Type.Lanes() }
+	switch {
+	case y.Op == ir.Extract && y.Imm == x.Imm && y.Args[0].Type == whole.Type && (x.Type == ir.I1 || popular(whole)):
+		y = y.Args[0]
+	case v.Op.IsCompare() && popular(whole) && popular(y):
+		y = s.emit(ir.Splat, whole.Type, y)
+	default:
+		return nil
+	}
+	return s.extract(s.binary(v.Op, whole, y), x.Imm)
 }
 
 // oneLane computes a lane of a lanewise operation from that lane of its operands.

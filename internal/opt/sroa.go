@@ -17,6 +17,7 @@ const maxSplit = 2048
 type object struct {
 	alloca           *ir.Value
 	escapes, indexed bool
+	volatile         bool
 	reads, writes    int
 	lastWrite        *ir.Value
 	table            bool      // it is only ever a copy of constant memory
@@ -47,13 +48,11 @@ type splitter struct {
 // SplitAllocas keeps private variables in registers where it can, drops those that are never read,
 // and reads a table from constant memory if it is only a copy of that.
 func SplitAllocas(f *ir.Func) bool {
-	if !holds(f.Blocks[:1], func(v *ir.Value) bool { return v.Op == ir.Alloca }) {
+	if !hasAllocas(f) {
 		return false
 	}
 	f.Reorder()
-	s := &splitter{places: make([]place, f.NumValues())}
-	objects := s.findObjects(f)
-	s.findUses(f)
+	s, objects := survey(f)
 	objects = slices.DeleteFunc(objects, func(o *object) bool { return !o.plan() })
 	if len(objects) == 0 {
 		return false
@@ -68,6 +67,18 @@ func SplitAllocas(f *ir.Func) bool {
 	})
 	f.BuildSSA()
 	return true
+}
+
+func hasAllocas(f *ir.Func) bool {
+	return holds(f.Blocks[:1], func(v *ir.Value) bool { return v.Op == ir.Alloca })
+}
+
+// survey finds how f, whose blocks are in order, uses each Alloca.
+func survey(f *ir.Func) (*splitter, []*object) {
+	s := &splitter{places: make([]place, f.NumValues())}
+	objects := s.findObjects(f)
+	s.findUses(f)
+	return s, objects
 }
 
 func (s *splitter) findObjects(f *ir.Func) (objects []*object) {
@@ -108,10 +119,11 @@ func (s *splitter) findUses(f *ir.Func) {
 
 // use notes that operand i of v points at p.
 func (s *splitter) use(p place, v *ir.Value, i int) {
-	if v.Op < ir.Load || v.Op > ir.MemZero || v.Flags&ir.Volatile != 0 || maskOf(v) != nil || v.Op == ir.Store && i == 1 {
+	if v.Op < ir.Load || v.Op > ir.MemZero || maskOf(v) != nil || v.Op == ir.Store && i == 1 {
 		p.escapes = true
 		return
 	}
+	p.volatile = p.volatile || v.Flags&ir.Volatile != 0
 	if v.Op == ir.Load || i == 1 {
 		p.reads++
 	} else {
@@ -124,7 +136,8 @@ func (s *splitter) use(p place, v *ir.Value, i int) {
 // plan decides what becomes of o, and reports whether anything does.
 func (o *object) plan() bool {
 	switch w := o.lastWrite; {
-	case o.escapes:
+	case o.escapes, o.volatile && o.indexed: // otherwise nothing can tell whether a volatile access happened
+		o.escapes = true
 		return false
 	case o.reads == 0:
 	case o.writes == 1 && w.Op == ir.MemCopy && w.Aux == ir.Constant && w.Args[0] == o.alloca && w.Imm == o.alloca.Imm && w.Args[1].Op.IsLeaf():

@@ -2,12 +2,13 @@ package opt
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/clove-cl/clove/internal/ir"
 )
 
 // A loop's trips are counted by running its exit tests on constants, so any counter will do: one that
-// halves, or one that goes from x-1 to x+1. That many copies of the body are then peeled off, without
+// halves, one that goes from x-1 to x+1, or one that starts at a local id and strides over a tile. That many copies of the body are then peeled off, without
 // those tests, and nothing reaches the loop any more.
 
 const (
@@ -24,9 +25,10 @@ func Unroll(f *ir.Func, hints Hints) (changed bool) {
 	for round := 0; round < 6 && hasLoops(f); round++ {
 		dom, nest := CanonicalizeLoops(f)
 		var plans []*unroller
+		ranges := sync.OnceValue(func() *Ranges { return Analyze(f, dom, hints) })
 		waits := map[*ir.Loop]bool{}
 		for _, loop := range nest.Loops {
-			u := &unroller{cycle: newCycle(nest, loop)}
+			u := &unroller{cycle: newCycle(nest, loop), ranges: ranges}
 			if !waits[loop] && u.plan(dom, budget) {
 				plans, waits[loop] = append(plans, u), true
 				budget -= (len(u.turns) - 1) * sizeOf(loop.Blocks)
@@ -49,10 +51,11 @@ func Unroll(f *ir.Func, hints Hints) (changed bool) {
 
 type unroller struct {
 	*cycle
-	turns [][]turn // by trip
-	phis  []*ir.Value
-	state []term // of each phi, on the trip being counted
-	clues int    // comparisons that counting could decide
+	ranges func() *Ranges
+	turns  [][]turn // by trip
+	phis   []*ir.Value
+	state  []term // of each phi, on the trip being counted
+	clues  int    // comparisons that counting could decide
 }
 
 // turn is a branch whose way is known.
@@ -69,7 +72,7 @@ type term struct {
 }
 
 func (u *unroller) plan(dom *ir.DomTree, budget int) bool {
-	size, asked := max(1, sizeOf(u.Blocks)-len(u.Header.Phis())), u.Header.Unroll
+	size, asked := u.cost(), u.Header.Unroll
 	most := choose(len(u.Inner) == 0, min(maxUnrolled/size, maxTrips), 0)
 	if asked == ir.UnrollFully || holds(u.Blocks, u.indexesPrivate) {
 		most = min(maxEagerUnrolled/size, maxEagerTrips)
@@ -83,6 +86,17 @@ func (u *unroller) plan(dom *ir.DomTree, budget int) bool {
 		}
 	}
 	return u.count(tests, most)
+}
+
+// cost is about the size of one trip once it is vectorised.
+func (u *unroller) cost() int {
+	total := 1 - len(u.Header.Phis())
+	for _, b := range u.Blocks {
+		for _, v := range b.Values {
+			total += choose(v.Op == ir.Atomic || v.Op == ir.CmpXchg, 100, 1)
+		}
+	}
+	return total
 }
 
 // indexesPrivate reports whether v is an address in a small private array that unrolling helps to fix.
@@ -115,6 +129,7 @@ func (u *unroller) count(tests []*ir.Block, most int) bool {
 	for i, phi := range u.phis {
 		u.state[i] = u.eval(phi.Args[u.entry], depth)
 	}
+	doubts := 0 // trips that only some runs make
 	for trip := range most {
 		u.clues, u.turns = 0, append(u.turns, nil)
 		for _, b := range tests {
@@ -124,7 +139,7 @@ func (u *unroller) count(tests []*ir.Block, most int) bool {
 				}
 			}
 		}
-		if u.clues == 0 {
+		if doubts += int(truth(u.clues == 0)); doubts > 1 {
 			return false
 		}
 		for i, phi := range u.phis {
@@ -166,11 +181,23 @@ func (u *unroller) eval(v *ir.Value, depth int) term {
 	case v.Op == ir.Add && y.base == nil:
 		sum := signedEnd(ir.Add, v.Type, v.Type.Signed(x.n), v.Type.Signed(y.n))
 		return term{x.base, v.Type.Wrap(x.n + y.n), true, x.wraps || sum.clamped || v.Flags&ir.NoSignedWrap == 0}
-	case x.base != y.base || v.Op < ir.Eq || v.Op > ir.LeS || v.Op > ir.Ne && (x.wraps || y.wraps):
+	case v.Op < ir.Eq || v.Op > ir.LeU:
 		return term{}
+	case x.base != y.base || v.Op > ir.LeS || v.Op > ir.Ne && (x.wraps || y.wraps):
+		outcome := decide(v.Op, u.rangeOf(x, v.Args[0].Type), u.rangeOf(y, v.Args[0].Type))
+		u.clues += int(truth(outcome.isConst()))
+		return term{n: outcome.ULo, known: outcome.isConst()}
 	}
 	u.clues += int(truth(v.Op.IsCompare()))
 	return term{n: ir.EvalLane(v.Op, v.Type, v.Args[0].Type, x.n, y.n, in[2].n), known: true}
+}
+
+func (u *unroller) rangeOf(x term, t ir.Type) Range {
+	if x.base == nil {
+		return exactly(t, x.n)
+	}
+	sum, _ := arithmetic(ir.Add, t, 0, u.ranges().Of(x.base), exactly(t, x.n))
+	return sum.tighten(t)
 }
 
 // copyTables map what is being copied to its latest copy.
