@@ -99,14 +99,9 @@ func (w *widener) atomic(v *ir.Value) wide {
 	w.explain(v.Pos, "atomic runs lane by lane")
 	at := w.locate(v.Args[0], s)
 	return w.build(s, func(row, col int) *ir.Value {
-		i := row*w.gang.Cols + col
-		index := w.byLane(3, at.index.parts[i])
+		address := w.addressByLane(at, row*w.gang.Cols+col)
 		return w.takeTurns(v, row, col, func(lane *ir.Value, operands []*ir.Value) *ir.Value {
-			offset := index(lane)
-			if offset.Type == ir.I32 {
-				offset = w.Emit(ir.SExt, ir.I64, offset)
-			}
-			return w.tryTurn(v, w.Emit(ir.PtrAdd, ir.Ptr, at.bases[i], w.BinaryInt(ir.Mul, offset, at.scale)), operands)
+			return w.tryTurn(v, address(lane), operands)
 		})
 	})
 }

@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
@@ -14,9 +15,9 @@ type bundle struct {
 	root    *ir.Value // the address less its constant offset
 	low     int64     // the least and the greatest offset
 	high    int64
-	size    int64 // of a field
-	stride  int64 // from one work-item's record to the next
-	fields  map[*ir.Value]wide
+	size    int64         // of a field
+	stride  int64         // from one work-item's record to the next, or 0 if they lie far apart
+	parts   [][]*ir.Value // the fields, once they are loaded
 }
 
 func splitOffset(p *ir.Value) (root *ir.Value, offset int64) {
@@ -33,11 +34,8 @@ func (b *bundle) field(v *ir.Value) int {
 
 func (b *bundle) used() int { return int((b.high-b.low)/b.size) + 1 }
 
-// pitch is the number of lanes that a record takes in the wide accesses. A long record gets a
-// whole vector, which holds its first fields.
-func (b *bundle) pitch(lanes int) int { return int(min(b.stride/b.size, int64(lanes))) }
-
-func (b *bundle) isLong(lanes int) bool { return b.stride > b.size*int64(lanes) }
+// pitch is the number of fields from one record to the next, where they are near each other.
+func (b *bundle) pitch() int { return int(b.stride / b.size) }
 
 func (w *widener) findBundles(block *ir.Block) {
 	const maxOpen = 16
@@ -63,8 +61,11 @@ func (w *widener) findBundles(block *ir.Block) {
 			continue
 		}
 		p, size := w.shapes.of(v.Args[0]), int64(v.AccessType().Size())
-		if !p.isAffine() || p.dx <= size || p.dx%size != 0 {
+		if p.isFlat() || p.isAffine() && abs(p.dx) <= size || w.shapes.tableOf(v) != nil {
 			continue
+		}
+		if !p.isAffine() || p.dx < 0 || p.dx%size != 0 || p.dx > size*int64(w.gang.Lanes) {
+			p.dx = 0
 		}
 		if len(open) == maxOpen && finish(open[0]) {
 			open = open[1:]
@@ -82,7 +83,7 @@ func (w *widener) admit(b *bundle, v *ir.Value) bool {
 	first := b.members[0]
 	low, high := min(b.low, offset), max(b.high, offset)
 	if root != b.root || v.Op != first.Op || v.Space != first.Space || int64(v.AccessType().Size()) != b.size ||
-		(offset-b.low)%b.size != 0 || high-low >= b.size*int64(b.pitch(w.gang.Lanes)) {
+		(offset-b.low)%b.size != 0 || high-low >= cmp.Or(b.stride, maxRecordBytes) {
 		return false
 	}
 	b.members, b.low, b.high = append(b.members, v), low, high
@@ -127,45 +128,61 @@ func (w *widener) distinct(p, q *ir.Value) bool {
 
 // pays weighs a bundle against a gather or a scatter for each member.
 func (w *widener) pays(b *bundle) bool {
-	if b.isLong(w.gang.Lanes) {
-		return w.isFull() && len(b.members) > 1 && (w.unit.MaskRegs || b.size >= word)
+	if b.stride > 0 && b.pitch() <= 3*len(b.members)+2 {
+		return true
 	}
-	return b.pitch(w.gang.Lanes) <= 4*len(b.members)+4
+	b.stride = 0
+	if p := w.shapes.of(b.root); b.size < word || p.kind == likely && abs(p.dx) <= b.size && len(b.members) > 1 {
+		return false
+	}
+	return slices.ContainsFunc(b.pieces(), func(p piece) bool { return p.count > 1 })
+}
+
+func (w *widener) explainBundle(v *ir.Value, b *bundle) {
+	if b.stride > 0 {
+		w.explain(v.Pos, "%s has a stride of %d bytes: wide accesses and shuffles", v.Op, b.stride)
+	} else {
+		w.explain(v.Pos, "%s is of records that lie apart: one access for each, transposed", v.Op)
+	}
 }
 
 func (w *widener) loadBundle(v *ir.Value) wide {
-	b := w.bundles[v]
-	w.explain(v.Pos, "load has a stride of %d bytes, and is shuffled from wide loads", b.stride)
-	if b.fields != nil {
-		return b.fields[v]
+	b, s := w.bundles[v], w.shapes.of(v)
+	if b.parts == nil && b.stride > 0 {
+		b.parts = w.loadNear(b, s)
+	} else if b.parts == nil {
+		b.parts = w.loadRecords(b, s)
 	}
-	s, root := w.shapes.of(v), w.of(b.root)
-	var parts [][]*ir.Value
-	w.build(s, func(row, col int) *ir.Value {
-		start, mask := w.Offset(w.start(root, row, col), b.low), w.maskFor(!s.rows, row, col)
-		pieces := make([]*ir.Value, b.pitch(w.gang.Lanes))
-		for i := range pieces {
-			pieces[i] = w.loadPiece(b, start, i, mask)
-		}
-		parts = append(parts, w.unzip(pieces))
-		return nil
-	})
-	b.fields = map[*ir.Value]wide{}
-	for _, m := range b.members {
-		b.fields[m] = w.build(s, func(row, col int) *ir.Value { return w.as(w.vec(m.Type), parts[row*w.gang.Cols+col][b.field(m)]) })
+	if b.parts[0][b.field(v)] == nil {
+		return w.indexed(v, s)
 	}
-	return b.fields[v]
+	w.explainBundle(v, b)
+	return w.build(s, func(row, col int) *ir.Value { return w.as(w.vec(v.Type), b.parts[row*w.gang.Cols+col][b.field(v)]) })
 }
 
-// loadPiece loads vector i of the records. The gaps between records that are all read are safe to
+func (w *widener) loadNear(b *bundle, s shape) (parts [][]*ir.Value) {
+	root := w.of(b.root)
+	w.build(s, func(row, col int) *ir.Value {
+		start, mask := w.Offset(w.start(root, row, col), b.low), w.maskFor(!s.rows, row, col)
+		loaded := make([]*ir.Value, b.pitch())
+		for i := range loaded {
+			loaded[i] = w.loadVector(b, start, i, mask)
+		}
+		parts = append(parts, w.unzip(loaded))
+		return nil
+	})
+	return parts
+}
+
+// loadVector loads vector i of the records. The gaps between records that are all read are safe to
 // read too, but not what follows the last.
-func (w *widener) loadPiece(b *bundle, start *ir.Value, i int, mask *ir.Value) *ir.Value {
+func (w *widener) loadVector(b *bundle, start *ir.Value, i int, mask *ir.Value) *ir.Value {
 	like, lanes := b.members[0], w.gang.Lanes
-	pitch, t := b.pitch(lanes), w.vec(like.Type)
-	at, beyond := w.pieceAt(b, start, i), pitch-b.used()
+	pitch, t := b.pitch(), w.vec(like.Type)
+	at, beyond := w.vectorAt(b, start, i), pitch-b.used()
 	switch {
 	case mask != nil:
-		return w.access(like, t, at, nil, w.pieceMask(pitch, i, mask, func(field int) bool { return field < b.used() }))
+		return w.access(like, t, at, nil, w.vectorMask(pitch, i, mask, func(field int) bool { return field < b.used() }))
 	case i < pitch-1 || beyond == 0:
 		return w.access(like, t, at, nil, nil)
 	}
@@ -173,12 +190,12 @@ func (w *widener) loadPiece(b *bundle, start *ir.Value, i int, mask *ir.Value) *
 	return w.rearrange(early, func(lane int) int { return (lane + beyond) % lanes })
 }
 
-func (w *widener) pieceAt(b *bundle, start *ir.Value, i int) *ir.Value {
-	return w.Offset(start, int64(i)*max(b.size*int64(w.gang.Lanes), b.stride))
+func (w *widener) vectorAt(b *bundle, start *ir.Value, i int) *ir.Value {
+	return w.Offset(start, int64(i*w.gang.Lanes)*b.size)
 }
 
-// pieceMask gives the lanes of vector i that hold a wanted field of a record that is on, or nil for all.
-func (w *widener) pieceMask(pitch, i int, mask *ir.Value, wanted func(field int) bool) *ir.Value {
+// vectorMask gives the lanes of vector i that hold a wanted field of a record that is on, or nil for all.
+func (w *widener) vectorMask(pitch, i int, mask *ir.Value, wanted func(field int) bool) *ir.Value {
 	lanes := make([]uint64, w.gang.Lanes)
 	for lane := range lanes {
 		if wanted((i*len(lanes) + lane) % pitch) {
@@ -196,11 +213,14 @@ func (w *widener) pieceMask(pitch, i int, mask *ir.Value, wanted func(field int)
 
 func (w *widener) storeBundle(v *ir.Value) {
 	b := w.bundles[v]
-	w.explain(v.Pos, "store has a stride of %d bytes, and is shuffled into wide stores", b.stride)
-	if v != b.members[len(b.members)-1] {
+	if w.explainBundle(v, b); v != b.members[len(b.members)-1] {
 		return
 	}
-	root, t, pitch := w.of(b.root), w.vec(v.AccessType()), b.pitch(w.gang.Lanes)
+	if b.stride == 0 {
+		w.storeRecords(b, vectors(w.gang.Rows > 1))
+		return
+	}
+	root, t, pitch := w.of(b.root), w.vec(v.AccessType()), b.pitch()
 	w.build(vectors(w.gang.Rows > 1), func(row, col int) *ir.Value {
 		fields := make([]*ir.Value, pitch)
 		for _, m := range b.members {
@@ -209,87 +229,9 @@ func (w *widener) storeBundle(v *ir.Value) {
 		start, mask := w.Offset(w.start(root, row, col), b.low), w.maskFor(false, row, col)
 		for i, piece := range w.zip(fields) {
 			if piece != nil {
-				w.access(v, t, w.pieceAt(b, start, i), piece, w.pieceMask(pitch, i, mask, func(f int) bool { return fields[f] != nil }))
+				w.access(v, t, w.vectorAt(b, start, i), piece, w.vectorMask(pitch, i, mask, func(f int) bool { return fields[f] != nil }))
 			}
 		}
 		return nil
 	})
-}
-
-// unzip turns n vectors that hold records of n fields into one vector for each field.
-func (w *widener) unzip(pieces []*ir.Value) []*ir.Value {
-	n := len(pieces)
-	fields := make([]*ir.Value, n)
-	if n%2 == 1 {
-		for f := range fields {
-			fields[f] = w.pick(pieces, func(lane int) int { return lane*n + f })
-		}
-		return fields
-	}
-	for odd := range 2 {
-		half := make([]*ir.Value, n/2)
-		for i := range half {
-			half[i] = w.pick(pieces[2*i:], func(lane int) int { return 2*lane + odd })
-		}
-		for f, field := range w.unzip(half) {
-			fields[2*f+odd] = field
-		}
-	}
-	return fields
-}
-
-// zip undoes unzip. Fields that do not matter are nil.
-func (w *widener) zip(fields []*ir.Value) []*ir.Value {
-	n, lanes := len(fields), w.gang.Lanes
-	pieces := make([]*ir.Value, n)
-	if n%2 == 1 {
-		for i := range pieces {
-			pieces[i] = w.pick(fields, func(lane int) int { return (i*lanes+lane)%n*lanes + (i*lanes+lane)/n })
-		}
-		return pieces
-	}
-	var halves [2][]*ir.Value
-	for f, field := range fields {
-		halves[f%2] = append(halves[f%2], field)
-	}
-	even, odd := w.zip(halves[0]), w.zip(halves[1])
-	for i := range pieces {
-		pieces[i] = w.pick([]*ir.Value{even[i/2], odd[i/2]}, func(lane int) int { return lane%2*lanes + i%2*lanes/2 + lane/2 })
-	}
-	return pieces
-}
-
-// pick makes a vector of lanes from several, which are numbered through. It is nil if all that it
-// takes from are.
-func (w *widener) pick(sources []*ir.Value, from func(lane int) int) (got *ir.Value) {
-	lanes := w.gang.Lanes
-	if len(sources) == 1 {
-		return sources[0]
-	}
-	where := slices.Repeat([]int{-1}, lanes) // each lane's place in got
-	shuffled := false
-	for i, source := range sources {
-		next, takes := slices.Clone(where), false
-		for lane := range lanes {
-			if at := from(lane); at/lanes == i && source != nil {
-				next[lane], takes = lanes+at%lanes, true
-			}
-		}
-		if !takes {
-			continue
-		}
-		if shuffled = got != nil; shuffled {
-			source = w.shuffle(got, source, func(lane int) int { return next[lane] })
-		}
-		for lane, at := range next {
-			if where[lane] = at % lanes; shuffled && at >= 0 {
-				where[lane] = lane
-			}
-		}
-		got = source
-	}
-	if got == nil || shuffled {
-		return got
-	}
-	return w.rearrange(got, func(lane int) int { return where[lane] })
 }

@@ -248,6 +248,7 @@ func TestAccessesStayOutOfGathers(t *testing.T) {
 		"out[X] = in[X / 1000 + 1];":                                           "load is uniform",
 		"out[I] = in[get_group_id(0) * get_local_size(0) + get_local_id(0)];":  "load is contiguous",
 		"uint4 v = vload4(X, in); out[X] = v.x * v.y + v.z * v.w;":             "load has a stride of 16 bytes",
+		"uint4 v = vload4(in[X], in); out[X] = v.x * v.y + v.z * v.w;":         "load is of records",
 		"for (uint i = 0; i < in[0]; i++) out[X] += in[min(X + i, in[1])];":    "load is tested for contiguity",
 		"uint a[40]; for (int i = 0; i < in[0]; i++) a[i] = X; out[X] = a[h];": "store is contiguous",
 	} {

@@ -131,7 +131,9 @@ func (u *unit) holds(g Gang, d demand) bool {
 
 // demand measures the innermost loops, or all of the flow if it has none.
 func (a *analysis) demand() demand {
-	d := demand{size: a.Size(), diverges: slices.ContainsFunc(a.Blocks, a.splits)}
+	d := demand{size: a.Size(), diverges: slices.ContainsFunc(a.Blocks, func(b *ir.Block) bool {
+		return a.splits(b) && !b.Cold && !b.Succs[0].Cold && !b.Succs[1].Cold
+	})}
 	for _, loop := range a.nest.Loops {
 		if len(loop.Inner) == 0 {
 			d.loops = true
