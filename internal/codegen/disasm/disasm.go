@@ -42,7 +42,26 @@ func decode(o *codegen.Object, at int) (text string, size int) {
 	if err != nil {
 		return fmt.Sprintf(".byte %#02x", code[0]), 1
 	}
-	return x86asm.IntelSyntax(inst, uint64(at), nil), inst.Len
+	text = x86asm.IntelSyntax(inst, uint64(at), nil)
+	for _, arg := range inst.Args {
+		if m, ok := arg.(x86asm.Mem); ok && (m.Base == 0 || m.Base == x86asm.RIP) && m.Index == 0 {
+			before, rest, _ := strings.Cut(text, "[")
+			_, after, _ := strings.Cut(rest, "]")
+			text = fmt.Sprintf("%s[%s]%s", before, constant(o.Text[at+inst.Len+int(m.Disp):], inst.MemBytes), after)
+		}
+	}
+	return text, inst.Len
+}
+
+// constant shows the first lane or two of an operand in the pool.
+func constant(data []byte, size int) string {
+	if size <= 4 {
+		return fmt.Sprintf("=%#x", binary.LittleEndian.Uint32(data))
+	}
+	if size == 8 {
+		return fmt.Sprintf("=%#x", binary.LittleEndian.Uint64(data))
+	}
+	return fmt.Sprintf("=%#x,%#x,...", binary.LittleEndian.Uint32(data), binary.LittleEndian.Uint32(data[4:]))
 }
 
 func decodeARM64(code []byte, at int) string {

@@ -91,7 +91,8 @@ func (a *allocator) reconcile(b *mach.Block) {
 			if end.holds[r] != v {
 				there = slices.Index(end.holds[:], v)
 			}
-			if there < 0 && (a.values[v].isConst || a.values[v].next >= far) {
+			info := &a.values[v]
+			if there < 0 && (info.isConst || info.next >= far || a.clean.Has(r) && int(info.next) >= len(b.Insts)) {
 				a.release(r)
 			} else if there >= 0 && !end.clean.Has(mach.PReg(there)) {
 				a.clean.Remove(r)

@@ -80,6 +80,13 @@ type allocator struct {
 // Allocate gives f's operands their registers, its blocks their moves, and f its frame.
 // With check it goes on to prove the result right.
 func Allocate(f *mach.Func, m *mach.Machine, check bool) error {
+	if a := allocate(f, m); check {
+		return a.check()
+	}
+	return nil
+}
+
+func allocate(f *mach.Func, m *mach.Machine) *allocator {
 	a := &allocator{f: f, machine: m, blocks: make([]block, len(f.Blocks))}
 	for c := range a.spare {
 		a.spare[c] = [2]mach.Reg{f.NewValue(mach.Class(c), m.Sizes[c]), f.NewValue(mach.Class(c), m.Sizes[c])}
@@ -103,10 +110,7 @@ func Allocate(f *mach.Func, m *mach.Machine, check bool) error {
 	}
 	a.placeStores()
 	a.assignSlots()
-	if check {
-		return a.check()
-	}
-	return nil
+	return a
 }
 
 // survey finds each value's definition and hint.
