@@ -61,5 +61,6 @@ type Arg struct {
 // of a Block, a Slice and the thread's scratch memory.
 type Plan struct {
 	Grain        [3]uint64 // slices must start at multiples of this, and end at one or at the end of the range
+	Along        int       // the dimension in which slices had best be long
 	ScratchBytes int       // what the variant uses itself; local arguments go after it
 }

@@ -45,13 +45,13 @@ func (u *unit) analyze(f *flow, g Gang, params []shape, o options) *analysis {
 }
 
 // inputShapes gives the shapes of a body's parameters in a gang that starts at a multiple of its width.
-func (b *body) inputShapes(g Gang) []shape {
+func (u *unit) inputShapes(b *body, g Gang) []shape {
 	shapes := make([]shape, len(b.inputs))
 	for i, in := range b.inputs {
 		shapes[i] = shape{kind: affine, zeros: in.zeros}
-		if in.axis == 1 && g.width() > 1 {
+		if in.dim == u.walk.dims[0]+1 && g.width() > 1 {
 			shapes[i].dx, shapes[i].zeros = 1, log2(g.width())
-		} else if in.axis == 2 && g.Rows > 1 {
+		} else if in.dim == u.walk.dims[1]+1 && g.Rows > 1 {
 			shapes[i].dy = 1
 		}
 	}
@@ -144,11 +144,6 @@ func (a *analysis) transfer(v *ir.Value) shape {
 			return uniform
 		}
 		return a.each()
-	case laneIndex:
-		if a.gang.Lanes == 1 {
-			return uniform
-		}
-		return shape{kind: affine, dx: 1, zeros: 64}
 	case ir.Ballot, ir.ReadLane:
 		if a.options.wholeGroup || v.Op == ir.ReadLane && !a.of(v.Args[0]).isUniform() && !a.of(v.Args[1]).isUniform() {
 			return a.each()
@@ -222,7 +217,7 @@ func (a *analysis) linear(v *ir.Value) (shape, bool) {
 		if x.byRow() {
 			s.rows, s.dy = true, 0
 		}
-		return s, s.isAffine() || !a.early[v.ID] || x.byRow()
+		return s, s.isAffine() || !a.options.assume || x.byRow()
 	}
 	return shape{}, false
 }
@@ -319,7 +314,7 @@ func (a *analysis) guess(v *ir.Value) (kind, int64) {
 	switch op := v.Op; {
 	case x.dx == 0 && y.dx == 0 && op != ir.Select:
 		return likely, 0
-	case op == ir.Select || op >= ir.MinS && op <= ir.MaxU:
+	case op == ir.Select || isClamp(op):
 		if s := join(x.vary(), y.vary()); s.dx != 0 {
 			return s.kind, s.dx
 		}

@@ -10,7 +10,9 @@ import (
 // Most gangs lie well inside the range. A test against its edge comes out the same in all their
 // lanes, a clamp does nothing, and an index divided by a row's length stays in one row. Where the
 // operands depend only on the gang's place, a few scalar instructions at its start can check this.
-// The code for whole gangs takes it for granted, and a gang that fails goes to the masked code.
+// The code for whole gangs takes it for granted, and a gang that fails goes to the masked code. An
+// operand may also sway by a small uniform amount, as the counter of a filter's loop makes it do;
+// the check then covers all of that.
 
 // rare is how many gangs wide a stretch must be for its ends to be worth a check.
 const rare = 4
@@ -19,6 +21,34 @@ func (a *analysis) isEarly(v *ir.Value) bool {
 	fixed := v.Op == ir.Load && v.Space == ir.Constant && v.Block == a.Entry() && a.of(v.Args[0]).isUniform()
 	return (v.Op.Pure() || fixed) && !slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return !x.Op.IsLeaf() && !a.early[x.ID] })
 }
+
+// sway bounds what v adds to an early value.
+func (a *analysis) sway(v *ir.Value, depth int) (lo, hi int64, ok bool) {
+	const maxSway = 256
+	switch {
+	case v.Op.IsLeaf() || a.early[v.ID]:
+		return 0, 0, true
+	case a.of(v).isUniform():
+		r := a.ranges.Of(v)
+		return r.Lo, r.Hi, r.Lo >= -maxSway && r.Hi <= maxSway
+	case depth == 0:
+	case a.assumed[v.ID] && isClamp(v.Op):
+		from, _ := a.moving(v)
+		return a.sway(from, depth-1)
+	case v.Op == ir.Add || v.Op == ir.Sub:
+		lo, hi, ok = a.sway(v.Args[0], depth-1)
+		less, more, both := a.sway(v.Args[1], depth-1)
+		if v.Op == ir.Sub {
+			less, more = -more, -less
+		}
+		return lo + less, hi + more, ok && both
+	}
+	return 0, 0, false
+}
+
+const swayDepth = 6
+
+func isClamp(op ir.Op) bool { return op >= ir.MinS && op <= ir.MaxU }
 
 // moving returns the operand of v that steps along a row, or failing that from row to row, and the other.
 func (a *analysis) moving(v *ir.Value) (x, other *ir.Value) {
@@ -32,7 +62,7 @@ func (a *analysis) moving(v *ir.Value) (x, other *ir.Value) {
 // assume gives the shape that v has in a gang that passes its check.
 func (a *analysis) assume(v *ir.Value) (shape, bool) {
 	const maxAssumedStep = 1 << 12
-	if !a.early[v.ID] || !v.Op.Pure() {
+	if !a.options.assume || !v.Op.Lanewise() {
 		return shape{}, false
 	}
 	from, other := a.moving(v)
@@ -40,8 +70,15 @@ func (a *analysis) assume(v *ir.Value) (shape, bool) {
 	if !from.Type.IsInt() || from.Type.Bits() < 32 || !x.isAffine() || from != other && !y.isFlat() || !x.isTame() || abs(x.dx) > maxAssumedStep {
 		return shape{}, false
 	}
-	reach := rare * uint64(max(abs(x.dx)*int64(a.gang.width()), abs(x.dy)*int64(a.gang.Rows), 1))
-	if r := a.ranges.Of(from); uint64(r.Hi-r.Lo) < reach-1 || x.dx == 0 && !v.Op.IsCompare() {
+	lo, hi, ok := a.sway(from, swayDepth)
+	if v.Op == ir.Select {
+		other = v.Args[0]
+	}
+	if !ok || from != other && !other.Op.IsLeaf() && !a.early[other.ID] {
+		return shape{}, false
+	}
+	reach := rare * uint64(max(abs(x.dx)*int64(a.gang.width()), abs(x.dy)*int64(a.gang.Rows), 1)+hi-lo)
+	if r := a.ranges.Of(from); uint64(r.Hi-r.Lo) < reach-1 || x.dx == 0 && (x.rows || !v.Op.IsCompare() && !isClamp(v.Op)) {
 		return shape{}, false
 	}
 	rows := x.byRow() || y.byRow()
@@ -50,10 +87,10 @@ func (a *analysis) assume(v *ir.Value) (shape, bool) {
 	switch op := v.Op; {
 	case op.IsCompare():
 		return uniform, true
-	case op >= ir.MinS && op <= ir.MaxU:
+	case isClamp(op):
 		return x, true
 	case op == ir.Select:
-		return x, a.of(v.Args[0]).isUniform()
+		return x, a.of(other).isUniform()
 	case op == ir.SExt || op == ir.ZExt:
 		return same, true
 	case from != v.Args[0] || x.dx < 0 || x.dx > int64(a.gang.Lanes):
@@ -81,7 +118,6 @@ func (w *widener) checkAssumptions() *ir.Value {
 		if !w.shapes.assumed[v.ID] {
 			return
 		}
-		w.computeEarly(v)
 		for row := range w.rowsOf(w.shapes.lanewise(v)) {
 			ok = w.Binary(ir.And, ok, w.check(v, row))
 		}
@@ -91,33 +127,58 @@ func (w *widener) checkAssumptions() *ir.Value {
 	return ok
 }
 
-func (w *widener) computeEarly(v *ir.Value) {
-	if v.Op.IsLeaf() || w.values[v.ID].parts != nil {
-		return
+// early gives an early value at the start of a row, and computes it if need be.
+func (w *widener) early(v *ir.Value, row int) *ir.Value {
+	if !v.Op.IsLeaf() && w.values[v.ID].parts == nil {
+		for _, x := range v.Args {
+			w.early(x, 0)
+		}
+		w.value(v)
 	}
-	for _, x := range v.Args {
-		w.computeEarly(x)
+	return w.base(w.of(v), row)
+}
+
+// steady is v at the start of a row, less what sways.
+func (w *widener) steady(v *ir.Value, row int) *ir.Value {
+	switch {
+	case v.Op.IsLeaf() || w.shapes.early[v.ID]:
+		return w.early(v, row)
+	case w.shapes.of(v).isUniform():
+		return w.Int(v.Type, 0)
+	case isClamp(v.Op):
+		from, _ := w.shapes.moving(v)
+		return w.steady(from, row)
 	}
-	w.value(v)
+	return w.Binary(v.Op, w.steady(v.Args[0], row), w.steady(v.Args[1], row))
+}
+
+// extremes gives the least and the greatest that x is in a row, unless it wraps, and their distance.
+func (w *widener) extremes(x *ir.Value, row int) (low, high *ir.Value, span int64) {
+	lo, hi, _ := w.shapes.sway(x, swayDepth)
+	across, start := w.gang.span(w.shapes.of(x)), w.steady(x, row)
+	lo, hi = lo+min(across, 0), hi+max(across, 0)
+	return w.advance(start, lo), w.advance(start, hi), hi - lo
+}
+
+// with computes v as if its moving operand were x.
+func (w *widener) with(v, x *ir.Value, row int) *ir.Value {
+	from, other := w.shapes.moving(v)
+	if v.Args[0] == from {
+		return w.Binary(v.Op, x, w.early(other, row))
+	}
+	return w.Binary(v.Op, w.early(other, row), x)
 }
 
 // check tests one row. Each operation is monotonic, so the row's two ends tell all.
 func (w *widener) check(v *ir.Value, row int) *ir.Value {
 	from, other := w.shapes.moving(v)
-	x := w.of(from)
-	span := w.gang.span(x.shape)
-	first, bound := w.base(x, row), w.base(w.of(other), row)
-	last := w.BinaryInt(ir.Add, first, span)
-	low, high := first, last
-	if span < 0 {
-		low, high = last, first
+	if v.Op == ir.Select && v.Args[1] == from {
+		return w.early(v.Args[0], 0)
+	} else if v.Op == ir.Select {
+		return w.Not(w.early(v.Args[0], 0))
 	}
-	at := func(lane *ir.Value) *ir.Value {
-		if v.Args[0] == from {
-			return w.Binary(v.Op, lane, bound)
-		}
-		return w.Binary(v.Op, bound, lane)
-	}
+	low, high, span := w.extremes(from, row)
+	at := func(x *ir.Value) *ir.Value { return w.with(v, x, row) }
 	both := func(p, q *ir.Value) *ir.Value { return w.Binary(ir.And, p, q) }
 	equal := func(p, q *ir.Value) *ir.Value { return w.Binary(ir.Eq, p, q) }
 	inOrder := w.Binary(ir.LeU, low, high)
@@ -125,41 +186,41 @@ func (w *widener) check(v *ir.Value, row int) *ir.Value {
 	case ir.LtS, ir.LeS, ir.MinS, ir.MaxS, ir.DivS, ir.RemS, ir.ShrS, ir.SExt:
 		inOrder = w.Binary(ir.LeS, low, high)
 	}
-	result := w.of(v)
-	switch op := v.Op; {
-	case op == ir.Select && v.Args[1] == from:
-		return w.of(v.Args[0]).parts[0]
-	case op == ir.Select:
-		return w.Not(w.of(v.Args[0]).parts[0])
+	switch op, flattens := v.Op, w.shapes.of(v).dx == 0; {
 	case op == ir.SExt || op == ir.ZExt:
 		return inOrder
 	case op == ir.Eq || op == ir.Ne:
-		return w.Binary(ir.LtU, w.Int(from.Type, abs(span)), w.Binary(ir.Sub, bound, low))
+		return w.Binary(ir.LtU, w.Int(from.Type, span), w.Binary(ir.Sub, w.early(other, row), low))
 	case op == ir.MinS || op == ir.MinU:
 		return both(inOrder, equal(at(high), high))
 	case op == ir.MaxS || op == ir.MaxU:
 		return both(inOrder, equal(at(low), low))
 	case op.IsCompare():
-		return both(inOrder, both(equal(at(first), result.parts[0]), equal(at(last), result.parts[0])))
-	case op == ir.And && result.dx == 0:
-		return w.Binary(ir.Eq, w.BinaryInt(ir.ShrU, w.Binary(ir.Xor, first, last), int64(bits.TrailingZeros64(other.Imm))), w.Int(v.Type, 0))
-	case result.dx == 0:
-		return both(inOrder, equal(at(first), at(last)))
+		outcome, _ := w.assumedValue(v)
+		return both(inOrder, both(equal(at(low), outcome.parts[0]), equal(at(high), outcome.parts[0])))
+	case op == ir.And && flattens:
+		return w.BinaryInt(ir.Eq, w.BinaryInt(ir.ShrU, w.Binary(ir.Xor, low, high), int64(bits.TrailingZeros64(other.Imm))), 0)
+	case flattens:
+		return both(inOrder, equal(at(low), at(high)))
 	case op == ir.And:
-		inOrder = both(inOrder, w.BinaryInt(ir.Eq, w.Binary(ir.And, bound, w.BinaryInt(ir.Add, bound, 1)), 0))
+		mask := w.early(other, row)
+		inOrder = both(inOrder, w.BinaryInt(ir.Eq, w.Binary(ir.And, mask, w.BinaryInt(ir.Add, mask, 1)), 0))
 	}
-	return both(inOrder, w.BinaryInt(ir.Eq, w.Binary(ir.Sub, at(last), at(first)), span))
+	return both(inOrder, w.BinaryInt(ir.Eq, w.Binary(ir.Sub, at(high), at(low)), span))
 }
 
-// assumedValue is v's value where the check leaves nothing to compute.
+// assumedValue is v's value where the check leaves little or nothing to compute.
 func (w *widener) assumedValue(v *ir.Value) (wide, bool) {
+	from, _ := w.shapes.moving(v)
 	switch op := v.Op; {
 	case op == ir.Eq:
-		return w.of(w.source.Const(ir.I1, 0)), true
+		return w.single(uniform, w.Const(ir.I1, 0)), true
 	case op == ir.Ne:
-		return w.of(w.source.Const(ir.I1, 1)), true
-	case op == ir.Select || op >= ir.MinS && op <= ir.MaxU:
-		from, _ := w.shapes.moving(v)
+		return w.single(uniform, w.Const(ir.I1, 1)), true
+	case op.IsCompare():
+		low, _, _ := w.extremes(from, 0)
+		return w.single(uniform, w.with(v, low, 0)), true
+	case op == ir.Select || isClamp(op):
 		return w.of(from), true
 	}
 	return wide{}, false

@@ -57,6 +57,10 @@ func combine(b *ir.Builder, op ir.AtomicOp, old, operand *ir.Value) *ir.Value {
 
 // turn does one work-item's operation.
 func (w *widener) turn(v, p *ir.Value, operands []*ir.Value) *ir.Value {
+	if w.isTallied(v) {
+		w.unit.tally.add(w.Builder, w.scratch, p, operands[0])
+		return nil
+	}
 	if v.Space != ir.Local && v.Space != ir.Private {
 		return w.EmitLike(v, v.Type, append([]*ir.Value{p}, operands...)...)
 	}

@@ -13,7 +13,7 @@ import (
 type region struct {
 	*body
 	pos     source.Pos  // of its barrier
-	exits   []*exit     // that of the return, if there is one, is the last
+	exits   []*exit     // the return comes last; a kernel without barriers lists none
 	renewed [][2]ir.Var // what to copy before it runs, to and from
 	start   *ir.Block   // in the kernel
 	carried []*ir.Value // the values of the kernel that it needs from before
@@ -34,10 +34,13 @@ type cutter struct {
 	carrier
 }
 
+func hasBarriers(f *ir.Func) bool {
+	return anyValue(f, func(v *ir.Value) bool { return v.Op == ir.Barrier })
+}
+
 func (u *unit) cut(kernel *body) []*region {
-	opt.Simplify(kernel.Func, kernel.bounds)
-	if !anyValue(kernel.Func, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
-		return []*region{{body: kernel, pos: kernel.Pos, exits: []*exit{{}}}}
+	if !hasBarriers(kernel.Func) {
+		return []*region{{body: kernel, pos: kernel.Pos}}
 	}
 	c := &cutter{unit: u, kernel: kernel, starts: map[*ir.Block]*region{}}
 	c.classify()
@@ -113,7 +116,7 @@ func (c *cutter) extract(r *region) {
 	}
 	f.BuildSSA()
 	opt.MakeReducible(f)
-	opt.Simplify(f, r.bounds)
+	r.tidy()
 }
 
 func (k *copier) reach(start *ir.Block) {

@@ -113,12 +113,7 @@ func (w *widener) disturbs(v *ir.Value, b *bundle) bool {
 
 // distinct reports whether two pointers are known to point into different objects.
 func (w *widener) distinct(p, q *ir.Value) bool {
-	for p.Op == ir.PtrAdd {
-		p = p.Args[0]
-	}
-	for q.Op == ir.PtrAdd {
-		q = q.Args[0]
-	}
+	p, q = rootOf(p), rootOf(q)
 	if p.Op == ir.Param && q.Op == ir.Param && p != q {
 		a, b := w.source.Params[p.Imm], w.source.Params[q.Imm]
 		return a.NoAlias && b.NoAlias

@@ -32,9 +32,9 @@ func (u *unit) callee(call *ir.Value) *callee {
 		return c
 	}
 	mergeReturns(f)
-	c = &callee{flow: newFlow(&body{Func: f})}
+	c = &callee{flow: (&body{Func: f}).flow()}
 	c.personal = anyValue(f, func(v *ir.Value) bool {
-		return v.Op == ir.Atomic || v.Op == ir.CmpXchg || v.Op == laneIndex || v.Op == ir.Call && u.callee(v).personal
+		return v.Op == ir.Atomic || v.Op == ir.CmpXchg || v.Op == ir.Call && u.callee(v).personal
 	})
 	u.callees[f] = c
 	return c

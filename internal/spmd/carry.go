@@ -12,27 +12,27 @@ import (
 // again, which also keeps addresses affine. Otherwise each work-item saves it in scratch memory.
 
 type carrier struct {
-	group  *analysis
-	costs  map[*ir.Value]int
-	shared map[*ir.Value]ir.Var
-	slots  map[*ir.Value]int // offsets in scratch memory
+	group   *analysis
+	costs   map[*ir.Value]int
+	shared  map[*ir.Value]ir.Var
+	offsets map[*ir.Value]int // of the slots in scratch memory
 }
 
 const maxRecomputed = 24
 
 func (c *cutter) classify() {
-	f := newFlow(c.kernel)
+	f := c.kernel.flow()
 	c.analyzeGroup(f)
 	if c.separateInductions() {
 		c.analyzeGroup(newFlow(c.kernel))
 	}
-	c.costs, c.shared, c.slots = map[*ir.Value]int{}, map[*ir.Value]ir.Var{}, map[*ir.Value]int{}
+	c.costs, c.shared, c.offsets = map[*ir.Value]int{}, map[*ir.Value]ir.Var{}, map[*ir.Value]int{}
 }
 
 func (c *cutter) analyzeGroup(f *flow) {
 	params := make([]shape, len(f.inputs))
 	for i, in := range f.inputs {
-		if params[i] = uniform; in.axis > 0 {
+		if params[i] = uniform; in.dim > 0 {
 			params[i] = vectors(false)
 		}
 	}
@@ -178,10 +178,10 @@ func (c *cutter) assignSlots(where map[*ir.Value][]*region) {
 		})
 		if i < 0 {
 			// The extra line keeps the slots out of each other's cache sets.
-			i, own = len(own), append(own, &slot{offset: c.reserve(storedAs(v.Type).Size()*c.walk.slots()+cacheLine, 0)})
+			i, own = len(own), append(own, &slot{offset: c.reserve(storedAs(v.Type).Size()*c.slots()+cacheLine, 0)})
 			slots[web(v)] = own
 		}
-		c.slots[v], own[i].busy = own[i].offset, append(own[i].busy, where[v]...)
+		c.offsets[v], own[i].busy = own[i].offset, append(own[i].busy, where[v]...)
 	})
 }
 
@@ -193,7 +193,7 @@ func storedAs(t ir.Type) ir.Type {
 }
 
 func (k *copier) slotOf(v *ir.Value) *ir.Value {
-	return k.inScratch(k.BinaryInt(ir.Mul, k.slot(), int64(storedAs(v.Type).Size())), k.slots[v])
+	return k.inScratch(k.BinaryInt(ir.Mul, k.slot(), int64(storedAs(v.Type).Size())), k.offsets[v])
 }
 
 func (k *copier) sharedVar(v *ir.Value) ir.Var {

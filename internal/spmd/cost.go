@@ -10,16 +10,30 @@ const (
 	scalarChain  = 3.0 // a trip of a loop takes at least the latency of what it carries
 	mispredicted = 6.0 // a branch that goes either way, on average
 	vectorOp     = 0.6
-	gatheredLane = 2.2
-	bundledLane  = 0.6
+	slowOp       = 4.0
+	gatheredLane = 1.8
+	bundledLane  = 0.3
 	idleLanes    = 2.0 // how much longer a divergent loop runs than its average work-item needs
 	tripsPerLoop = 12.0
 )
 
-// prefersScalar compares the time for one work-item each way.
 func (a *analysis) prefersScalar() bool {
-	const margin = 1.25
-	var scalar, vector float64
+	const margin = 1.5
+	scalar, vector := a.cycles()
+	return scalar*margin < vector
+}
+
+// isApart reports whether v is an access whose lanes are not next to each other.
+func (a *analysis) isApart(v *ir.Value) bool {
+	if v.Op != ir.Load && v.Op != ir.Store {
+		return false
+	}
+	p := a.of(v.Args[0])
+	return p.kind == varying || abs(p.dx) > pieceBytes
+}
+
+// cycles estimates the time for one work-item each way.
+func (a *analysis) cycles() (scalar, vector float64) {
 	lanes := float64(a.gang.Lanes)
 	for _, b := range a.Blocks {
 		if b.Cold {
@@ -42,13 +56,13 @@ func (a *analysis) prefersScalar() bool {
 		}
 		scalar, vector = scalar+weight*alone, vector+weight*idle*together/lanes
 	}
-	return scalar*margin < vector
+	return scalar, vector
 }
 
 // costs gives the cycles that a block takes for one work-item, and for a vector of them.
 func (a *analysis) costs(b *ir.Block) (alone, together float64) {
 	lanes := float64(a.gang.Lanes)
-	roots := map[*ir.Value]bool{}
+	fields := map[*ir.Value]int{}
 	for _, v := range b.Values {
 		if v.Op == ir.Phi || v.Op == ir.PtrAdd || a.indexes[v.ID] {
 			continue
@@ -56,17 +70,16 @@ func (a *analysis) costs(b *ir.Block) (alone, together float64) {
 		alone, together = alone+scalarOp, together+vectorOp
 		switch {
 		case isSlow(v.Op) || v.Op == ir.Call:
-			alone += 4
-			together += lanes
-		case v.Op == ir.Load || v.Op == ir.Store:
-			p := a.of(v.Args[0])
+			alone, together = alone+slowOp, together+slowOp*lanes/4
+		case a.isApart(v) && a.tableOf(v) == nil:
 			root, _ := splitOffset(v.Args[0])
-			if p.kind == varying && !roots[root] && a.tableOf(v) == nil {
+			if fields[root]++; fields[root] == 1 {
 				together += gatheredLane * lanes
-			} else if p.kind == varying && roots[root] || p.isAffine() && abs(p.dx) > int64(a.gang.Lanes*word) {
+			} else if fields[root] == 2 {
+				together -= gatheredLane * lanes / 2 // it is a record
+			} else {
 				together += bundledLane * lanes
 			}
-			roots[root] = true
 		}
 	}
 	return alone, together

@@ -17,7 +17,7 @@ type entry struct {
 	slice    *ir.Value
 	memory   *ir.Value // the thread's scratch memory
 	scratch  ir.Var    // holds memory
-	position [3]ir.Var // of the gang on each axis
+	position [3]ir.Var // of the gang in each dimension
 	group    [3]ir.Var // the id in each dimension
 	fields   map[uintptr]ir.Var
 }
@@ -121,13 +121,20 @@ func (e *entry) loop(s stretch, step int, body func(at *ir.Value)) {
 	})
 }
 
-// run writes the rest of the entry point, and returns the grain of its slices.
-func (e *entry) run(regions []*region) (grain [3]uint64) {
+// write finishes the entry point, and returns the grain of its slices.
+func (e *entry) write(regions []*region) (grain [3]uint64) {
+	e.withTally(func() { grain = e.runSlice(regions) })
+	e.Block.ReturnWith()
+	e.BuildSSA()
+	return grain
+}
+
+func (e *entry) runSlice(regions []*region) (grain [3]uint64) {
 	walk := &e.unit.walk
 	var axes [3]stretch
 	if e.unit.Traits.NeedsGroups {
 		for a := range axes {
-			axes[a] = stretch{e.constant(0), e.constant(walk.extent[a])}
+			axes[a] = stretch{e.constant(0), e.constant(walk.extent(a))}
 		}
 		e.eachGroup(2, func() { e.runRegions(regions, axes) })
 		grain = e.unit.Spec.Local
@@ -138,8 +145,6 @@ func (e *entry) run(regions []*region) (grain [3]uint64) {
 		g := e.runRegion(regions[0], axes)
 		grain[walk.dims[0]], grain[walk.dims[1]], grain[walk.dims[2]] = uint64(g.width()), uint64(g.Rows), 1
 	}
-	e.Block.ReturnWith()
-	e.BuildSSA()
 	return grain
 }
 
@@ -171,13 +176,13 @@ func (e *entry) runRegions(regions []*region, axes [3]stretch) {
 		for _, pair := range r.renewed {
 			e.Set(pair[0], e.Get(pair[1]))
 		}
-		if len(r.exits) == 0 {
-			r.exits = []*exit{{}} // it never ends
-		}
-		for _, x := range r.exits[:len(r.exits)*min(len(r.exits)-1, 1)] {
+		for _, x := range r.exits {
 			e.Set(x.taken, e.Int(ir.I32, 0))
 		}
-		e.runRegion(r, axes)
+		if e.runRegion(r, axes); len(r.exits) == 0 {
+			e.Block.JumpTo(starts[nil])
+			continue
+		}
 		last := len(r.exits) - 1
 		for i, x := range r.exits[:last] {
 			leave, stay := e.NewBlock(), e.NewBlock()
@@ -199,7 +204,7 @@ func (e *entry) runRegions(regions []*region, axes [3]stretch) {
 func (e *entry) runRegion(r *region, axes [3]stretch) Gang {
 	u := e.unit
 	whole := u.tune(r.body)
-	f, g, extent := whole.flow, whole.gang, u.walk.extent
+	f, g, extent := whole.flow, whole.gang, [2]int{u.walk.extent(0), u.walk.extent(1)}
 	if u.Explain != nil {
 		u.Explain(Note{r.pos, fmt.Sprintf("runs %d work-items at a time: %d lanes x %d vectors x %d rows", g.size(), g.Lanes, g.Cols, g.Rows)})
 	}
@@ -230,13 +235,15 @@ func (e *entry) runRegion(r *region, axes [3]stretch) Gang {
 	return g
 }
 
+func (e *entry) moveTo(axis int, at *ir.Value) { e.Set(e.position[e.unit.walk.dims[axis]], at) }
+
 func (e *entry) eachGang(axes [3]stretch, g Gang, body func(x, y *ir.Value)) {
 	e.loop(axes[2], 1, func(z *ir.Value) {
 		e.loop(axes[1], g.Rows, func(y *ir.Value) {
 			e.loop(axes[0], g.width(), func(x *ir.Value) {
-				e.Set(e.position[0], x)
-				e.Set(e.position[1], y)
-				e.Set(e.position[2], z)
+				e.moveTo(0, x)
+				e.moveTo(1, y)
+				e.moveTo(2, z)
 				body(x, y)
 			})
 		})
@@ -252,14 +259,14 @@ func (e *entry) eachVector(f *flow, axes [3]stretch, g Gang, x, y *ir.Value, exp
 			return
 		}
 		e.loop(stretch{at, e.Binary(ir.MinU, e.BinaryInt(ir.Add, at, int64(size)), axes[axis].end)}, step, func(at *ir.Value) {
-			e.Set(e.position[axis], at)
+			e.moveTo(axis, at)
 			body(at)
 		})
 	}
 	within(y, 1, g.Rows, 1, func(*ir.Value) {
 		within(x, 0, g.width(), g.Lanes, func(x *ir.Value) {
-			w := e.widen(e.unit.analyze(f, one, f.inputShapes(one), options{}), explains)
-			if extent := e.unit.walk.extent[0]; g.Lanes > 1 && (extent == 0 || extent%g.Lanes != 0) {
+			w := e.widen(e.unit.analyze(f, one, e.unit.inputShapes(f.body, one), options{}), explains)
+			if extent := e.unit.walk.extent(0); g.Lanes > 1 && (extent == 0 || extent%g.Lanes != 0) {
 				left := e.Emit(ir.Trunc, ir.I32, e.BinaryInt(ir.MinU, e.Binary(ir.Sub, axes[0].end, x), int64(g.Lanes)))
 				w.mask = w.single(vectors(false), e.Binary(ir.LtS, w.ramp(w.vec(ir.I32), 0, 1), w.splat(left)))
 			}

@@ -162,6 +162,9 @@ func (w *widener) indexed(v *ir.Value, s shape) wide {
 	if x, ok := w.butterfly(v, s); ok {
 		return x
 	}
+	if x, ok := w.transposed(v, s); ok {
+		return x
+	}
 	at := w.locate(v.Args[0], s)
 	each := func(access func(i int, value, mask *ir.Value) *ir.Value) wide {
 		return w.build(s, func(row, col int) *ir.Value {

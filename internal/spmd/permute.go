@@ -1,21 +1,25 @@
 package spmd
 
 import (
+	"math/bits"
+
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// maxTableVectors is the size of the largest table that is faster to permute than to gather from.
-const maxTableVectors = 8
-
-// tableOf returns the small variable that v loads a 32-bit element of, if there is one.
-func (a *analysis) tableOf(v *ir.Value) *ir.Variable {
-	p := v.Args[0]
-	for p.Op == ir.PtrAdd {
-		p = p.Args[0]
+// maxTable is the size of the largest table that is faster to permute than to gather from.
+func (a *analysis) maxTable() int {
+	vectors := 4
+	if a.unit.MaskRegs {
+		vectors = a.gang.Lanes
 	}
-	g, ok := p.Aux.(*ir.Variable)
+	return vectors * a.gang.Lanes * word
+}
+
+// tableOf returns the small variable that v loads an element of, if there is one.
+func (a *analysis) tableOf(v *ir.Value) *ir.Variable {
+	g, ok := rootOf(v.Args[0]).Aux.(*ir.Variable)
 	size := v.Type.Size()
-	if !ok || v.Op != ir.Load || v.Flags&ir.Volatile != 0 || size > word || int(v.Align) < size || g.Size > maxTableVectors*word*a.gang.Lanes {
+	if !ok || v.Op != ir.Load || v.Flags&ir.Volatile != 0 || size > word || int(v.Align) < size || g.Size > a.maxTable() {
 		return nil
 	}
 	if g.Space != ir.Local && (g.Space != ir.Constant || g.Relocs != nil) {
@@ -62,12 +66,12 @@ func (w *widener) lookUp(v *ir.Value, g *ir.Variable, s shape) wide {
 
 // permuteAll takes each lane from the vectors of a table, which are numbered through.
 func (w *widener) permuteAll(table []*ir.Value, index *ir.Value) *ir.Value {
-	got := w.Emit(ir.Permute, index.Type, table[0], index)
-	for i, next := range table[1:] {
-		beyond := w.Binary(ir.LtS, w.Int(index.Type, int64((i+1)*w.gang.Lanes-1)), index)
-		got = w.Select(beyond, w.Emit(ir.Permute, index.Type, next, index), got)
+	if len(table) == 1 {
+		return w.Emit(ir.Permute, index.Type, table[0], index)
 	}
-	return got
+	half := 1 << (bits.Len(uint(len(table)-1)) - 1)
+	upper := w.BinaryInt(ir.Ne, w.BinaryInt(ir.And, index, int64(half*w.gang.Lanes)), 0)
+	return w.Select(upper, w.permuteAll(table[half:], index), w.permuteAll(table[:half], index))
 }
 
 // butterfly covers an index that is a run of ids with some bits flipped, as in sorting networks and
@@ -85,17 +89,17 @@ func (w *widener) butterfly(v *ir.Value, s shape) (wide, bool) {
 	if flipped.Op != ir.Xor {
 		return wide{}, false
 	}
-	run, bits := w.of(flipped.Args[0]), w.of(flipped.Args[1])
+	run, mask := w.of(flipped.Args[0]), w.of(flipped.Args[1])
 	if run.isFlat() {
-		run, bits = bits, run
+		run, mask = mask, run
 	}
-	if !run.isAffine() || run.dx != 1 || run.zeros < log2(w.gang.Lanes) || !bits.isFlat() {
+	if !run.isAffine() || run.dx != 1 || run.zeros < log2(w.gang.Lanes) || !mask.isFlat() {
 		return wide{}, false
 	}
 	w.explain(v.Pos, "%s is contiguous, with its lanes exchanged", v.Op)
 	t := w.vec(ir.I32)
 	return w.build(s, func(row, col int) *ir.Value {
-		flips := w.base(bits, row)
+		flips := w.base(mask, row)
 		first := w.BinaryInt(ir.And, w.Binary(ir.Xor, w.start(run, row, col), flips), -int64(w.gang.Lanes))
 		if first.Type == ir.I32 {
 			first = w.Emit(index.Op, ir.I64, first)

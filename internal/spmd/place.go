@@ -6,18 +6,33 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/opt"
 )
 
 // body is code for one work-item that takes all that it knows as parameters.
 type body struct {
 	*ir.Func
 	inputs []input // one for each parameter
+	known  *flow   // nil after a change
+}
+
+func (b *body) flow() *flow {
+	if b.known == nil {
+		b.known = newFlow(b)
+	}
+	return b.known
+}
+
+// tidy follows a change.
+func (b *body) tidy() {
+	opt.Simplify(b.Func, b.bounds)
+	b.known = nil
 }
 
 // input is where a parameter comes from, and what is known of it.
 type input struct {
 	from   ir.Var // of the entry point
-	axis   int    // 1 to 3 for the position on an axis; otherwise it is the same for a whole group
+	dim    int    // 1 to 3 for the position in a dimension; otherwise it is the same for a whole group
 	output bool   // it is no value but the address of from, to be stored to
 	lo, hi int64  // both zero if nothing is known
 	zeros  uint8
@@ -65,6 +80,7 @@ func (u *unit) place(f *ir.Func) *body {
 			v.ReplaceWith(placer{u, b, kernel}.answer(v.Op, int(v.Imm)))
 		}
 	})
+	kernel.tidy()
 	return kernel
 }
 
@@ -104,21 +120,23 @@ func (p placer) groupStart(d int) *ir.Value {
 // position is the work-item's place in dimension d of what the axes span.
 func (p placer) position(d int) *ir.Value {
 	if !p.walk.linear {
-		return p.axis(slices.Index(p.walk.dims[:], d))
+		return p.walked(d)
 	}
-	id := p.axis(0)
+	id := p.walked(0)
 	for _, size := range p.Spec.Group[:d] {
 		id = p.BinaryInt(ir.DivU, id, int64(size))
 	}
 	return p.BinaryInt(ir.RemU, id, int64(p.Spec.Group[d]))
 }
 
-func (p placer) axis(a int) *ir.Value {
-	in := input{from: p.entry.position[a], axis: a + 1, hi: int64(p.walk.extent[a]) - 1}
+func (p placer) axis(a int) *ir.Value { return p.walked(p.walk.dims[a]) }
+
+func (p placer) walked(d int) *ir.Value {
+	in := input{from: p.entry.position[d], dim: d + 1, hi: int64(p.walk.sizes[d]) - 1}
 	if in.hi == 0 {
 		return p.Int(ir.I64, 0)
 	}
-	if _, hi, ok := p.Spec.Bounds(ir.GlobalSize, uint64(p.walk.dims[a])); in.hi < 0 && ok {
+	if _, hi, ok := p.Spec.Bounds(ir.GlobalSize, uint64(d)); in.hi < 0 && ok {
 		in.hi = hi - 1
 	} else if in.hi < 0 {
 		in.hi = math.MaxInt64
@@ -126,13 +144,14 @@ func (p placer) axis(a int) *ir.Value {
 	return p.body.param(in)
 }
 
-// slot numbers the work-items of a group, with each row rounded up to whole vectors.
+// slot numbers the work-items of a group, with each row rounded up.
 func (p placer) slot() *ir.Value {
-	row := p.Binary(ir.Add, p.BinaryInt(ir.Mul, p.axis(2), int64(p.walk.extent[1])), p.axis(1))
-	return p.Binary(ir.Add, p.BinaryInt(ir.Mul, row, int64(alignUp(p.walk.extent[0], p.walk.lanes))), p.axis(0))
+	row := p.Binary(ir.Add, p.BinaryInt(ir.Mul, p.axis(2), int64(p.walk.extent(1))), p.axis(1))
+	return p.Binary(ir.Add, p.BinaryInt(ir.Mul, row, int64(p.slotsInRow())), p.axis(0))
 }
 
-func (w *walk) slots() int { return alignUp(w.extent[0], w.lanes) * w.extent[1] * w.extent[2] }
+func (u *unit) slotsInRow() int { return alignUp(u.walk.extent(0), u.walk.lanes*max(u.maxCols, 1)) }
+func (u *unit) slots() int      { return u.slotsInRow() * u.walk.extent(1) * u.walk.extent(2) }
 
 // inScratch is the address of that offset in the thread's scratch memory.
 func (p placer) inScratch(offset *ir.Value, plus int) *ir.Value {

@@ -8,15 +8,16 @@ import (
 )
 
 // Private memory lives in scratch memory. No function is recursive, so each Alloca has a fixed
-// offset in a frame. The frames of a vector's lanes are interleaved word by word: a private pointer
+// offset in a frame. The frames of a gang's work-items are interleaved word by word: a private pointer
 // is only an offset in the frame, and where all lanes use the same one, which is the usual case, the
 // access is a plain vector load or store. If a private address may be used as a generic one it must
 // be a real address, and the frames lie one after another.
 
-// laneIndex gives the work-item's lane. The kernel's own queries are gone by now.
-const laneIndex = ir.LocalID
-
-const word = 4
+const (
+	word = 4
+	// cachedFrames is how many bytes a gang's frames may take before it is better off narrower.
+	cachedFrames = 16 << 10
+)
 
 // frames is the layout of private memory.
 type frames struct {
@@ -26,7 +27,8 @@ type frames struct {
 	align       int
 	start, end  int // in scratch memory
 	interleaved bool
-	users       map[*ir.Func]bool // they take the address of their vector's frames as a last parameter
+	width       int               // the frames that are interleaved together
+	users       map[*ir.Func]bool // they take the address of their frame as a last parameter
 }
 
 func isPrivate(v *ir.Value) bool {
@@ -48,39 +50,53 @@ func (u *unit) layOutPrivate(kernel *body) {
 	if !fr.measure(kernel.Func) && !anyValue(kernel.Func, isGeneric) {
 		return
 	}
-	own := anyValue(kernel.Func, isPrivate)
-	u.onePart = u.onePart || own
-	keeps := own && anyValue(kernel.Func, func(v *ir.Value) bool { return v.Op == ir.Barrier })
-	u.needsLanes = u.needsLanes || keeps
 	fr.size = alignUp(fr.size, fr.align)
-	count := u.walk.lanes
-	if keeps {
-		count = u.walk.slots()
+	for u.maxCols = 4; u.maxCols > 1; u.maxCols /= 2 {
+		if width := u.maxCols * u.walk.lanes; fr.size*width <= cachedFrames && (u.walk.extent(0) == 0 || u.walk.extent(0) >= width) {
+			break
+		}
 	}
-	fr.start = u.reserve(fr.size*count, fr.align)
+	fr.width = u.maxCols * u.walk.lanes
+	keeps := anyValue(kernel.Func, isPrivate) && hasBarriers(kernel.Func)
+	if keeps {
+		fr.start = u.reserve(fr.size*u.slots(), fr.align)
+	} else {
+		fr.start = u.reserve(fr.size*fr.width, fr.align)
+	}
 	fr.end = u.scratch
 	for _, f := range u.source.Funcs[1:] {
 		if fr.users[f] {
-			base := f.AddParam("frames", ir.Ptr)
-			rewrite(f, func(b *ir.Builder, v *ir.Value) { fr.lower(b, v, base) })
+			frame := f.AddParam("frame", ir.Ptr)
+			rewrite(f, func(b *ir.Builder, v *ir.Value) { fr.lower(b, v, frame) })
 			opt.Simplify(f, nil)
 		}
 	}
-	var base *ir.Value
+	var frame *ir.Value
 	rewrite(kernel.Func, func(b *ir.Builder, v *ir.Value) {
 		p := placer{u, b, kernel}
-		if base == nil {
-			first := b.Int(ir.I64, 0)
-			if keeps {
-				first = b.BinaryInt(ir.And, p.slot(), -int64(u.walk.lanes))
-			}
-			base = p.inScratch(b.BinaryInt(ir.Mul, first, int64(fr.size)), fr.start)
+		if frame == nil {
+			frame = fr.address(p, keeps)
 		}
 		if v.Op == ir.InSpace {
 			v.ReplaceWith(fr.inSpace(p, v))
 		}
-		fr.lower(b, v, base)
+		fr.lower(b, v, frame)
 	})
+	kernel.tidy()
+}
+
+// address is that of the work-item's first byte. Unless frames are kept across barriers, one gang
+// after another uses the same ones.
+func (fr *frames) address(p placer, kept bool) *ir.Value {
+	stride := fr.size
+	if fr.interleaved {
+		stride = word
+	}
+	offset := p.BinaryInt(ir.Mul, p.BinaryInt(ir.And, p.axis(0), int64(fr.width-1)), int64(stride))
+	if kept {
+		offset = p.Binary(ir.Add, offset, p.BinaryInt(ir.Mul, p.BinaryInt(ir.And, p.slot(), -int64(fr.width)), int64(fr.size)))
+	}
+	return p.inScratch(offset, fr.start)
 }
 
 // measure gives offsets to the objects of f and of what it calls, and reports whether any of them
@@ -102,21 +118,17 @@ func (fr *frames) measure(f *ir.Func) bool {
 	return uses
 }
 
-func (fr *frames) lower(b *ir.Builder, v, base *ir.Value) {
+func (fr *frames) lower(b *ir.Builder, v, frame *ir.Value) {
 	switch {
 	case v.Op == ir.Call && fr.users[v.Aux.(*ir.Func)]:
-		v.Args = append(v.Args, base)
+		v.Args = append(v.Args, frame)
 	case v.Op == ir.Alloca && fr.interleaved:
 		v.ReplaceWith(b.Int(ir.Ptr, int64(fr.offsets[v])))
 	case v.Op == ir.Alloca:
-		v.ReplaceWith(b.Offset(inLane(b, base, fr.size), int64(fr.offsets[v])))
+		v.ReplaceWith(b.Offset(frame, int64(fr.offsets[v])))
 	case isPrivate(v) && fr.interleaved:
-		words{b, inLane(b, base, word), int64(fr.walk.lanes)}.access(v)
+		words{b, frame, int64(fr.width)}.access(v)
 	}
-}
-
-func inLane(b *ir.Builder, base *ir.Value, stride int) *ir.Value {
-	return b.Emit(ir.PtrAdd, ir.Ptr, base, b.BinaryInt(ir.Mul, b.Emit(laneIndex, ir.I64), int64(stride)))
 }
 
 // inSpace tells the spaces apart by address: all of scratch memory but the frames is local.
@@ -132,107 +144,4 @@ func (fr *frames) inSpace(p placer, v *ir.Value) *ir.Value {
 		return p.Binary(ir.And, inScratch, p.Not(inFrames))
 	}
 	return p.Not(inScratch)
-}
-
-// words makes accesses to an interleaved frame out of whole words.
-type words struct {
-	*ir.Builder
-	first *ir.Value // the address of the work-item's first word
-	lanes int64
-}
-
-func (w words) access(v *ir.Value) {
-	t, at := v.AccessType(), w.offset(v.Args[0])
-	align := min(int(v.Align), alignment(v.Args[0]))
-	bits := ir.Int(t.Bits())
-	if v.Op == ir.Store {
-		w.store(w.cast(bits, v.Args[1]), at, align)
-		v.Reset(ir.Invalid)
-		return
-	}
-	old := w.load(bits, at, align)
-	switch v.Op {
-	case ir.Atomic:
-		w.store(combine(w.Builder, ir.AtomicOp(v.Imm), old, v.Args[1]), at, align)
-	case ir.CmpXchg:
-		w.store(w.Select(w.Binary(ir.Eq, old, v.Args[1]), v.Args[2], old), at, align)
-	}
-	v.ReplaceWith(w.cast(t, old))
-}
-
-func (w words) cast(t ir.Type, v *ir.Value) *ir.Value {
-	if v.Type == t {
-		return v
-	}
-	return w.Emit(ir.Bitcast, t, v)
-}
-
-// alignment is what the arithmetic on a pointer leaves of a word's alignment. Kernels do cast
-// pointers into byte arrays with less care than the language asks.
-func alignment(v *ir.Value) int {
-	switch v = v.Resolve(); v.Op {
-	case ir.Const:
-		return 1 << log2(int(v.Imm|word))
-	case ir.PtrAdd, ir.Add, ir.Sub:
-		return min(alignment(v.Args[0]), alignment(v.Args[1]))
-	case ir.Mul:
-		return min(alignment(v.Args[0])*alignment(v.Args[1]), word)
-	case ir.Shl:
-		if by := v.Args[1]; by.Op == ir.Const {
-			return min(alignment(v.Args[0])<<min(by.Imm, word), word)
-		}
-	}
-	if v.Type == ir.Ptr {
-		return word
-	}
-	return 1
-}
-
-// offset is a private pointer as 32 bits.
-func (w words) offset(p *ir.Value) *ir.Value {
-	if p = p.Resolve(); p.Op == ir.PtrAdd {
-		return w.Binary(ir.Add, w.offset(p.Args[0]), w.Emit(ir.Trunc, ir.I32, p.Args[1]))
-	}
-	return w.Emit(ir.Trunc, ir.I32, w.Emit(ir.Bitcast, ir.I64, p))
-}
-
-// address is that of the word at a multiple of four.
-func (w words) address(at *ir.Value) *ir.Value {
-	return w.Emit(ir.PtrAdd, ir.Ptr, w.first, w.BinaryInt(ir.Mul, w.Emit(ir.SExt, ir.I64, at), w.lanes))
-}
-
-// within gives the address of the word that holds a byte, and the byte's shift in it.
-func (w words) within(at *ir.Value) (address, shift *ir.Value) {
-	return w.address(w.BinaryInt(ir.And, at, -word)), w.BinaryInt(ir.Shl, w.BinaryInt(ir.And, at, word-1), 3)
-}
-
-func (w words) load(t ir.Type, at *ir.Value, align int) *ir.Value {
-	switch size := t.Size(); {
-	case size > min(align, word) && size > 1:
-		half := ir.Int(t.Bits() / 2)
-		low := w.Emit(ir.ZExt, t, w.load(half, at, align))
-		high := w.Emit(ir.ZExt, t, w.load(half, w.BinaryInt(ir.Add, at, int64(size/2)), align))
-		return w.Binary(ir.Or, low, w.BinaryInt(ir.Shl, high, int64(half.Bits())))
-	case size < word:
-		address, shift := w.within(at)
-		return w.Emit(ir.Trunc, t, w.Binary(ir.ShrU, w.Load(ir.I32, ir.Private, address), shift))
-	}
-	return w.Load(ir.I32, ir.Private, w.address(at))
-}
-
-func (w words) store(v, at *ir.Value, align int) {
-	switch size := v.Type.Size(); {
-	case size > min(align, word) && size > 1:
-		half := ir.Int(v.Type.Bits() / 2)
-		w.store(w.Emit(ir.Trunc, half, v), at, align)
-		high := w.Emit(ir.Trunc, half, w.BinaryInt(ir.ShrU, v, int64(half.Bits())))
-		w.store(high, w.BinaryInt(ir.Add, at, int64(size/2)), align)
-	case size < word:
-		address, shift := w.within(at)
-		hole := w.Not(w.Binary(ir.Shl, w.Const(ir.I32, v.Type.Wrap(^uint64(0))), shift))
-		kept := w.Binary(ir.And, w.Load(ir.I32, ir.Private, address), hole)
-		w.Store(ir.Private, address, w.Binary(ir.Or, kept, w.Binary(ir.Shl, w.Emit(ir.ZExt, ir.I32, v), shift)))
-	default:
-		w.Store(ir.Private, w.address(at), v)
-	}
 }

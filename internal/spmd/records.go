@@ -155,6 +155,41 @@ func (w *widener) storeRecords(b *bundle, s shape) {
 	})
 }
 
+// isTransposed reports whether an access runs down the gang's rows in memory, and not along them.
+func (a *analysis) isTransposed(v *ir.Value) bool {
+	p, size := a.of(v.Args[0]), int64(v.AccessType().Size())
+	return p.isAffine() && p.dy == size && size >= word && abs(p.dx) > pieceBytes && v.Flags&ir.Volatile == 0
+}
+
+// transposed does such an access with the rows as the fields of a record.
+func (w *widener) transposed(v *ir.Value, s shape) (wide, bool) {
+	b := &bundle{members: []*ir.Value{v}, size: int64(v.AccessType().Size())}
+	count := min(int(pieceBytes/b.size), w.gang.Rows&-w.gang.Rows)
+	if !w.isFull() || !w.shapes.isTransposed(v) || count < 2 {
+		return wide{}, false
+	}
+	w.explain(v.Pos, "%s runs down the rows, and is transposed", v.Op)
+	p, got := w.of(v.Args[0]), make([][]*ir.Value, w.gang.Cols)
+	return w.build(s, func(row, col int) *ir.Value {
+		if row%count == 0 {
+			start, moved := w.start(p, row, col), make([]*ir.Value, count)
+			if v.Op == ir.Store {
+				for i := range moved {
+					moved[i] = w.stored(v, row+i, col)
+				}
+				moved = w.transpose(moved)
+			}
+			for i := range moved {
+				moved[i] = w.movePiece(b, piece{0, count}, i, func(lane int) *ir.Value { return w.Offset(start, int64(lane)*p.dx) }, moved[i])
+			}
+			if got[col] = moved; v.Op == ir.Load {
+				got[col] = w.transpose(moved)
+			}
+		}
+		return got[col][row%count]
+	}), true
+}
+
 // transpose treats n vectors as a row of n by n squares, and transposes each.
 func (w *widener) transpose(rows []*ir.Value) []*ir.Value {
 	n := len(rows)

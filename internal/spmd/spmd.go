@@ -54,16 +54,17 @@ type Note struct {
 // unit is one kernel being vectorised.
 type unit struct {
 	*Config
-	walk       walk
-	source     *ir.Module
-	module     *ir.Module
-	entry      *entry
-	scratch    int // bytes given out so far
-	locals     map[*ir.Variable]int
-	lanes      int  // where vectors are taken apart in scratch memory, or -1
-	onePart    bool // the kernel's own code depends on which lane it is in
-	needsLanes bool // and it must be run in vectors
-	callees    map[*ir.Func]*callee
+	walk      walk
+	source    *ir.Module
+	module    *ir.Module
+	entry     *entry
+	scratch   int // bytes given out so far
+	locals    map[*ir.Variable]int
+	lanes     int  // where vectors are taken apart in scratch memory, or -1
+	subGroups bool // a vector is a sub-group
+	maxCols   int  // if it is not 0, a gang has one row of at most so many vectors
+	tally     *tally
+	callees   map[*ir.Func]*callee
 }
 
 // Vectorize takes over m, which has no MemCopy, MemZero or ToGeneric, and no vectors but those of
@@ -73,12 +74,14 @@ func Vectorize(m *ir.Module, c *Config) (*ir.Module, launch.Plan) {
 		Config: c, source: m, module: &ir.Module{}, lanes: -1,
 		locals: map[*ir.Variable]int{}, callees: map[*ir.Func]*callee{},
 	}
-	u.walk = u.chooseWalk()
+	u.startWalk(m.Funcs[0])
 	u.entry = u.newEntry(m.Funcs[0])
 	kernel := u.place(m.Funcs[0])
+	u.findTally(kernel.Func)
+	u.chooseAxes(kernel)
 	u.layOutPrivate(kernel)
-	grain := u.entry.run(u.cut(kernel))
-	return u.module, launch.Plan{Grain: grain, ScratchBytes: alignUp(u.scratch, launch.ScratchAlign)}
+	grain := u.entry.write(u.cut(kernel))
+	return u.module, launch.Plan{Grain: grain, Along: u.walk.dims[0], ScratchBytes: alignUp(u.scratch, launch.ScratchAlign)}
 }
 
 // reserve returns the offset of a new piece of the thread's scratch memory.

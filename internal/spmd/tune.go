@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
-	"github.com/clove-cl/clove/internal/opt"
 )
 
 // One vector of work-items is bound by latency, so a gang has as many as the registers hold. Rows
@@ -24,41 +23,45 @@ type demand struct {
 	diverges    bool
 	loops       bool
 	serial      bool // lanes take turns, or a callee runs one vector at a time
+	streams     bool // each lane reads through memory of its own
+	transposes  bool // the rows are neighbours in memory, and the lanes are not
 	size        int
 }
 
 // tune picks the gang for a body, and returns the analysis for it.
 func (u *unit) tune(b *body) *analysis {
-	f := newFlow(b)
 	analyze := func(g Gang) *analysis {
-		return u.analyze(f, g, f.inputShapes(g), options{assume: f.Size() <= largeBody && g.size() > 1})
+		return u.analyze(b.flow(), g, u.inputShapes(b, g), options{assume: b.Size() <= largeBody && g.size() > 1})
 	}
 	alone, g := Gang{1, 1, 1}, Gang{u.walk.lanes, 1, 1}
 	if g == alone && u.KeptLanes == 0 {
 		return analyze(alone)
 	}
 	trial := Gang{g.Lanes, 2, 2}
-	if u.onePart || f.Size()*2 > maxCode {
+	if u.subGroups || u.maxCols == 1 || b.Size()*2 > maxCode {
 		trial = g
+	} else if u.maxCols > 0 {
+		trial.Rows = 1
 	}
 	a := analyze(trial)
-	if g.Lanes > 1 && !u.needsLanes && u.Gang.Cols == 0 && a.prefersScalar() && !a.walksRows() {
+	if g.Lanes > 1 && !u.subGroups && u.Gang.Cols == 0 && a.prefersScalar() && !a.walksRows() {
 		return analyze(alone)
 	}
 	if g.Lanes > 1 && a.unrollRows() {
-		opt.Simplify(b.Func, b.bounds)
-		f = newFlow(b)
+		b.tidy()
 		a = analyze(trial)
 	}
 	switch {
 	case trial == g:
 		return a
+	case u.Gang.Cols > 0 && u.maxCols > 0:
+		g.Cols = min(u.Gang.Cols, u.maxCols)
 	case u.Gang.Cols > 0:
 		g.Cols, g.Rows = u.Gang.Cols, u.Gang.Rows
 	default:
 		g = u.best(a.demand())
 	}
-	if a = analyze(g); g.Lanes == 1 && slices.ContainsFunc(f.Blocks, a.splits) {
+	if a = analyze(g); g.Lanes == 1 && slices.ContainsFunc(b.Blocks, a.splits) {
 		return analyze(alone) // there are no masks for whole work-items
 	}
 	return a
@@ -83,6 +86,10 @@ func (d demand) score(g Gang) int {
 	switch {
 	case d.serial:
 		enough = 1
+	case d.transposes:
+		return 1 + g.Rows*(1-g.Rows%2)/g.Cols
+	case d.streams:
+		enough = 2
 	case d.sharesLoads:
 		return 1 + 16*g.parts()/(g.Cols+g.Rows)
 	case d.diverges && d.loops:
@@ -99,9 +106,9 @@ func (d demand) score(g Gang) int {
 // fits reports whether the axes have room for gangs of g, and the range has enough for every thread.
 func (u *unit) fits(g Gang) bool {
 	const gangsPerThread = 4
-	extent := u.walk.extent
+	extent := [3]int{u.walk.extent(0), u.walk.extent(1), u.walk.extent(2)}
 	room := func(size, extent int) bool { return extent == 0 || extent%size == 0 || extent >= rare*size }
-	if g.Cols > 1 && !room(g.width(), extent[0]) || !room(g.Rows, extent[1]) {
+	if g.Cols > 1 && !room(g.width(), extent[0]) || !room(g.Rows, extent[1]) || u.maxCols > 0 && (g.Cols > u.maxCols || g.Rows > 1) {
 		return false
 	}
 	if u.Traits.NeedsGroups {
@@ -110,7 +117,7 @@ func (u *unit) fits(g Gang) bool {
 	if local := int(u.Spec.Local[u.walk.dims[0]]); u.Traits.SeesGroups && local%g.Lanes == 0 && local%g.width() != 0 {
 		return false
 	}
-	if extent[1] == 0 && g.Rows > 1 && u.Spec.Global[u.walk.dims[2]] == 0 && extent[0] == 0 {
+	if extent[1] == 0 && g.Rows > 1 && extent[2] == 0 && extent[0] == 0 {
 		return false // it may well have one dimension
 	}
 	items := float64(extent[0]) * float64(extent[1]) * float64(extent[2])
@@ -207,6 +214,9 @@ func (a *analysis) inspect(d *demand, v *ir.Value) {
 			d.sharedLoads++
 		}
 		d.sharesLoads = !d.diverges && (d.loops && d.sharedLoads > 0 || d.sharedLoads >= 8)
-		d.serial = d.serial || d.loops && (d.diverges && p.kind == varying || p.isAffine() && abs(p.dx) > cacheLine)
+		d.streams = d.streams || d.loops && p.isAffine() && abs(p.dx) > cacheLine
+		fallthrough
+	case ir.Store:
+		d.transposes = d.transposes || a.isTransposed(v)
 	}
 }

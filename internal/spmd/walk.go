@@ -13,49 +13,83 @@ import (
 type walk struct {
 	lanes  int
 	dims   [3]int // the dimension of each axis
-	extent [3]int // of each axis, or 0 if it is unknown
-	linear bool   // the first axis is the linear local id
+	sizes  [3]int // what the axes span in each dimension, or 0 if that is unknown
+	linear bool   // dimension 0 stands for the linear local id
 }
 
 const minLanes = 4
 
-func (u *unit) chooseWalk() walk {
-	kernel := u.source.Funcs[0]
-	sizes := u.Spec.Global
-	if u.Traits.NeedsGroups {
-		sizes = u.Spec.Group
+func (w *walk) extent(axis int) int { return w.sizes[w.dims[axis]] }
+
+func (w *walk) isNarrow(d int) bool { return 0 < w.sizes[d] && w.sizes[d] < minLanes }
+
+func (c *Config) walkedSizes() [3]uint64 {
+	if c.Traits.NeedsGroups {
+		return c.Spec.Group
 	}
-	w := walk{lanes: u.Lanes, dims: [3]int{0, 1, 2}}
-	for d, size := range sizes {
+	return c.Spec.Global
+}
+
+// startWalk decides what can be decided before the kernel is analysed.
+func (u *unit) startWalk(kernel *ir.Func) {
+	w := &u.walk
+	w.lanes, w.dims = u.Lanes, [3]int{0, 1, 2}
+	for d, size := range u.walkedSizes() {
 		if size <= math.MaxInt32 {
-			w.extent[d] = int(size)
+			w.sizes[d] = int(size)
 		}
 	}
-	narrow := func(axis int) bool { return 0 < w.extent[axis] && w.extent[axis] < minLanes }
-	subGroups := hasSubGroups(kernel)
-	switch {
-	case u.Traits.NeedsGroups && (narrow(0) || subGroups && w.extent[0]%w.lanes != 0):
-		w.linear, w.extent = true, [3]int{w.extent[0] * w.extent[1] * w.extent[2], 1, 1}
-	case narrow(0):
-		if axis := slices.IndexFunc(w.dims[:], func(d int) bool { return !narrow(d) }); axis > 0 {
-			w.dims[0], w.dims[axis], w.extent[0], w.extent[axis] = axis, 0, w.extent[axis], w.extent[0]
-		}
+	u.subGroups = hasSubGroups(kernel)
+	if u.Traits.NeedsGroups && (w.isNarrow(0) && w.isNarrow(1) || u.subGroups && w.sizes[0]%w.lanes != 0) {
+		w.linear, w.sizes = true, [3]int{w.sizes[0] * w.sizes[1] * w.sizes[2], 1, 1}
 	}
-	switch {
-	case subGroups:
-		u.onePart, u.needsLanes = true, true
-	case u.KeptLanes > 0 || w.extent[0] == 1 || slices.ContainsFunc(u.source.Funcs, waitsForOthers):
+	if !u.subGroups && (u.KeptLanes > 0 || w.sizes == [3]int{1, 1, 1} || slices.ContainsFunc(u.source.Funcs, waitsForOthers)) {
 		w.lanes = 1
-	default:
-		w.lanes = u.fitLanes(w)
 	}
-	return w
+}
+
+// chooseAxes lays the lanes along the dimension in which the kernel is fastest. That is the one in
+// which neighbours touch neighbouring memory, and many kernels take dimension 0 for the row.
+func (u *unit) chooseAxes(kernel *body) {
+	const margin = 1.2 // in favour of the lower dimension, which the launch may have meant
+	if u.subGroups || u.walk.lanes == 1 {
+		return
+	}
+	var walks []walk
+	for d, dims := range [...][3]int{{0, 1, 2}, {1, 0, 2}, {2, 1, 0}} {
+		asked := slices.ContainsFunc(kernel.inputs, func(in input) bool { return in.dim == d+1 })
+		if w := u.walk; asked || d == 0 && !w.isNarrow(0) {
+			w.dims = dims
+			w.lanes = u.fitLanes(&w)
+			walks = append(walks, w)
+		}
+	}
+	if len(walks) == 0 {
+		return
+	}
+	best, least := walks[0], math.Inf(1)
+	for _, w := range walks[:len(walks)*min(len(walks)-1, 1)] {
+		u.walk = w
+		g := Gang{w.lanes, 1, 1}
+		a := u.analyze(kernel.flow(), g, u.inputShapes(kernel, g), options{assume: true})
+		_, cycles := a.cycles()
+		if row := w.extent(0); row > 0 {
+			cycles *= float64(alignUp(row, w.lanes)) / float64(row)
+		}
+		if cycles*margin < least {
+			best, least = w, cycles
+		}
+		if !anyValue(kernel.Func, a.isApart) && w.lanes == u.Lanes {
+			break
+		}
+	}
+	u.walk = best
 }
 
 // fitLanes halves the lanes while half of them would be idle, or would be in another group whose
 // ids then differ from lane to lane.
-func (u *unit) fitLanes(w walk) int {
-	row := w.extent[0]
+func (u *unit) fitLanes(w *walk) int {
+	row := w.extent(0)
 	if local := int(u.Spec.Local[w.dims[0]]); !u.Traits.NeedsGroups && u.Traits.SeesGroups && local%(u.Lanes/2) == 0 && local > 0 {
 		row = local & -local
 	}
@@ -124,11 +158,7 @@ func KeptLanes(m *ir.Module, c *Config) int {
 	if hasSubGroups(m.Funcs[0]) {
 		return 0
 	}
-	sizes := c.Spec.Global
-	if c.Traits.NeedsGroups {
-		sizes = c.Spec.Group
-	}
-	alone := sizes == [3]uint64{1, 1, 1}
+	alone := c.walkedSizes() == [3]uint64{1, 1, 1}
 	isWide := func(t ir.Type) bool {
 		return t.Lanes() >= c.Lanes/2 && t.Lanes() > minLanes || alone && t.Lanes() >= minLanes
 	}

@@ -226,8 +226,6 @@ func (w *widener) value(v *ir.Value) {
 		x = w.single(uniform, w.Emit(ir.MaskBits, ir.I32, w.narrow(w.of(v.Args[0]), false).parts[0]))
 	case ir.ReadLane:
 		x = w.readLane(v)
-	case laneIndex:
-		x = w.single(w.shapes.of(v), w.Int(ir.I64, 0))
 	default:
 		x = w.compute(v)
 	}

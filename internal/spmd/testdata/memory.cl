@@ -154,3 +154,23 @@ KERNEL(records) {
         vstore4(v + (uint)(d.x ^ d.y >> 9), (I * 8191) % 16381, out);
     vstore2(v.zw, (I * 8191) % 16381, out + 65536);
 }
+
+KERNEL(rows_first) { if (Y > 0) out[X * h + Y] = in[X * h + Y] + in[X * h + Y - 1] + in[X]; }
+
+KERNEL(turned) {
+    out[X * h + Y] = in[I] + in[I + 1] + in[I + 2] + in[X * h + Y];
+    ((global ulong *)out)[8192 + X * h + Y] = ((global const ulong *)in)[I] + ((global const ulong *)in)[I + w];
+}
+
+KERNEL(filtered) {
+    uint sum = 0;
+#pragma unroll 1
+    for (int dy = -1; dy <= 1; dy++)
+#pragma unroll 1
+        for (int dx = -3; dx <= 5; dx++) {
+            if (X + dx >= 0 && X - dx < w && Y + dy >= 0)
+                sum += in[(Y + dy) * w + X + dx] * dx;
+            sum = sum * 3 + in[min(max(X - dx, 0), w - 1) + clamp(Y + dy, 0, h - 1) * w] + in[(X + dx + w) % w] + in[X + dx == 500 ? 0 : X + 7];
+        }
+    out[I] = sum;
+}
