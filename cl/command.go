@@ -37,62 +37,74 @@ type outcome struct {
 
 var success outcome
 
-// submit checks a command and has enqueue hand it to the driver.
+// submit checks a command and has enqueue hand it to the driver. It returns nil only for noEvent.
 func (q *Queue) submit(c command, enqueue func(driver.Sync) (driver.Event, error)) *Event {
-	e := &Event{queue: q, kind: c.kind}
 	if failure := q.inherited(&c); failure != nil {
-		q.fail(e, failure)
-		return e
+		return q.fail(c.kind, failure)
 	}
-	err := c.err
-	if err == nil {
-		err = q.enqueue(e, &c, enqueue)
-	}
+	e, err := q.enqueue(&c, enqueue)
 	if err != nil {
 		if _, named := errors.AsType[*ArgError](err); !named {
 			err = fmt.Errorf("%s: %w", c.String(), err)
 		}
-		q.fail(e, &outcome{err: err})
-	} else if q.trace != nil {
+		return q.fail(c.kind, &outcome{err: err})
+	}
+	if q.trace != nil {
 		q.trace.add(e, c.String())
 	}
 	return e
 }
 
-func (q *Queue) enqueue(e *Event, c *command, enqueue func(driver.Sync) (driver.Event, error)) error {
+func (q *Queue) enqueue(c *command, enqueue func(driver.Sync) (driver.Event, error)) (*Event, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
 	var room [6]*resource
 	held := room[:0]
 	defer func() { releaseAll(held) }()
 	if err := q.res.hold(); err != nil {
-		return err
+		return nil, err
 	}
 	held = append(held, q.res)
 	for _, m := range c.memory {
 		if m != nil {
 			if err := m.holdFor(q); err != nil {
-				return err
+				return nil, err
 			}
 			held = append(held, m.res.resource)
 		}
 	}
-	s := driver.Sync{NoEvent: c.noEvent}
+	var s driver.Sync
+	var gates []*Event
 	for _, before := range c.after {
 		before, err := q.dependOn(before)
 		if err != nil {
-			return err
+			return nil, err
 		} else if before != nil {
 			held, s.After = append(held, before.batch.res.resource), append(s.After, before.drv)
-			e.addGates(before.gates...)
+			gates = withGates(gates, before.gates...)
 		}
 	}
 	if c.empty {
 		enqueue = q.drv.Marker
 	}
+	s.NoEvent = c.noEvent && gates == nil
 	drv, err := enqueue(s)
-	if err == nil {
-		q.keep(e, drv)
+	if err != nil || drv == nil {
+		return nil, err
 	}
-	return err
+	e := &Event{queue: q, kind: c.kind, gates: gates}
+	q.keep(e, drv)
+	return e, nil
+}
+
+// then enqueues the second part of a command, whose first part gave an event or an error.
+func then(first driver.Event, err error, second func(driver.Sync) (driver.Event, error)) (driver.Event, error) {
+	if err != nil {
+		return nil, err
+	}
+	e, err := second(driver.Sync{After: []driver.Event{first}})
+	return e, errors.Join(err, first.Release())
 }
 
 func releaseAll(held []*resource) {
@@ -151,9 +163,10 @@ func (q *Queue) inherited(c *command) *outcome {
 	return nil
 }
 
-// fail ends a command that never reached the driver, and notes that nobody has been told.
-func (q *Queue) fail(e *Event, failure *outcome) {
+// fail returns the event of a command that never reached the driver, and notes that nobody has been told.
+func (q *Queue) fail(kind CommandType, failure *outcome) *Event {
 	const limit = 64 // later ones remain with their events only
+	e := &Event{queue: q, kind: kind}
 	e.result.Store(failure)
 	q.unreported()
 	q.mu.Lock()
@@ -162,6 +175,7 @@ func (q *Queue) fail(e *Event, failure *outcome) {
 		q.failures = append(q.failures, failure)
 		q.troubled.Store(true)
 	}
+	return e
 }
 
 // unreported returns the oldest failure that the program has not been given, or nil.
@@ -188,20 +202,17 @@ type batch struct {
 
 const batchSize = 32
 
-// keep gives e its driver object, if it has one. The caller holds the queue.
+// keep gives e its driver object. The caller holds the queue.
 func (q *Queue) keep(e *Event, drv driver.Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.inOrder && e.kind != CommandUser && len(q.gates)+len(e.gates) > 0 {
 		for _, gate := range q.gates {
 			if o := gate.result.Load(); o == nil || !o.reported.Load() {
-				e.addGates(gate)
+				e.gates = withGates(e.gates, gate)
 			}
 		}
 		q.gates = e.gates
-	}
-	if drv == nil {
-		return
 	}
 	if q.batch == nil || len(*q.batch.events) == batchSize || q.batch.res.hold() != nil {
 		events := append(make([]driver.Event, 0, batchSize), drv)

@@ -64,13 +64,14 @@ func (e *Event) settle(err error) {
 	}
 }
 
-// addGates notes the user events that may still fail e.
-func (e *Event) addGates(gates ...*Event) {
+// withGates adds to a set of user events those that have not completed.
+func withGates(set []*Event, gates ...*Event) []*Event {
 	for _, gate := range gates {
-		if gate.result.Load() != &success && !slices.Contains(e.gates, gate) {
-			e.gates = append(e.gates, gate)
+		if gate.result.Load() != &success && !slices.Contains(set, gate) {
+			set = append(set, gate)
 		}
 	}
+	return set
 }
 
 // Err returns what [Event.Wait] would if the command has ended, and otherwise nil.

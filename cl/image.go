@@ -260,9 +260,7 @@ func colorBits[T Int4 | Uint4 | Float4](color any) (Uint4, bool) {
 func (m *Image) CopyTo(dst Memory, after ...*Event) *Event {
 	to, ok := dst.(*Image)
 	if !ok {
-		return m.bufferCopy(CommandCopyImageToBuffer, dst, after, func(s driver.Sync, buffer driver.Mem, offset uint64, box driver.Box) (driver.Event, error) {
-			return m.queue.drv.CopyImageToBuffer(s, m.mem.drv, buffer, box, offset)
-		})
+		return m.bufferCopy(CommandCopyImageToBuffer, dst, after)
 	}
 	c := m.command(CommandCopyImage, after)
 	switch {
@@ -287,14 +285,10 @@ func (m *Image) CopyFrom(src Memory, after ...*Event) *Event {
 	if from, ok := src.(*Image); ok && from != nil {
 		return from.On(m.queue).CopyTo(m, after...)
 	}
-	return m.bufferCopy(CommandCopyBufferToImage, src, after, func(s driver.Sync, buffer driver.Mem, offset uint64, box driver.Box) (driver.Event, error) {
-		return m.queue.drv.CopyBufferToImage(s, buffer, m.mem.drv, offset, box)
-	})
+	return m.bufferCopy(CommandCopyBufferToImage, src, after)
 }
 
-func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event,
-	enqueue func(s driver.Sync, buffer driver.Mem, offset uint64, box driver.Box) (driver.Event, error),
-) *Event {
+func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event) *Event {
 	c, buffer := m.command(kind, after), span{err: nilMemory()}
 	if b, ok := other.(anyBuffer); ok {
 		buffer, _ = b.untyped()
@@ -304,11 +298,26 @@ func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event,
 		c.err = invalid("the image has %d bytes, but the buffer has %d", size, buffer.size)
 	}
 	return m.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
-		return inPieces(s, m.grid, newGrid(0, m.grid.size[:]), func(s driver.Sync, pixels, packed grid) (driver.Event, error) {
-			first, _ := packed.bounds()
-			return enqueue(s, buffer.mem.drv, uint64(buffer.offset+first*m.pixel), m.with(pixels).box())
-		})
+		if m.kind == Image1DArray {
+			return m.copyThroughHost(s, kind, buffer)
+		} else if kind == CommandCopyImageToBuffer {
+			return m.queue.drv.CopyImageToBuffer(s, m.mem.drv, buffer.mem.drv, m.box(), uint64(buffer.offset))
+		}
+		return m.queue.drv.CopyBufferToImage(s, buffer.mem.drv, m.mem.drv, uint64(buffer.offset), m.box())
 	})
+}
+
+// copyThroughHost copies between an Image1DArray and a buffer, which NVIDIA's driver refuses to do.
+func (m *Image) copyThroughHost(s driver.Sync, kind CommandType, buffer span) (driver.Event, error) {
+	q, host, row := m.queue.drv, make([]byte, buffer.size), m.grid.region(m.pixel)[0]
+	if kind == CommandCopyImageToBuffer {
+		first, err := q.ReadImage(s, m.mem.drv, m.box(), row, row, host)
+		return then(first, err, func(s driver.Sync) (driver.Event, error) {
+			return q.WriteBuffer(s, buffer.mem.drv, uint64(buffer.offset), host)
+		})
+	}
+	first, err := q.ReadBuffer(s, buffer.mem.drv, uint64(buffer.offset), host)
+	return then(first, err, func(s driver.Sync) (driver.Event, error) { return q.WriteImage(s, m.mem.drv, m.box(), row, row, host) })
 }
 
 // Map is [Buffer.Map] for an image. F gets the bytes from the first pixel to the last, and the

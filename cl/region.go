@@ -79,11 +79,9 @@ func inPieces(s driver.Sync, a, b grid, enqueue func(s driver.Sync, a, b grid) (
 	}
 	half, whole := a.size[dimension]/2, a.size[dimension]
 	first, err := inPieces(s, a.cut(dimension, 0, half), b.cut(dimension, 0, half), enqueue)
-	if err != nil {
-		return nil, err
-	}
-	defer first.Release() //nolint:errcheck // cannot fail for an event just made
-	return inPieces(driver.Sync{After: []driver.Event{first}}, a.cut(dimension, half, whole), b.cut(dimension, half, whole), enqueue)
+	return then(first, err, func(s driver.Sync) (driver.Event, error) {
+		return inPieces(s, a.cut(dimension, half, whole), b.cut(dimension, half, whole), enqueue)
+	})
 }
 
 // CopyTo copies the region into dst, which has its size. Regions of one buffer may interleave, but

@@ -4,6 +4,7 @@ package system
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -27,26 +28,20 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// setUpC returns the struct setup of testdata/calls.c, for the device of that name.
-func setUpC(b *testing.B, name string) []uintptr {
-	platforms, _ := discover()
-	for _, p := range platforms {
-		for _, d := range must(p.Devices()) {
-			if goString(must(d.Info(driver.DeviceName))) != name {
-				continue
-			}
-			c := must(p.CreateContext([]driver.Device{d}, driver.ContextOptions{}))
-			program := must(c.CreateProgram("fill.cl", source))
-			if err := program.Build("", nil); err != nil {
-				b.Fatal(err)
-			}
-			var setup []uintptr
-			for _, f := range []function{clSetKernelArg, clEnqueueNDRangeKernel, clEnqueueReadBuffer, clEnqueueWriteBuffer, clWaitForEvents, clReleaseEvent, clFinish} {
-				setup = append(setup, must(p.(*platform).lib.entry(f)))
-			}
-			return append(setup, handleOf(must(c.CreateQueue(d, driver.QueueProfilingEnable))),
-				handleOf(must(program.CreateKernel("fill"))), handleOf(must(c.CreateBuffer(0, largest, nil))))
+// setUpC returns the struct setup of testdata/calls.c, for the one open queue.
+func setUpC(b *testing.B) []uintptr {
+	for key := range openQueues.Range {
+		q := key.(*queue)
+		c := &clContext{object: object{q.lib, uintptr(binary.NativeEndian.Uint64(must(q.Info(driver.QueueContext))))}}
+		program := must(c.CreateProgram("fill.cl", source))
+		if err := program.Build("", nil); err != nil {
+			b.Fatal(err)
 		}
+		var setup []uintptr
+		for _, f := range []function{clSetKernelArg, clEnqueueNDRangeKernel, clEnqueueReadBuffer, clEnqueueWriteBuffer, clWaitForEvents, clReleaseEvent, clFinish} {
+			setup = append(setup, must(q.lib.entry(f)))
+		}
+		return append(setup, q.handle, handleOf(must(program.CreateKernel("fill"))), handleOf(must(c.CreateBuffer(0, largest, nil))))
 	}
 	b.Skip("the device is not an installed one; choose one with CLOVE_DEVICE")
 	return nil
@@ -57,7 +52,7 @@ func setUpC(b *testing.B, name string) []uintptr {
 func BenchmarkAgainstC(b *testing.B) {
 	q := must(cl.Open())
 	defer q.Close()
-	setup := setUpC(b, q.Device().String())
+	setup := setUpC(b)
 	library := filepath.Join(b.TempDir(), "calls.so")
 	if output, err := exec.Command("cc", "-O2", "-shared", "-fPIC", "-o", library, "testdata/calls.c").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
@@ -65,11 +60,13 @@ func BenchmarkAgainstC(b *testing.B) {
 	symbol, ctx := must(openLibrary(library)), context.Background()
 	kernel, buffer := must(q.Build(source)).Kernel("fill"), must(cl.NewBuffer[byte](q, largest))
 
-	for mode, name := range []string{"launch and wait", "launch", "launch against C without events"} {
-		const count = 1000
+	for mode, name := range []string{"launch and wait", "launch", "launch without event"} {
+		const count = 200
 		compare(b, name, count, func() error {
 			for i := range count {
-				if e := kernel.Launch(cl.Range(64), buffer, i); mode == 0 && e.Wait(ctx) != nil {
+				if mode == 2 {
+					kernel.Enqueue(cl.Range(64), buffer, i)
+				} else if e := kernel.Launch(cl.Range(64), buffer, i); mode == 0 && e.Wait(ctx) != nil {
 					return e.Err()
 				}
 			}
@@ -77,7 +74,7 @@ func BenchmarkAgainstC(b *testing.B) {
 		}, func() uintptr { return invoke(symbol("launches"), setup, count, mode) })
 	}
 	for _, size := range []int{4 << 10, 256 << 10, largest} {
-		host, part, count := make([]byte, size), buffer.Slice(0, size), min(500, 4*largest/size)
+		host, part, count := make([]byte, size), buffer.Slice(0, size), min(100, 4*largest/size)
 		for reading, transfer := range []func([]byte, ...*cl.Event) *cl.Event{part.Write, part.Read} {
 			compare(b, fmt.Sprintf("%s %d KiB", []string{"write", "read"}[reading], size>>10), count, func() (err error) {
 				for i := 0; i < count && err == nil; i++ {

@@ -50,9 +50,7 @@ func (e *event) submitted(s driver.Sync, err error) (driver.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.after = nil; e.handle == 0 {
-		return nil, nil
-	}
+	e.after = nil
 	if s.Block {
 		err = e.Wait(context.Background())
 	}

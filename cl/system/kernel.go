@@ -17,9 +17,10 @@ type kernel struct {
 	mu   sync.Mutex
 	args []driver.Arg // what the driver has, so that a launch sets only what differs
 	// The operands of calls live here, where they need no allocation.
-	words  [9]uintptr
-	mem    uintptr
-	extent driver.Range
+	words      [9]uintptr
+	mem, event uintptr
+	after      []uintptr
+	extent     driver.Range
 }
 
 func (p *program) CreateKernel(name string) (driver.Kernel, error) {
@@ -54,27 +55,36 @@ func (k *kernel) SubGroupInfo(device driver.Device, name driver.Param, input []u
 }
 
 func (q *queue) Launch(s driver.Sync, dk driver.Kernel, r driver.Range, args []driver.Arg) (driver.Event, error) {
-	k := dk.(*kernel)
-	e := q.newEvent(s)
-	k.mu.Lock()
-	err := k.setArgs(args)
-	if err == nil {
-		err = k.enqueue(e, r, s.NoEvent && !s.Block)
+	handle, err := dk.(*kernel).enqueue(q, s, r, args)
+	if err != nil || handle == 0 {
+		return nil, err
 	}
-	k.mu.Unlock()
-	return e.submitted(s, err)
+	// Allocating only now overlaps that with the launch.
+	e := q.newEvent(driver.Sync{})
+	e.handle = handle
+	return e.submitted(s, nil)
 }
 
-func (k *kernel) enqueue(e *event, r driver.Range, noEvent bool) error {
-	k.extent = r
-	k.words = [...]uintptr{
-		e.queue.handle, k.handle, uintptr(r.Dims), sizes(&k.extent.Offset), sizes(&k.extent.Global), sizes(&k.extent.Local),
-		uintptr(len(e.after)), uintptr(unsafe.Pointer(unsafe.SliceData(e.after))), uintptr(unsafe.Pointer(&e.handle)),
+// enqueue returns the launch's event, or 0 if s needs none.
+func (k *kernel) enqueue(q *queue, s driver.Sync, r driver.Range, args []driver.Arg) (uintptr, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if err := k.setArgs(args); err != nil {
+		return 0, err
 	}
-	if noEvent {
+	k.extent, k.event, k.after = r, 0, nil
+	if len(s.After) > 0 {
+		k.after = handlesOf(s.After)
+	}
+	k.words = [...]uintptr{
+		q.handle, k.handle, uintptr(r.Dims), sizes(&k.extent.Offset), sizes(&k.extent.Global), sizes(&k.extent.Local),
+		uintptr(len(k.after)), uintptr(unsafe.Pointer(unsafe.SliceData(k.after))), uintptr(unsafe.Pointer(&k.event)),
+	}
+	if s.NoEvent && !s.Block {
 		k.words[8] = 0
 	}
-	return k.lib.callWords(clEnqueueNDRangeKernel, k.words[:])
+	err := k.lib.callWords(clEnqueueNDRangeKernel, k.words[:])
+	return k.event, err
 }
 
 // sizes returns the address of an array on the heap, or null for all zeros.

@@ -79,8 +79,13 @@ func (e *event) surround(all, args []any) []any {
 	return append(all, len(e.after), unsafe.SliceData(e.after), &e.handle)
 }
 
-// transfer is enqueue for a command that uses host memory, which stays pinned until it has ended.
+// transfer is enqueue for a command that uses host memory.
 func (q *queue) transfer(s driver.Sync, host [2][]byte, f function, args ...any) (driver.Event, error) {
+	return q.pinning(s, host, func(e *event) error { return q.lib.call(f, e.surround(nil, args)...) })
+}
+
+// pinning has enqueue make a command, and keeps host pinned until that has ended.
+func (q *queue) pinning(s driver.Sync, host [2][]byte, enqueue func(*event) error) (driver.Event, error) {
 	q.unpinEnded()
 	e := q.newEvent(s)
 	e.pinner = new(runtime.Pinner)
@@ -89,7 +94,7 @@ func (q *queue) transfer(s driver.Sync, host [2][]byte, f function, args ...any)
 			e.pinner.Pin(unsafe.SliceData(memory))
 		}
 	}
-	if err := q.lib.call(f, e.surround(make([]any, 0, 16), args)...); err != nil {
+	if err := enqueue(e); err != nil {
 		e.pinner.Unpin()
 		return nil, err
 	}
@@ -124,11 +129,20 @@ func (q *queue) Barrier(s driver.Sync) (driver.Event, error) {
 }
 
 func (q *queue) ReadBuffer(s driver.Sync, buffer driver.Mem, offset uint64, dst []byte) (driver.Event, error) {
-	return q.transfer(s, [2][]byte{dst}, clEnqueueReadBuffer, handleOf(buffer), false, offset, len(dst), unsafe.SliceData(dst))
+	return q.transferBuffer(s, clEnqueueReadBuffer, buffer, offset, dst)
 }
 
 func (q *queue) WriteBuffer(s driver.Sync, buffer driver.Mem, offset uint64, src []byte) (driver.Event, error) {
-	return q.transfer(s, [2][]byte{src}, clEnqueueWriteBuffer, handleOf(buffer), false, offset, len(src), unsafe.SliceData(src))
+	return q.transferBuffer(s, clEnqueueWriteBuffer, buffer, offset, src)
+}
+
+func (q *queue) transferBuffer(s driver.Sync, f function, buffer driver.Mem, offset uint64, host []byte) (driver.Event, error) {
+	return q.pinning(s, [2][]byte{host}, func(e *event) error {
+		return q.lib.callWords(f, []uintptr{
+			q.handle, handleOf(buffer), 0, uintptr(offset), uintptr(len(host)), uintptr(unsafe.Pointer(&host[0])),
+			uintptr(len(e.after)), uintptr(unsafe.Pointer(unsafe.SliceData(e.after))), uintptr(unsafe.Pointer(&e.handle)),
+		})
+	})
 }
 
 func (q *queue) CopyBuffer(s driver.Sync, src, dst driver.Mem, srcOffset, dstOffset, size uint64) (driver.Event, error) {
