@@ -84,12 +84,10 @@ func (u *unit) best(d demand) Gang {
 func (d demand) score(g Gang) int {
 	enough, shape := 4, 0
 	switch {
-	case d.serial:
+	case d.serial || d.streams && !d.transposes:
 		enough = 1
 	case d.transposes:
 		return 1 + g.Rows*(1-g.Rows%2)/g.Cols
-	case d.streams:
-		enough = 2
 	case d.sharesLoads:
 		return 1 + 16*g.parts()/(g.Cols+g.Rows)
 	case d.diverges && d.loops:

@@ -170,7 +170,7 @@ KERNEL(filtered) {
         for (int dx = -3; dx <= 5; dx++) {
             if (X + dx >= 0 && X - dx < w && Y + dy >= 0)
                 sum += in[(Y + dy) * w + X + dx] * dx;
-            sum = sum * 3 + in[min(max(X - dx, 0), w - 1) + clamp(Y + dy, 0, h - 1) * w] + in[(X + dx + w) % w] + in[X + dx == 500 ? 0 : X + 7];
+            sum = sum * 3 + in[min(max(X - dx, 0), w - 1) + clamp(Y + dy, 0, h - 1) * w] + in[(X + dx + 3 * w) % w] + in[X + dx == 500 ? 0 : X + 7];
         }
     out[I] = sum;
 }
