@@ -206,27 +206,17 @@ func (d *Device) machineInfo(name driver.Param) any {
 		return size(f.SubGroupWidth)
 	case driver.DeviceMaxNumSubGroups:
 		return cpu.MaxGroupSize / f.SubGroupWidth
-	// Kernels are vectorised across work-items, so they do best to use scalars.
-	case driver.DevicePreferredVectorWidthChar, driver.DevicePreferredVectorWidthShort,
-		driver.DevicePreferredVectorWidthInt, driver.DevicePreferredVectorWidthLong,
-		driver.DevicePreferredVectorWidthFloat, driver.DevicePreferredVectorWidthDouble,
-		driver.DevicePreferredVectorWidthHalf:
+	// A work-item is one lane of the machine's vectors, as on a GPU, so kernels do best with scalars.
+	case driver.DevicePreferredVectorWidthChar, driver.DeviceNativeVectorWidthChar,
+		driver.DevicePreferredVectorWidthShort, driver.DeviceNativeVectorWidthShort,
+		driver.DevicePreferredVectorWidthInt, driver.DeviceNativeVectorWidthInt,
+		driver.DevicePreferredVectorWidthLong, driver.DeviceNativeVectorWidthLong,
+		driver.DevicePreferredVectorWidthHalf, driver.DeviceNativeVectorWidthHalf,
+		driver.DevicePreferredVectorWidthFloat, driver.DeviceNativeVectorWidthFloat,
+		driver.DevicePreferredVectorWidthDouble, driver.DeviceNativeVectorWidthDouble:
 		return 1
-	case driver.DeviceNativeVectorWidthChar:
-		return d.lanes(1)
-	case driver.DeviceNativeVectorWidthShort, driver.DeviceNativeVectorWidthHalf:
-		return d.lanes(2)
-	case driver.DeviceNativeVectorWidthInt, driver.DeviceNativeVectorWidthFloat:
-		return d.lanes(4)
-	case driver.DeviceNativeVectorWidthLong, driver.DeviceNativeVectorWidthDouble:
-		return d.lanes(8)
 	}
 	return nil
-}
-
-// lanes is the width of the largest OpenCL vector of such elements that fits a register.
-func (d *Device) lanes(elementBytes int) int {
-	return min(max(d.facts.VectorBytes/elementBytes, 1), 16)
 }
 
 func (d *Device) name() string {
