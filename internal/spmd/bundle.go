@@ -123,7 +123,7 @@ func (w *widener) distinct(p, q *ir.Value) bool {
 
 // pays weighs a bundle against a gather or a scatter for each member.
 func (w *widener) pays(b *bundle) bool {
-	if b.stride > 0 && b.pitch() <= 3*len(b.members)+2 {
+	if b.stride > 0 && b.pitch() <= (3*len(b.members)+2)*max(word/int(b.size), 1) {
 		return true
 	}
 	b.stride = 0
@@ -155,57 +155,6 @@ func (w *widener) loadBundle(v *ir.Value) wide {
 	return w.build(s, func(row, col int) *ir.Value { return w.as(w.vec(v.Type), b.parts[row*w.gang.Cols+col][b.field(v)]) })
 }
 
-func (w *widener) loadNear(b *bundle, s shape) (parts [][]*ir.Value) {
-	root := w.of(b.root)
-	w.build(s, func(row, col int) *ir.Value {
-		start, mask := w.Offset(w.start(root, row, col), b.low), w.maskFor(!s.rows, row, col)
-		loaded := make([]*ir.Value, b.pitch())
-		for i := range loaded {
-			loaded[i] = w.loadVector(b, start, i, mask)
-		}
-		parts = append(parts, w.unzip(loaded))
-		return nil
-	})
-	return parts
-}
-
-// loadVector loads vector i of the records. The gaps between records that are all read are safe to
-// read too, but not what follows the last.
-func (w *widener) loadVector(b *bundle, start *ir.Value, i int, mask *ir.Value) *ir.Value {
-	like, lanes := b.members[0], w.gang.Lanes
-	pitch, t := b.pitch(), w.vec(like.Type)
-	at, beyond := w.vectorAt(b, start, i), pitch-b.used()
-	switch {
-	case mask != nil:
-		return w.access(like, t, at, nil, w.vectorMask(pitch, i, mask, func(field int) bool { return field < b.used() }))
-	case i < pitch-1 || beyond == 0:
-		return w.access(like, t, at, nil, nil)
-	}
-	early := w.access(like, t, w.Offset(at, -int64(beyond)*b.size), nil, nil)
-	return w.rearrange(early, func(lane int) int { return (lane + beyond) % lanes })
-}
-
-func (w *widener) vectorAt(b *bundle, start *ir.Value, i int) *ir.Value {
-	return w.Offset(start, int64(i*w.gang.Lanes)*b.size)
-}
-
-// vectorMask gives the lanes of vector i that hold a wanted field of a record that is on, or nil for all.
-func (w *widener) vectorMask(pitch, i int, mask *ir.Value, wanted func(field int) bool) *ir.Value {
-	lanes := make([]uint64, w.gang.Lanes)
-	for lane := range lanes {
-		if wanted((i*len(lanes) + lane) % pitch) {
-			lanes[lane] = 1
-		}
-	}
-	on := w.ConstVec(w.vec(ir.I1), lanes)
-	if mask != nil {
-		return w.Binary(ir.And, w.rearrange(mask, func(lane int) int { return (i*len(lanes) + lane) / pitch }), on)
-	} else if on.IsInt(1) {
-		return nil
-	}
-	return on
-}
-
 func (w *widener) storeBundle(v *ir.Value) {
 	b := w.bundles[v]
 	if w.explainBundle(v, b); v != b.members[len(b.members)-1] {
@@ -213,20 +162,7 @@ func (w *widener) storeBundle(v *ir.Value) {
 	}
 	if b.stride == 0 {
 		w.storeRecords(b, vectors(w.gang.Rows > 1))
-		return
+	} else {
+		w.storeNear(b)
 	}
-	root, t, pitch := w.of(b.root), w.vec(v.AccessType()), b.pitch()
-	w.build(vectors(w.gang.Rows > 1), func(row, col int) *ir.Value {
-		fields := make([]*ir.Value, pitch)
-		for _, m := range b.members {
-			fields[b.field(m)] = w.as(t, w.vector(w.of(m.Args[1]), row, col))
-		}
-		start, mask := w.Offset(w.start(root, row, col), b.low), w.maskFor(false, row, col)
-		for i, piece := range w.zip(fields) {
-			if piece != nil {
-				w.access(v, t, w.vectorAt(b, start, i), piece, w.vectorMask(pitch, i, mask, func(f int) bool { return fields[f] != nil }))
-			}
-		}
-		return nil
-	})
 }

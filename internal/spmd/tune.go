@@ -10,8 +10,9 @@ import (
 // are worth more than columns where they share loads, as in a matrix product.
 
 const (
-	largeBody = 2000 // values, past which a second copy of a body costs more than it gains
-	maxCode   = 2500 // values times parts
+	largeBody      = 2000 // values, past which a second copy of a body costs more than it gains
+	valuesPerBlock = 8    // for its mask and its blends
+	maxCode        = 2500 // values times parts
 )
 
 // demand is what a flow's hottest code needs, for one part.
@@ -23,6 +24,7 @@ type demand struct {
 	diverges    bool
 	loops       bool
 	serial      bool // lanes take turns, or a callee runs one vector at a time
+	tests       bool // one part that is not contiguous makes them all gather
 	streams     bool // each lane reads through memory of its own
 	transposes  bool // the rows are neighbours in memory, and the lanes are not
 	size        int
@@ -90,6 +92,7 @@ func (d demand) score(g Gang) int {
 		return 1 + g.Rows*(1-g.Rows%2)/g.Cols
 	case d.sharesLoads:
 		return 1 + 16*g.parts()/(g.Cols+g.Rows)
+	case d.tests:
 	case d.diverges && d.loops:
 		shape = g.Rows // near neighbours tend to go the same way
 	case !d.diverges && (d.loops || d.size > 100):
@@ -130,13 +133,16 @@ func (u *unit) holds(g Gang, d demand) bool {
 	} else if d.masks*g.parts() > 2*maskRegs {
 		return false
 	}
-	const temporaries = 1
-	return d.size*g.parts() <= maxCode && d.shared*g.Cols+own*g.parts()+temporaries <= u.VectorRegs
+	room := u.VectorRegs * 5 / 4 // the parts need not all be at their peak at once
+	if d.sharesLoads {
+		room = u.VectorRegs - 1
+	}
+	return d.size*g.parts() <= maxCode && d.shared*g.Cols+own*g.parts() <= room
 }
 
 // demand measures the innermost loops, or all of the flow if it has none.
 func (a *analysis) demand() demand {
-	d := demand{size: a.Size(), diverges: slices.ContainsFunc(a.Blocks, func(b *ir.Block) bool {
+	d := demand{size: a.Size() + valuesPerBlock*len(a.Blocks), diverges: slices.ContainsFunc(a.Blocks, func(b *ir.Block) bool {
 		return a.splits(b) && !b.Cold && !b.Succs[0].Cold && !b.Succs[1].Cold
 	})}
 	for _, loop := range a.nest.Loops {
@@ -215,6 +221,7 @@ func (a *analysis) inspect(d *demand, v *ir.Value) {
 		d.streams = d.streams || d.loops && p.isAffine() && abs(p.dx) > cacheLine
 		fallthrough
 	case ir.Store:
+		d.tests = d.tests || a.isTested(v)
 		d.transposes = d.transposes || a.isTransposed(v)
 	}
 }

@@ -61,6 +61,14 @@ KERNEL(bytes) {
         ((global ushort *)out)[32768 + I] = ((global const ushort *)in)[2 * I];
 }
 
+KERNEL(narrow_fields) {
+    global const uchar *b = (global const uchar *)in;
+    global const short *s = (global const short *)in;
+    out[I] = b[3 * I] + b[3 * I + 1] * 7 + b[2 * I + 9] * 11 + b[5 * I + 4] * 13 + b[4 * I + 1] * 17 + b[13 * I + 3] + s[3 * I] - s[3 * I + 2] + s[2 * I];
+}
+
+KERNEL(short_rows) { out[I / 19 * 20 + I % 19] = in[I / 19 * 23 + I % 19] + in[I / 37] + ((global const uchar *)in)[(I + 3) % 41]; }
+
 KERNEL(doubles) {
     double2 v = convert_double2(((global const long2 *)in)[I] >> 40);
     ((global double2 *)out)[I] = v.yx * (double)(((global const ulong *)in)[in[I] % 999] >> 50);
