@@ -46,20 +46,24 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), buildCommand(), infoCommand(), genCommand(), icdCommand())
+	root.AddCommand(runCommand(), buildCommand(), infoCommand(), genCommand(), benchCommand(), icdCommand())
 	return root
 }
 
+const deviceUsage = "builtin, gpu, cpu, an index, a PCI address, a UUID or part of a name"
+
 // addDeviceFlag adds --device, whose default the help describes.
 func addDeviceFlag(cmd *cobra.Command, selector *string, byDefault string) {
-	cmd.Flags().StringVarP(selector, "device", "d", "", "builtin, gpu, cpu, an index, a PCI address, a UUID or part of a name (default "+byDefault+")")
-	completeFlag(cmd, "device", func([]string) []string {
-		choices := []string{"builtin", "gpu", "cpu"}
-		for i, d := range cl.Devices() {
-			choices = append(choices, cobra.CompletionWithDesc(fmt.Sprint(i), d.String()))
-		}
-		return choices
-	})
+	cmd.Flags().StringVarP(selector, "device", "d", "", deviceUsage+" (default "+byDefault+")")
+	completeFlag(cmd, "device", deviceChoices)
+}
+
+func deviceChoices([]string) []string {
+	choices := []string{"builtin", "gpu", "cpu"}
+	for i, d := range cl.Devices() {
+		choices = append(choices, cobra.CompletionWithDesc(fmt.Sprint(i), d.String()))
+	}
+	return choices
 }
 
 func completeFlag(cmd *cobra.Command, name string, choices func(args []string) []string) {
