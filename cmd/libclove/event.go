@@ -76,7 +76,7 @@ func cloveSetEventCallback(event handle, status int32, f function, userData uint
 	return call(func() error {
 		e := event.event()
 		f.checkNeeded()
-		return e.OnStatus(status, func(err error) {
+		return e.OnStatusApart(status, func(err error) {
 			if err != nil {
 				status = int32(driver.CodeOf(err))
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
@@ -168,6 +169,27 @@ func (e *Event) OnStatus(status int32, f func(error)) error {
 		e.callbacks = append(e.callbacks, callback{status, f})
 	}
 	return nil
+}
+
+// patience is how long OnStatusApart lets a callback hold up the commands and the waiters after it.
+const patience = 10 * time.Millisecond
+
+// OnStatusApart is OnStatus for a function that may block, as on a lock that the waiting thread
+// holds. It gets another thread, and has as a rule still returned before anything else goes on.
+func (e *Event) OnStatusApart(status int32, f func(error)) error {
+	return e.OnStatus(status, func(err error) {
+		e.counts.Add(oneHold)
+		returned := make(chan struct{})
+		go func() {
+			defer close(returned)
+			defer drop(e)
+			f(err)
+		}()
+		select {
+		case <-returned:
+		case <-time.After(patience):
+		}
+	})
 }
 
 // Release takes away a reference.

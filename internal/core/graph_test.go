@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -52,7 +53,9 @@ func TestOrderAgainstModel(t *testing.T) {
 		for range rapid.IntRange(1, 40).Draw(r, "commands") {
 			var list []driver.Event
 			if len(events) > 0 {
-				list = rapid.SliceOfN(rapid.SampledFrom(events), 0, 3).Draw(r, "list")
+				for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(events)-1), 0, 3).Draw(r, "list") {
+					list = append(list, events[i])
+				}
 			}
 			i := rapid.IntRange(0, 1).Draw(r, "queue")
 			needs := slices.Concat(list, barriers[i])
@@ -85,8 +88,10 @@ func TestOrderAgainstModel(t *testing.T) {
 			ok(t, e.OnStatus(driver.Complete, func(error) { _ = verify() }))
 			events, earlier[i] = append(events, e), append(earlier[i], e)
 		}
-		for _, gate := range rapid.Permutation(gates).Draw(r, "gates") {
-			ok(t, gate.SetStatus(driver.Complete))
+		for len(gates) > 0 {
+			i := rapid.IntRange(0, len(gates)-1).Draw(r, "gate")
+			ok(t, gates[i].SetStatus(driver.Complete))
+			gates = slices.Delete(gates, i, i+1)
 		}
 		for i, q := range queues {
 			ok(t, q.Finish(t.Context()))
@@ -190,7 +195,7 @@ func TestCallbacksAndProfiling(t *testing.T) {
 	}
 	ok(t, gate.SetStatus(driver.Complete))
 	ok(t, e.Wait(t.Context()))
-	if got := []int32{<-seen, <-seen, <-seen}; !slices.Equal(got, []int32{driver.Submitted, driver.Running, driver.Complete}) {
+	if got := slices.Sorted(slices.Values([]int32{<-seen, <-seen, <-seen})); !slices.Equal(got, []int32{driver.Complete, driver.Running, driver.Submitted}) {
 		t.Errorf("callbacks came as %v", got)
 	}
 	var times []int64
@@ -200,6 +205,21 @@ func TestCallbacksAndProfiling(t *testing.T) {
 	if !slices.IsSorted(times) || times[0] == 0 {
 		t.Errorf("the times are %v", times)
 	}
+}
+
+func TestCallbackMayNeedTheWaitersLock(t *testing.T) {
+	_, q := open(t, 0)
+	var lock sync.Mutex
+	called := make(chan struct{})
+	lock.Lock()
+	ok(t, do(q, after(), nothing).(*Event).OnStatusApart(driver.Complete, func(error) {
+		lock.Lock()
+		defer lock.Unlock()
+		close(called)
+	}))
+	ok(t, do(q, after(), nothing).Wait(t.Context()))
+	lock.Unlock()
+	<-called
 }
 
 func TestObjectsLiveAsLongAsTheyAreNeeded(t *testing.T) {
