@@ -196,6 +196,25 @@ func TestVotesAndQueries(t *testing.T) {
 	}
 }
 
+func TestBarriersWithScopes(t *testing.T) {
+	for barrier, mask := range map[string]int{"work_group_barrier": 31, "sub_group_barrier": 3} {
+		for _, scope := range []string{"", ", memory_scope_work_group", ", memory_scope_device"} {
+			cells := make([]int32, 64)
+			run(t, fmt.Sprintf(`kernel void k(global int *cells) {
+				size_t i = get_global_id(0);
+				cells[i] = i;
+				%s(CLK_GLOBAL_MEM_FENCE%s);
+				cells[32 + i] = cells[i ^ %d];
+			}`, barrier, scope, mask), interp.Range{Global: []int{32}, Local: []int{32}}, cells)
+			for i, got := range cells[32:] {
+				if int(got) != i^mask {
+					t.Fatalf("%s%s: work-item %d read %d", barrier, scope, i, got)
+				}
+			}
+		}
+	}
+}
+
 func TestScanOfTheLargestGroup(t *testing.T) {
 	const n = 4096
 	out := make([]int64, n)

@@ -18,7 +18,6 @@ uint get_enqueued_num_sub_groups(void) {
 }
 
 void sub_group_barrier(uint flags) = subgroupsync;
-void sub_group_barrier(uint flags, int scope) = subgroupsync;
 
 // Votes and ballots.
 

@@ -25,8 +25,18 @@ uint __group_size(void) { return get_local_size(0) * get_local_size(1) * get_loc
 
 void barrier(uint flags) = barrier;
 void work_group_barrier(uint flags) = barrier;
-void work_group_barrier(uint flags, int scope) = barrier;
 void mem_fence(uint flags) = fence;
 void read_mem_fence(uint flags) = fence;
 void write_mem_fence(uint flags) = fence;
 void atomic_work_item_fence(uint flags, int order, int scope) = fence;
+
+// One thread runs a work-group, so only a wider scope needs the CPU's fences.
+//@ G=work_group,sub_group
+void $G_barrier(uint flags, int scope) {
+	bool wide = scope == memory_scope_device || scope == memory_scope_all_svm_devices;
+	if (wide)
+		mem_fence(flags);
+	$G_barrier(flags);
+	if (wide)
+		mem_fence(flags);
+}
