@@ -1,13 +1,18 @@
 package spmd
 
-import "github.com/clove-cl/clove/internal/ir"
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
 
 // A gather costs more than the scalar loads that it stands for, and in a divergent loop half the
 // lanes are idle. A kernel that does little else, as a sparse matrix product, is faster one
 // work-item at a time. The figures are cycles.
 const (
 	scalarOp     = 0.3
-	scalarChain  = 3.0 // a trip of a loop takes at least the latency of what it carries
+	loadLatency  = 8.0
+	floatLatency = 4.0
 	mispredicted = 6.0 // a branch that goes either way, on average
 	vectorOp     = 0.6
 	slowOp       = 4.0
@@ -19,6 +24,9 @@ const (
 
 func (a *analysis) prefersScalar() bool {
 	const margin = 1.5
+	if !anyValue(a.Func, a.isApart) {
+		return false
+	}
 	scalar, vector := a.cycles()
 	return scalar*margin < vector
 }
@@ -48,9 +56,9 @@ func (a *analysis) cycles() (scalar, vector float64) {
 		alone, together := a.costs(b)
 		switch latch := loop != nil && b == loop.Blocks[len(loop.Blocks)-1]; {
 		case latch && a.splits(b):
-			alone = max(alone, scalarChain) + 2*mispredicted/tripsPerLoop
+			alone = max(alone, recurrence(loop)) + 2*mispredicted/tripsPerLoop
 		case latch:
-			alone = max(alone, scalarChain)
+			alone = max(alone, recurrence(loop))
 		case a.splits(b):
 			alone += mispredicted
 		}
@@ -83,4 +91,41 @@ func (a *analysis) costs(b *ir.Block) (alone, together float64) {
 		}
 	}
 	return alone, together
+}
+
+// recurrence is the latency of the longest chain that goes round a loop, which no trip can beat.
+func recurrence(loop *ir.Loop) (longest float64) {
+	const maxPhis, maxBlocks = 8, 16
+	phis := loop.Header.Phis()
+	if len(loop.Inner) > 0 || len(loop.Blocks) > maxBlocks {
+		return 0
+	}
+	for _, phi := range phis[:min(len(phis), maxPhis)] {
+		ready := map[*ir.Value]float64{phi: 0}
+		for _, b := range loop.Blocks {
+			for _, v := range b.Values {
+				for _, x := range v.Args {
+					if at, ok := ready[x]; ok && !slices.Contains(phis, v) {
+						ready[v] = max(ready[v], at+latency(v))
+					}
+				}
+			}
+		}
+		for _, x := range phi.Args {
+			longest = max(longest, ready[x])
+		}
+	}
+	return longest
+}
+
+func latency(v *ir.Value) float64 {
+	switch {
+	case v.Op == ir.Load:
+		return loadLatency
+	case v.Op == ir.Phi || v.Op == ir.PtrAdd || v.Op.IsConversion() && v.Type.IsInt():
+		return 0
+	case v.Type.IsFloat():
+		return floatLatency
+	}
+	return 1
 }

@@ -86,10 +86,12 @@ func (u *unit) best(d demand) Gang {
 func (d demand) score(g Gang) int {
 	enough, shape := 4, 0
 	switch {
-	case d.serial || d.streams && !d.transposes:
+	case d.serial || d.streams && !d.transposes && (g.Cols > 1 || !d.sharesLoads):
 		enough = 1
 	case d.transposes:
 		return 1 + g.Rows*(1-g.Rows%2)/g.Cols
+	case d.streams:
+		return 32 * g.Rows
 	case d.sharesLoads:
 		return 1 + 16*g.parts()/(g.Cols+g.Rows)
 	case d.tests:

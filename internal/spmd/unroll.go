@@ -54,21 +54,24 @@ func countedLoop(l *ir.Loop) (c counted, ok bool) {
 		return c, false
 	}
 	test, stays := b.Args[0], b.Succs[0] == b
-	if !test.Op.IsCompare() || !test.Args[0].Type.IsInt() {
+	if !test.Op.IsCompare() || test.Args[0].Type.IsFloat() {
 		return c, false
 	}
 	c = counted{block: b, back: b.PredIndex(b), bound: test.Args[1], less: test.Op}
 	next := test.Args[0]
+	if test.Op.Commutes() && next.Block != b {
+		next, c.bound = c.bound, next
+	}
 	switch {
 	case stays && (test.Op == ir.LtS || test.Op == ir.LtU || test.Op == ir.LeS || test.Op == ir.LeU):
 	case !stays && (test.Op == ir.LeS || test.Op == ir.LeU):
 		next, c.bound, c.less = c.bound, next, test.Op-1
 	case stays && test.Op == ir.Ne || !stays && test.Op == ir.Eq:
-		c.less = ir.LtU
+		c.less = ir.Ne
 	default:
 		return c, false
 	}
-	if next.Op != ir.Add || next.Args[1].Op != ir.Const || c.bound.Block == b {
+	if next.Op != ir.Add && next.Op != ir.PtrAdd || next.Args[1].Op != ir.Const || c.bound.Block == b {
 		return c, false
 	}
 	c.counter, c.step = next.Args[0], next.Args[1].Int()
@@ -144,8 +147,16 @@ func (c counted) unroll(trips int) {
 		phi.Args[entry] = copies[phi]
 	}
 	at := copies[c.counter]
-	room := b.Binary(ir.LtU, b.Int(at.Type, int64(trips-1)*c.step), b.Binary(ir.Sub, c.bound, at))
-	top.BranchTo(b.Binary(ir.And, b.Binary(c.less, at, c.bound), room), long, rest)
+	bound := c.bound
+	if at.Type == ir.Ptr {
+		at, bound = b.Emit(ir.Bitcast, ir.I64, at), b.Emit(ir.Bitcast, ir.I64, bound)
+	}
+	left, needed := b.Binary(ir.Sub, bound, at), b.Int(at.Type, int64(trips-1)*c.step)
+	if c.less == ir.Ne {
+		top.BranchTo(b.Binary(ir.LtU, needed, left), long, rest)
+	} else {
+		top.BranchTo(b.Binary(ir.And, b.Binary(c.less, at, bound), b.Binary(ir.LtU, needed, left)), long, rest)
+	}
 
 	b.Block = long
 	copied := func(values ...*ir.Value) []*ir.Value {
@@ -187,7 +198,10 @@ func (c counted) unroll(trips int) {
 }
 
 func (c counted) noWrap() ir.Flags {
-	if c.less == ir.LtS || c.less == ir.LeS {
+	switch {
+	case c.less == ir.Ne || c.counter.Type == ir.Ptr:
+		return 0
+	case c.less == ir.LtS || c.less == ir.LeS:
 		return ir.NoSignedWrap
 	}
 	return ir.NoUnsignedWrap

@@ -149,6 +149,8 @@ KERNEL(own_rows) {
     global const uint *p = in + in[I] % 999;
     for (long j = in[I] % 3; j <= in[I + 1] % 23; j++)
         sum += *p++ * j;
+    for (global const uint *q = in + I * 9, *end = q + 19 + in[3] % 5; q != end; q++)
+        sum = sum * 5 + *q;
     for (int j = 0; j != 17 + in[2] % 3; j++)
         out[I * 20 + j] = sum += j;
 }
