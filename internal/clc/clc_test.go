@@ -12,7 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/clove-cl/clove/internal/clc"
+	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
 )
 
 func TestOptions(t *testing.T) {
@@ -145,6 +147,7 @@ func TestHints(t *testing.T) {
 			for (int i = 0; i < 8; i++) p[i] = table[p[i]];
 			__attribute__((opencl_unroll_hint)) while (*p) p++;
 			_Pragma("nounroll") do p++; while (*p);
+			#pragma clang loop vectorize(enable) unroll_count(3)
 			for (; *p; p++) if (__builtin_expect(*p == 7, 0)) *p = slow(1);
 			if (0) unused(0);
 		}`, ""), "k")
@@ -154,9 +157,19 @@ func TestHints(t *testing.T) {
 			unrolls = append(unrolls, b.Unroll)
 		}
 	}
-	if !slices.Equal(unrolls, []int{4, ir.UnrollFully, 1}) || len(m.Funcs) != 2 || m.Funcs[1].Inlining != ir.InlineNever ||
+	if !slices.Equal(unrolls, []int{4, ir.UnrollFully, 1, 3}) || len(m.Funcs) != 2 || m.Funcs[1].Inlining != ir.InlineNever ||
 		!values(m, ir.Call)[0].Block.Cold || len(values(m, ir.Alloca)) != 0 {
 		t.Error(m)
+	}
+}
+
+func TestTrapNamesItsLine(t *testing.T) {
+	program := build(t, "int f(int n) {\n\tif (n) return n;\n\t__builtin_trap();\n}\nkernel void k(int n) { f(n); }", "-Werror")
+	m := lower(t, program, "k")
+	run(t, m, int32(1))
+	var fault *launch.Fault
+	if err := interp.Run(m, single, int32(0)); !errors.As(err, &fault) || program.Position(fault.Pos).String() != "a.cl:3:2" {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -236,6 +236,14 @@ func (p *parser) keywordExpression() (x *tree.Expr) {
 	switch kw {
 	case kwSelection:
 		x = p.genericSelection(pos)
+	case kwChoose:
+		test, _ := p.Integer(p.assignment())
+		p.expect(token.Comma)
+		x = p.assignment()
+		p.expect(token.Comma)
+		if otherwise := p.assignment(); test == 0 {
+			x = otherwise
+		}
 	case kwOffsetof:
 		t := p.typeName()
 		p.expect(token.Comma)

@@ -67,6 +67,7 @@ const (
 	kwVecStep
 	kwExtension
 	kwSelection
+	kwChoose
 	kwOffsetof
 	kwAsType
 	kwConvertVector
@@ -103,7 +104,7 @@ var keywords = [...]struct {
 	{"_Static_assert", kwStaticAssert}, {"__asm", kwAsm}, {"__asm__", kwAsm},
 	{"sizeof", kwSizeof}, {"_Alignof", kwAlignof}, {"__alignof", kwAlignof}, {"__alignof__", kwAlignof},
 	{"vec_step", kwVecStep}, {"__extension__", kwExtension}, {"_Generic", kwSelection},
-	{"__builtin_offsetof", kwOffsetof}, {"__builtin_astype", kwAsType},
+	{"__builtin_choose_expr", kwChoose}, {"__builtin_offsetof", kwOffsetof}, {"__builtin_astype", kwAsType},
 	{"__builtin_convertvector", kwConvertVector}, {"__builtin_types_compatible_p", kwTypesCompatible},
 }
 

@@ -46,8 +46,6 @@ func clangBuiltin(name string) (special, int) {
 		return (*Checker).expect, 2
 	case "constant_p":
 		return (*Checker).isConstant, 1
-	case "choose_expr":
-		return (*Checker).choose, 3
 	case "trap", "unreachable":
 		return func(c *Checker, _ []*tree.Expr, pos source.Pos) *tree.Expr { return c.node(tree.Trap, voidType, pos) }, 0
 	case "assume":
@@ -90,13 +88,6 @@ func (c *Checker) Boolean(b bool, pos source.Pos) *tree.Expr {
 		return c.constant(intType, 1, pos)
 	}
 	return c.constant(intType, 0, pos)
-}
-
-func (c *Checker) choose(args []*tree.Expr, _ source.Pos) *tree.Expr {
-	if n, _ := c.Integer(args[0]); n != 0 {
-		return args[1]
-	}
-	return args[2]
 }
 
 // after evaluates e once a temporary has been filled.

@@ -36,6 +36,10 @@ static void layout(CONTEXT) {
 	put(__builtin_offsetof(struct nested, item.pair[2])); put((long)&((struct nested *)0)->high); put(sizeof(struct { char c; wide_int w; }));
 	put(BLUE); put(AFTER); put(sizeof(enum tiny)); put(HUGE_ONE > 0); put((enum colour)-1 < 0); put((enum big)-1 < 0);
 	put(sizeof primes); put(sizeof items); put(sizeof grid); put(sizeof "ab\0"); put(sizeof(int *[3])); put(sizeof(int (*)[3]));
+	_Alignas(32) char big;
+	_Alignas(long) char bigger[3];
+	put(__alignof__(big) + __alignof__(bigger)); put((long)&big % 32); put(__builtin_constant_p(2 * 3) + __builtin_constant_p(*context));
+	put(sizeof(__builtin_choose_expr(0, big, bigger)));
 	put(_Generic(1L, int: 1, long: 2, default: 3)); put(__builtin_types_compatible_p(wide_int, int)); put(sizeof __func__);
 }
 
