@@ -29,7 +29,7 @@ func (m *Module) Clone() *Module {
 // Clone returns a copy of f with its blocks and values numbered in order. It calls what f calls.
 func (f *Func) Clone() *Func {
 	out := &Func{
-		Name: f.Name, Params: slices.Clone(f.Params), Results: slices.Clone(f.Results), Inlining: f.Inlining, Pos: f.Pos,
+		Name: f.Name, Params: slices.Clone(f.Params), Results: slices.Clone(f.Results), Inlining: f.Inlining, Pure: f.Pure, Pos: f.Pos,
 		numVars: f.numVars, leaves: make([]leafSlot, len(f.leaves)),
 	}
 	out.slab = make([]Value, len(f.Params)+f.Size()+f.numLeaves)
@@ -103,4 +103,27 @@ func (f *Func) CopyBlocks(from []*Block, values []*Value, blocks []*Block) {
 		}
 		c.Preds, c.Succs = slices.Clip(edges[:len(b.Preds)]), edges[len(b.Preds):]
 	}
+}
+
+// TakeBlocks moves all of g's blocks to the end of f, with args for its parameters. That destroys g.
+func (f *Func) TakeBlocks(g *Func, args []*Value) {
+	adopt := func(operands []*Value) {
+		for i, a := range operands {
+			if a.Op == Param {
+				operands[i] = args[a.Imm]
+			} else if a.Op.IsLeaf() {
+				operands[i] = f.Import(a)
+			}
+		}
+	}
+	for _, b := range g.Blocks {
+		b.Func, b.ID = f, f.numBlocks
+		f.Blocks, f.numBlocks = append(f.Blocks, b), f.numBlocks+1
+		for _, v := range b.Values {
+			f.number(v)
+			adopt(v.Args)
+		}
+		adopt(b.Args)
+	}
+	g.Blocks = nil
 }

@@ -63,6 +63,7 @@ type Func struct {
 	Results  []Type
 	Blocks   []*Block // the entry first, which has no predecessors
 	Inlining Inlining
+	Pure     bool // it has no effects, and reads only constants and its own allocas
 	Pos      source.Pos
 
 	slab      []Value
@@ -108,6 +109,30 @@ func (f *Func) NewValue(op Op, t Type, args ...*Value) *Value {
 	v.Args = append(v.argStore[:0], args...)
 	f.numValues++
 	return v
+}
+
+func (f *Func) number(v *Value) {
+	v.ID = f.numValues
+	f.numValues++
+}
+
+// Renumber closes the gaps that dead values have left among the ids, so that tables are smaller.
+// f must have been swept.
+func (f *Func) Renumber() {
+	f.numValues = 0
+	for _, p := range f.Params {
+		f.number(p.Value)
+	}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			f.number(v)
+		}
+	}
+	for _, s := range f.leaves {
+		if s.value != nil {
+			f.number(s.value)
+		}
+	}
 }
 
 // AddParam appends a parameter.

@@ -163,6 +163,7 @@ func (p *printer) function(f *Func) {
 	}
 	p.wordIf(f.Inlining == InlineAlways, "inline")
 	p.wordIf(f.Inlining == InlineNever, "noinline")
+	p.wordIf(f.Pure, "pure")
 	p.WriteString(" {\n")
 	for _, b := range f.Blocks {
 		p.block(b)

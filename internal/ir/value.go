@@ -56,7 +56,12 @@ func (v *Value) Resolve() *Value {
 }
 
 // HasEffect reports whether v must run even if its result is unused.
-func (v *Value) HasEffect() bool { return v.Op.Writes() || v.Flags&Volatile != 0 }
+func (v *Value) HasEffect() bool {
+	if v.Op == Call {
+		return !v.Aux.(*Func).Pure
+	}
+	return v.Op.Writes() || v.Flags&Volatile != 0
+}
 
 // Int is a constant's value, read as signed.
 func (v *Value) Int() int64 { return v.Type.Signed(v.Imm) }

@@ -17,7 +17,7 @@ var shapes = []struct{ name, before, repeated, after string }{
 	{"arithmetic", "", "x = rotate(x, 7u) + (y ^ #); y += x & n;", ""},
 	{"selects", "", "if (x & 1) x = x * 3 + #; else y ^= x;", ""},
 	{"branches", "", "if (x > p[#]) { x += y; q[id + #] = x; }", ""},
-	{"returns", "", "if (p[id + #] == x) return; x += #;", ""},
+	{"returns", "", "if (p[id + # + 1] == x) return; x += #;", ""},
 	{"cases", "switch (x) {", "case #: y = y * # + p[#]; break;", "}"},
 	{"loops", "", "for (int i = 0; i < n; i++) x += p[i + #];", ""},
 	{"short loops", "", "for (int i = 0; i < 3; i++) x += p[i] * #;", ""},

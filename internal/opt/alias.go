@@ -78,7 +78,7 @@ func locate(v *ir.Value) location {
 }
 
 // changesMemory reports whether v may change what a load gives.
-func changesMemory(v *ir.Value) bool { return v.Op.Writes() && v.Op != ir.Trap }
+func changesMemory(v *ir.Value) bool { return v.Op.Writes() && v.Op != ir.Trap && v.HasEffect() }
 
 func (l *location) sameAs(m *location) bool {
 	return l.base != nil && l.base == m.base && l.offset == m.offset && l.size == m.size

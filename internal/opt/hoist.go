@@ -10,6 +10,8 @@ const (
 	maxLoopAccesses = 256 // in a loop whose memory is looked at
 	// In a larger loop, code that only some trips run stays there: it may be one case among many.
 	maxSpeculativeLoop = 600
+	// In a loop of vectors, more loads than this would only be copied to the stack.
+	maxHoistedLoads = 12
 )
 
 // Hoist moves what is the same on every trip out of loops, and keeps in a register a place that a
@@ -38,6 +40,7 @@ type hoister struct {
 	always   *ir.Block // it and its dominators run on the first trip, or nil if that may stop anywhere
 	accesses []access
 	writes   []location
+	room     int // for more loads
 }
 
 type access struct {
@@ -47,14 +50,14 @@ type access struct {
 
 func (h *hoister) survey(c *cycle) {
 	h.cycle, h.always, h.accesses, h.writes = c, c.latch, h.accesses[:0], h.writes[:0]
-	stops := false
+	stops, vectors := false, false
 	for _, b := range c.Blocks {
 		if c.exitEdge(b) >= 0 {
 			h.always = h.dom.Common(h.always, b)
 		}
 		for _, v := range b.Values {
-			stops = stops || v.Op == ir.Trap || v.Op == ir.Call
-			if v.Op == ir.SetVar || !v.Op.Reads() && !changesMemory(v) {
+			stops, vectors = stops || v.Op == ir.Trap || v.Op == ir.Call && v.HasEffect(), vectors || v.Type.IsVector()
+			if v.Op == ir.SetVar || !v.Op.IsAccess() && !changesMemory(v) {
 				continue
 			}
 			if h.accesses = append(h.accesses, access{v, locate(v)}); v.Op.Writes() {
@@ -65,7 +68,7 @@ func (h *hoister) survey(c *cycle) {
 	if len(h.writes) > maxLoopAccesses {
 		h.writes = append(h.writes[:0], location{space: ir.Generic})
 	}
-	if stops {
+	if h.room = choose(vectors, maxHoistedLoads, maxLoopAccesses); stops {
 		h.always = nil
 	}
 }
@@ -85,6 +88,7 @@ func (h *hoister) hoist() (changed bool) {
 				return false
 			}
 			h.preheader.Append(v)
+			h.room -= int(truth(v.Op.Reads()))
 			changed = true
 			return true
 		})
@@ -103,7 +107,7 @@ func (h *hoister) movable(v *ir.Value) bool {
 		return true
 	}
 	l, params := locate(v), v.Block.Func.Params
-	return (h.alwaysRuns(v.Block) || l.alwaysValid()) && !slices.ContainsFunc(h.writes, func(m location) bool { return l.overlaps(&m, params) })
+	return h.room > 0 && (h.alwaysRuns(v.Block) || l.alwaysValid()) && !slices.ContainsFunc(h.writes, func(m location) bool { return l.overlaps(&m, params) })
 }
 
 func (h *hoister) promote() (changed bool) {

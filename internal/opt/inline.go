@@ -21,9 +21,9 @@ const (
 )
 
 type callee struct {
-	calls   int
-	private bool // it is given a pointer to private memory
-	inline  bool
+	calls, copies int
+	private       bool // it is given a pointer to private memory
+	inline        bool
 }
 
 // Inline replaces calls with their callees, simplifies what is left, and drops the functions that
@@ -56,6 +56,8 @@ func Inline(m *ir.Module) error {
 		growth := f.Size() * (c.calls - 1)
 		if c.inline = c.worthInlining(f, growth, budget) || holds(f.Blocks, needsKernel); c.inline {
 			budget -= growth
+		} else if c.calls > 0 {
+			f.Pure = !holds(f.Blocks, reachesOut)
 		}
 	}
 	m.Funcs = reachable(m.Funcs[0])
@@ -76,6 +78,18 @@ func (c *callee) worthInlining(f *ir.Func, growth, budget int) bool {
 func needsKernel(v *ir.Value) bool {
 	return v.Op.Convergent() || v.Op.IsQuery() || v.Op == ir.SubGroupWidth || v.Op == ir.InSpace ||
 		slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return a.Op == ir.Addr && a.Aux.(*ir.Variable).Space == ir.Local })
+}
+
+// reachesOut reports whether v affects its function's caller, or reads what the caller can change.
+func reachesOut(v *ir.Value) bool {
+	if v.Op < ir.Load || v.Op > ir.MemZero || v.Flags&ir.Volatile != 0 {
+		return v.HasEffect() || v.Op.IsAccess()
+	}
+	own := func(p *ir.Value) bool {
+		object := objectOf(p)
+		return object != nil && object.Op == ir.Alloca
+	}
+	return v.Space != ir.Constant && !own(v.Args[0]) || v.Op == ir.MemCopy && v.Aux != ir.Constant && !own(v.Args[1])
 }
 
 // simplifyAndSplit alternates the two, since a variable in a register may be a constant index or a pointer to another.
@@ -154,7 +168,9 @@ func (in *inliner) block(b *ir.Block, callees map[*ir.Func]*callee) {
 	for _, v := range old.Values {
 		switch {
 		case inlined(v):
-			results = in.expand(v, v.Aux.(*ir.Func), old.Cold)
+			c := callees[v.Aux.(*ir.Func)]
+			c.copies++
+			results = in.expand(v, v.Aux.(*ir.Func), old.Cold, c.copies == c.calls)
 		case v.Op == ir.Result && inlined(v.Args[0]):
 			v.ReplaceWith(results[v.Imm])
 		case v.Op == ir.Alloca:
@@ -170,14 +186,23 @@ func (in *inliner) block(b *ir.Block, callees map[*ir.Func]*callee) {
 	}
 }
 
-// expand appends a copy of g, leaves the builder where that returns to, and gives its results.
-func (in *inliner) expand(call *ir.Value, g *ir.Func, cold bool) []*ir.Value {
+// copyBody adds g's blocks to the function. The last call takes them instead.
+func (in *inliner) copyBody(call *ir.Value, g *ir.Func, last bool) {
+	if last {
+		in.TakeBlocks(g, call.Args)
+		return
+	}
 	in.values, in.blocks = reuse(in.values, g.NumValues()), reuse(in.blocks, g.NumBlocks())
 	for i, p := range g.Params {
 		in.values[p.Value.ID] = call.Args[i]
 	}
-	first := len(in.Blocks)
 	in.CopyBlocks(g.Blocks, in.values, in.blocks)
+}
+
+// expand appends g's body, leaves the builder where that returns to, and gives its results.
+func (in *inliner) expand(call *ir.Value, g *ir.Func, cold, last bool) []*ir.Value {
+	first := len(in.Blocks)
+	in.copyBody(call, g, last)
 	var returns []*ir.Block
 	for _, b := range in.Blocks[first:] {
 		in.adopt(b, call.Pos, cold)
@@ -186,7 +211,7 @@ func (in *inliner) expand(call *ir.Value, g *ir.Func, cold bool) []*ir.Value {
 		}
 	}
 	entry := in.Blocks[first]
-	if len(g.Blocks) == 1 {
+	if len(in.Blocks) == first+1 {
 		in.Blocks = in.Blocks[:first]
 		for _, v := range entry.Values {
 			in.Block.Append(v)

@@ -31,27 +31,43 @@ func NarrowLoops(f *ir.Func, hints Hints) bool {
 	if phis == nil {
 		return false
 	}
+	for _, phi := range phis {
+		narrowPhi(phi)
+	}
 	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
-		if t := v.Type.Of(ir.I32); v.Type.Elem() == ir.I64 && steps[v] {
-			narrow := b.Binary(v.Op, b.Emit(ir.Trunc, t, v.Args[0]), b.Emit(ir.Trunc, t, v.Args[1]))
+		if v.Type.Elem() == ir.I64 && steps[v] {
+			narrow := b.Binary(v.Op, lowHalf(b, v.Args[0]), lowHalf(b, v.Args[1]))
 			narrow.Flags = ir.NoSignedWrap
 			v.Reset(ir.SExt, narrow)
 		}
 		return false
 	})
 	for _, phi := range phis {
-		narrowPhi(phi)
+		narrow := phi.Args[0]
+		for i, p := range phi.Block.Preds {
+			narrow.Args[i] = lowHalf(ir.NewBuilder(p), narrow.Args[i])
+		}
 	}
 	return true
 }
 
-func narrowPhi(phi *ir.Value) {
-	b, f := phi.Block, phi.Block.Func
-	narrow := f.CopyValue(phi)
-	narrow.Type, narrow.Block = phi.Type.Of(ir.I32), b
-	for i, p := range b.Preds {
-		narrow.Args[i] = p.Append(f.NewValue(ir.Trunc, narrow.Type, phi.Args[i]))
+// lowHalf cancels at once what it can, so that the next analysis sees a plain counter.
+func lowHalf(b *ir.Builder, x *ir.Value) *ir.Value {
+	t := x.Type.Of(ir.I32)
+	switch {
+	case x.Op == ir.SExt && x.Args[0].Type == t:
+		return x.Args[0]
+	case x.Op == ir.Const:
+		return b.Const(t, x.Imm)
 	}
+	return b.Emit(ir.Trunc, t, x)
+}
+
+// narrowPhi makes phi the extension of a new one, whose operands are still wide.
+func narrowPhi(phi *ir.Value) {
+	b := phi.Block
+	narrow := b.Func.CopyValue(phi)
+	narrow.Type, narrow.Block = phi.Type.Of(ir.I32), b
 	b.Values[slices.Index(b.Values, phi)] = narrow
 	phi.Reset(ir.SExt, narrow)
 	b.Values = slices.Insert(b.Values, len(b.Phis()), phi)

@@ -144,11 +144,26 @@ func (g *maker) statements(depth int) {
 			if v := g.Store(space, p, x); t.IsVector() && g.IntN(4) == 0 {
 				v.Args = append(v.Args, mask)
 			}
+		case k == 6 && g.IntN(2) == 0:
+			g.bytes()
 		case k == 5 && g.IntN(2) == 0:
 			to, from := g.IntN(3), g.IntN(3)
 			g.bulk(g.Offset(g.buffers[to], int64(g.IntN(24))), to, g.Offset(g.buffers[from], int64(128+g.IntN(8))), from, 1+g.IntN(60))
 		default:
 			g.Set(oneOf(g, g.vars[t]...), g.value(t, 1+g.IntN(4)))
+		}
+	}
+}
+
+// bytes makes narrow accesses close to each other.
+func (g *maker) bytes() {
+	x := g.value(ir.I8, 0)
+	for range 8 {
+		t, p := oneOf(g, ir.I8, ir.I8, ir.I16), g.Offset(g.buffers[g.IntN(2)], int64(g.IntN(5)))
+		if x = resize(g.Builder, ir.SExt, t, x); g.IntN(2) == 0 {
+			g.Store(ir.Global, p, x)
+		} else {
+			x = g.Binary(ir.Add, x, g.Load(t, ir.Global, p))
 		}
 	}
 }

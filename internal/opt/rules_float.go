@@ -67,6 +67,8 @@ func (s *simplifier) floatProduct(op ir.Op, x, y *ir.Value) *ir.Value {
 		return x
 	case isFloat(y, -1):
 		return s.emit(ir.FNeg, t, x)
+	case op == ir.FMul && isFloat(y, 2):
+		return s.binary(ir.FAdd, x, x)
 	case x.Op == ir.FNeg && (y.Op == ir.FNeg || y.Op == ir.Const):
 		return s.binary(op, x.Args[0], s.emit(ir.FNeg, t, y))
 	case op == ir.FDiv && y.Op == ir.Const:

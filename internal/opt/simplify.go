@@ -22,12 +22,14 @@ const (
 
 // Simplify folds constants, applies identities, shares equal values and loads, and tidies the graph.
 // Constants end up on the right of an operation, and constant offsets outermost in an address.
+// It gives values new ids.
 func Simplify(f *ir.Func, hints Hints) {
 	s := simplifiers.Get().(*simplifier)
 	s.f, s.hints = f, hints
 	for round := 1; ; round++ {
 		s.walk()
-		if !s.tidy() || round == maxRounds {
+		again := s.tidy()
+		if f.Renumber(); !again || round == maxRounds {
 			break
 		}
 	}

@@ -73,7 +73,10 @@ type term struct {
 
 func (u *unroller) plan(dom *ir.DomTree, budget int) bool {
 	size, asked := u.cost(), u.Header.Unroll
-	most := choose(len(u.Inner) == 0, min(maxUnrolled/size, maxTrips), 0)
+	most := 0
+	if len(u.Inner) == 0 && !holds(u.Blocks, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
+		most = min(maxUnrolled/size, maxTrips)
+	}
 	if asked == ir.UnrollFully || holds(u.Blocks, u.indexesPrivate) {
 		most = min(maxEagerUnrolled/size, maxEagerTrips)
 	}

@@ -240,5 +240,6 @@ func (p *parser) function(l *line) {
 	} else if l.accept("noinline") {
 		f.Inlining = ir.InlineNever
 	}
+	f.Pure = l.accept("pure")
 	l.expect("{")
 }

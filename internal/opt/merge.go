@@ -1,0 +1,123 @@
+package opt
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// MergeNarrowAccesses joins the 8- and 16-bit loads of a block that lie side by side, and likewise
+// its stores, into accesses of up to 32 bits. It asks worth about the pointer that they are offsets
+// from, since a gather costs the same at any width, but a contiguous access does not gain.
+func MergeNarrowAccesses(f *ir.Func, worth func(base *ir.Value) bool) bool {
+	m := merger{params: f.Params}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op.Reads() || v.Op.Writes() {
+				m.add(access{v, locate(v)}, worth)
+			}
+		}
+		m.closeWhere(func([]access) bool { return true })
+	}
+	if m.words == nil {
+		return false
+	}
+	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
+		w := m.words[v]
+		if w != nil {
+			w.replace(b, v)
+		}
+		return w != nil
+	})
+	f.Sweep()
+	return true
+}
+
+type merger struct {
+	params []ir.Parameter
+	open   [][]access // each the loads or the stores at one base, which may yet move past what follows
+	words  map[*ir.Value]*word
+}
+
+// word is accesses that together fill an integer.
+type word struct {
+	ir.Type
+	parts []access // by offset
+	seen  int
+	bits  *ir.Value
+}
+
+func (m *merger) add(a access, worth func(*ir.Value) bool) {
+	const maxOpen, maxGroup = 8, 64
+	t := a.AccessType()
+	narrow := (a.Op == ir.Load || a.Op == ir.Store) && (t == ir.I8 || t == ir.I16) && a.Flags == 0 && a.Space != ir.Private && worth(a.where.base)
+	joins := func(group []access) bool {
+		return narrow && group[0].Op == a.Op && group[0].Space == a.Space && group[0].where.base == a.where.base
+	}
+	m.closeWhere(func(group []access) bool {
+		if joins(group) {
+			return len(group) == maxGroup || slices.ContainsFunc(group, func(b access) bool { return b.where.overlaps(&a.where, m.params) })
+		}
+		all := location{object: group[0].where.object, space: group[0].Space}
+		return a.Op == ir.Trap || len(m.open) == maxOpen || (a.Op.Writes() || group[0].Op.Writes()) && all.overlaps(&a.where, m.params)
+	})
+	if i := slices.IndexFunc(m.open, joins); i >= 0 {
+		m.open[i] = append(m.open[i], a)
+	} else if narrow {
+		m.open = append(m.open, []access{a})
+	}
+}
+
+func (m *merger) closeWhere(ends func([]access) bool) {
+	m.open = slices.DeleteFunc(m.open, func(group []access) bool {
+		if !ends(group) {
+			return false
+		}
+		slices.SortFunc(group, func(a, b access) int { return cmp.Compare(a.where.offset, b.where.offset) })
+		for len(group) > 0 {
+			group = group[m.takeWord(group):]
+		}
+		return true
+	})
+}
+
+// takeWord makes the widest word that starts a sorted group, and returns how many accesses it covers.
+func (m *merger) takeWord(group []access) int {
+	w, start, size := word{parts: group[:1]}, group[0].where.offset, int64(0)
+	for i := 0; i < len(group) && size < 4 && group[i].where.offset == start+size; i++ {
+		if size += group[i].where.size; size == 2 || size == 4 {
+			w.Type, w.parts = ir.Int(8*int(size)), group[:i+1]
+		}
+	}
+	for i := 0; i < len(w.parts) && len(w.parts) > 1; i++ {
+		if m.words == nil {
+			m.words = map[*ir.Value]*word{}
+		}
+		m.words[w.parts[i].Value] = &w
+	}
+	return len(w.parts)
+}
+
+// replace loads the word for the first of its parts, or stores it for the last.
+func (w *word) replace(b *ir.Builder, v *ir.Value) {
+	first := w.parts[0]
+	_, offset := stripOffset(v.Args[0])
+	distance := int(offset - first.where.offset)
+	address := func() *ir.Value { return b.Offset(v.Args[0], int64(-distance)) }
+	model := &ir.Value{Space: v.Space, Align: 1}
+	if w.seen++; v.Op == ir.Load {
+		if w.bits == nil {
+			w.bits = loadPart(b, model, w.Type, address(), 0)
+		}
+		v.ReplaceWith(moveBits(b, v.Type, w.bits, -distance))
+		return
+	}
+	bits := moveBits(b, w.Type, v.Args[1], distance)
+	if w.bits != nil {
+		bits = b.Binary(ir.Or, w.bits, bits)
+	}
+	if w.bits = bits; w.seen == len(w.parts) {
+		storePart(b, model, bits, address(), 0)
+	}
+}
