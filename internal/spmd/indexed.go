@@ -33,7 +33,10 @@ func (a *analysis) isTested(v *ir.Value) bool {
 
 func (w *widener) anywhere(v *ir.Value, s shape, at location) wide {
 	return w.build(s, func(row, col int) *ir.Value {
-		return w.gatherOrScatter(v, at, row*w.gang.Cols+col, w.stored(v, row, col), w.maskFor(!s.rows, row, col))
+		mask := w.maskFor(!s.rows, row, col)
+		return w.unlessOff(mask, func() []*ir.Value {
+			return []*ir.Value{w.gatherOrScatter(v, at, row*w.gang.Cols+col, w.stored(v, row, col), mask)}
+		})[0]
 	})
 }
 

@@ -81,3 +81,29 @@ func (w *widener) partIsOn(row, col int) *ir.Value {
 	}
 	return w.Emit(ir.Any, ir.I1, w.vector(w.mask, row, col))
 }
+
+// unlessOff skips slow work on one part if its mask, which may be nil, is empty. Of the results,
+// some may be nil or have no value.
+func (w *widener) unlessOff(mask *ir.Value, work func() []*ir.Value) (results []*ir.Value) {
+	if mask == nil || w.gang.parts() == 1 {
+		return work()
+	}
+	var vars []ir.Var
+	each := func(do func(i int)) {
+		for i, v := range results {
+			if v != nil && v.Type != ir.Void {
+				do(i)
+			}
+		}
+	}
+	choose(w.Builder, w.Emit(ir.Any, ir.I1, mask), func() {
+		results = work()
+		vars = make([]ir.Var, len(results))
+		each(func(i int) {
+			vars[i] = w.NewVar(results[i].Type)
+			w.Set(vars[i], results[i])
+		})
+	}, func() { each(func(i int) { w.Set(vars[i], w.Undef(vars[i].Type)) }) })
+	each(func(i int) { results[i] = w.Get(vars[i]) })
+	return results
+}

@@ -113,20 +113,19 @@ func (w *widener) movePiece(b *bundle, p piece, i int, record func(int) *ir.Valu
 
 // loadRecords gives the fields for each part. A lone one is nil, and is gathered.
 func (w *widener) loadRecords(b *bundle, s shape) (parts [][]*ir.Value) {
-	records, pieces := w.records(b, s), b.pieces()
+	records, pieces := w.records(b, s), slices.DeleteFunc(b.pieces(), func(p piece) bool { return p.count == 1 })
 	w.build(s, func(row, col int) *ir.Value {
-		record, fields := records(row, col), make([]*ir.Value, b.used()+pieceBytes/word)
-		for _, p := range pieces {
-			if p.count == 1 {
-				continue
+		parts = append(parts, w.unlessOff(w.maskFor(!s.rows, row, col), func() []*ir.Value {
+			record, fields := records(row, col), make([]*ir.Value, b.used()+pieceBytes/word)
+			for _, p := range pieces {
+				loaded := make([]*ir.Value, p.count)
+				for i := range loaded {
+					loaded[i] = w.movePiece(b, p, i, record, nil)
+				}
+				copy(fields[p.first:], w.transpose(loaded))
 			}
-			loaded := make([]*ir.Value, p.count)
-			for i := range loaded {
-				loaded[i] = w.movePiece(b, p, i, record, nil)
-			}
-			copy(fields[p.first:], w.transpose(loaded))
-		}
-		parts = append(parts, fields)
+			return fields
+		}))
 		return nil
 	})
 	return parts
