@@ -75,6 +75,9 @@ func (f *function) auto(o *tree.Object) place {
 		*p = f.table(o)
 	case o.Type.IsAggregate() || o.Addressed || o.Indexed || o.Type.Quals&types.Volatile != 0:
 		*p = f.alloca(o.Type, o.Align)
+		if o.Name != "" && o.Name[0] != '.' {
+			p.addr.Aux = o.Name
+		}
 	default:
 		*p = place{t: o.Type, variable: f.NewVar(o.Type.IR())}
 	}
