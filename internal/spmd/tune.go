@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/opt"
 )
 
 // One vector of work-items is bound by latency, so a gang has as many as the registers hold. Rows
@@ -12,6 +13,7 @@ import (
 const (
 	largeBody      = 2000 // values, past which a second copy of a body costs more than it gains
 	valuesPerBlock = 8    // for its mask and its blends
+	setStride      = 512  // lanes that are multiples of this apart crowd into a few sets of the cache
 	maxCode        = 2500 // values times parts
 )
 
@@ -25,7 +27,7 @@ type demand struct {
 	loops       bool
 	serial      bool // lanes take turns, or a callee runs one vector at a time
 	tests       bool // one part that is not contiguous makes them all gather
-	streams     bool // each lane reads through memory of its own
+	streams     bool // each lane reads through memory of its own, in few cache sets
 	transposes  bool // the rows are neighbours in memory, and the lanes are not
 	size        int
 }
@@ -53,6 +55,10 @@ func (u *unit) tune(b *body) *analysis {
 		b.tidy()
 		a = analyze(trial)
 	}
+	if g.Lanes > 1 && opt.MergeNarrowAccesses(b.Func, a.gainsByWords) {
+		b.tidy()
+		a = analyze(trial)
+	}
 	switch {
 	case trial == g:
 		return a
@@ -67,6 +73,15 @@ func (u *unit) tune(b *body) *analysis {
 		return analyze(alone) // there are no masks for whole work-items
 	}
 	return a
+}
+
+// gainsByWords reports whether neighbouring bytes at p are better moved as words.
+func (a *analysis) gainsByWords(p *ir.Value) bool {
+	if int(p.ID) >= len(a.shapes) {
+		return false
+	}
+	s := a.of(p)
+	return s.kind == varying || s.isAffine() && s.dx != 0 && (s.dx%word == 0 || abs(s.dx) > pieceBytes)
 }
 
 func (u *unit) best(d demand) Gang {
@@ -220,7 +235,7 @@ func (a *analysis) inspect(d *demand, v *ir.Value) {
 			d.sharedLoads++
 		}
 		d.sharesLoads = !d.diverges && (d.loops && d.sharedLoads > 0 || d.sharedLoads >= 8)
-		d.streams = d.streams || d.loops && p.isAffine() && abs(p.dx) > cacheLine
+		d.streams = d.streams || d.loops && p.isAffine() && p.dx != 0 && p.dx%setStride == 0
 		fallthrough
 	case ir.Store:
 		d.tests = d.tests || a.isTested(v)

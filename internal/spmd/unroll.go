@@ -106,7 +106,7 @@ func (c counted) advance(v *ir.Value, depth int) (int64, bool) {
 }
 
 func (a *analysis) tripsToBundle(c counted) int {
-	const depth, mostTrips = 8, 8
+	const depth, mostTrips = 8, 16
 	least := int64(bundledBytes)
 	for _, v := range c.block.Values {
 		if v.Op != ir.Load && v.Op != ir.Store || v.Flags&ir.Volatile != 0 {
