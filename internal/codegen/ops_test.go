@@ -1,12 +1,13 @@
 package codegen_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"unsafe"
 
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/ir"
@@ -51,26 +52,91 @@ func TestOperations(t *testing.T) {
 	})
 }
 
+// TestNarrowOperands gives the operations whose code depends on their operands' ranges every range.
+func TestNarrowOperands(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		r := rand.New(rand.NewPCG(1, 7))
+		for _, elem := range integers[2:] {
+			for _, op := range []ir.Op{ir.Mul, ir.DivS, ir.RemU, ir.LtU} {
+				p, vec := newProgram(), elem.Vec(lanes)
+				var operand func(depth int) *ir.Value
+				operand = func(depth int) *ir.Value {
+					at, width := p.Offset(p.in, int64(r.IntN(100)*8)), pickOne(r, []int{7, 8, 14, 15, 16, 17, 31, 32})
+					switch narrow := pickOne(r, integers[:3]); {
+					case depth > 0 && r.IntN(3) == 0:
+						return p.Binary(pickOne(r, []ir.Op{ir.Add, ir.Mul, ir.Or}), operand(depth-1), operand(depth-1))
+					case r.IntN(4) == 0:
+						return p.Int(vec, int64(1-2*r.IntN(2))<<width-int64(r.IntN(2)))
+					case narrow != elem && r.IntN(2) == 0:
+						return p.Emit(ir.SExt+ir.Op(r.IntN(2)), vec, p.read(vec.Of(narrow), at))
+					}
+					return p.BinaryInt(ir.And, p.read(vec, at), 1<<width-1)
+				}
+				for range 150 {
+					p.write(p.Binary(op, operand(1), operand(1)))
+				}
+				p.compare(t, target, fmt.Sprint(op, vec), inputs(r, pickOne(r, integers), 4)...)
+			}
+		}
+	})
+}
+
+// TestCrowd has more values alive than the allocator follows from block to block.
+func TestCrowd(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		g := newGenerator(lanes, lanes)
+		g.vars, g.written, g.calls = map[ir.Type][]ir.Var{}, scratchBytes, 0
+		for range 300 {
+			g.declare(g.read(pickOne(g.r, g.types), g.pointer(g.in)))
+		}
+		for range 20 {
+			g.loop(6, 1)
+		}
+		for _, x := range g.all {
+			g.write(g.Get(x))
+		}
+		g.compare(t, target, "crowd", fill(g.r, ir.I8, inputBytes))
+	})
+}
+
+// ulpsFromRsqrt is the error of y as 1/√x, both of type t.
+func ulpsFromRsqrt(t ir.Type, x, y float64) float64 {
+	want := 1 / math.Sqrt(x)
+	if !(x > 0) || math.IsInf(x, 1) || math.IsNaN(y) {
+		if y == want || math.IsNaN(y) && math.IsNaN(want) {
+			return 0
+		}
+		return math.Inf(1)
+	}
+	exact := new(big.Float).SetPrec(128).Sqrt(big.NewFloat(x))
+	exact.Quo(big.NewFloat(1), exact)
+	off, _ := exact.Sub(exact, big.NewFloat(y)).Float64()
+	_, exponent := math.Frexp(want)
+	return math.Ldexp(math.Abs(off), map[ir.Type]int{ir.F32: 24, ir.F64: 53}[t]-exponent)
+}
+
 func TestRsqrt(t *testing.T) {
 	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
-		p := newProgram()
-		p.write(p.Emit(ir.Rsqrt, ir.F32.Vec(lanes), p.read(ir.F32.Vec(lanes), p.in)))
-		p.Block.ReturnWith()
-		code, data := load(t, target, p.module), guarded(t, 128)
-		defer code.free()
-		defer data.Free()
-		x, y := (*[16]float32)(unsafe.Pointer(&data.Bytes()[0])), (*[16]float32)(unsafe.Pointer(&data.Bytes()[64]))
-		r := rand.New(rand.NewPCG(1, 2))
-		for range 2000 {
-			copy(data.Bytes(), fill(r, ir.F32, 64))
-			code.call(address(data.Bytes()), address(data.Bytes()[64:]), 0)
-			for i := range lanes {
-				got, want := float64(y[i]), 1/math.Sqrt(float64(x[i]))
-				_, exponent := math.Frexp(want)
-				if got != want && math.IsNaN(got) != math.IsNaN(want) || math.Abs(got-want) > math.Ldexp(2, exponent-24) {
-					t.Fatalf("rsqrt(%g) = %g, want %g", x[i], got, want)
+		for _, elem := range floats {
+			p, vec := newProgram(), elem.Vec(lanes)
+			p.write(p.Emit(ir.Rsqrt, vec, p.read(vec, p.in)))
+			p.Block.ReturnWith()
+			code, buffer, r := load(t, target, p.module), guarded(t, 384), rand.New(rand.NewPCG(1, 2))
+			data := buffer.Bytes()
+			at := func(offset int) float64 {
+				return ir.FloatOf(elem, elem.Wrap(binary.LittleEndian.Uint64(data[offset:])))
+			}
+			for range 4000 / lanes {
+				copy(data, fill(r, elem, 128))
+				code.call(address(data), address(data[128:]), 0)
+				for i := 0; i < vec.Size(); i += elem.Size() {
+					if x, y := at(i), at(128+i); ulpsFromRsqrt(elem, x, y) > 2 {
+						t.Fatalf("rsqrt(%g) = %g as %v", x, y, elem)
+					}
 				}
 			}
+			code.free()
+			buffer.Free()
 		}
 	})
 }
@@ -127,6 +193,11 @@ func TestLanes(t *testing.T) {
 			p.write(p.Emit(ir.Build, vec, scalars...))
 			if elem != ir.I1 {
 				p.write(p.Emit(ir.Permute, vec, a, next(vec.Of(ir.I32))))
+				for _, op := range []ir.Op{ir.Eq, ir.Ne} {
+					index := next(vec.Of(ir.I32))
+					cond := p.BinaryInt(op, p.BinaryInt(ir.And, index, int64(lanes)), 0)
+					p.write(p.Select(cond, p.Emit(ir.Permute, vec, next(vec), index), p.Emit(ir.Permute, vec, b, index)))
+				}
 				for _, pick := range shufflePatterns(r, lanes) {
 					p.write(p.shuffle(a, b, pick))
 				}

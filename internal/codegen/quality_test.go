@@ -71,6 +71,8 @@ func TestLoopThatFitsHasNoSpills(t *testing.T) {
 func TestPatterns(t *testing.T) {
 	for want, body := range map[string]string{
 		"vpternlogd":              "%1 = and i32x16 %a, %b\n %2 = or i32x16 %a, %b\n %3 = and i32x16 %c, %2\n %r = or i32x16 %1, %3",
+		"vpermt2d":                "%1 = and i32x16 %c, 16\n %2 = ne i1x16 %1, 0:i32x16\n %3 = permute i32x16 %a, %c\n %4 = permute i32x16 %b, %c\n %r = select i32x16 %2, %4, %3",
+		"vpsrld vpmaddwd":         "%1 = shru i32x16 %a, 24\n %r = mul i32x16 %1, 77",
 		"vprold":                  "%r = rotl i32x16 %a, 7",
 		"vpshufb":                 "%1 = shru i32x16 %a, 8\n %r = and i32x16 %1, 255",
 		"vpaddd":                  "%1 = load global i32 %p\n %2 = splat i32x16 %1\n %r = add i32x16 %2, %a",

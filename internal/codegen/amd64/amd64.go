@@ -52,7 +52,7 @@ func (s *selector) has(v *ir.Value) bool {
 	case ir.Rsqrt:
 		return false
 	case legal.RsqrtEstimate:
-		return s.avx512 && v.Type.Bits() == 32
+		return s.avx512
 	case ir.UToF, ir.FToU:
 		return s.avx512
 	case ir.Atomic:

@@ -42,7 +42,7 @@ func (s *selector) comparison(v *ir.Value) mach.Inst {
 		return s.binary([...]opcode{vpcmpgtd, vpcmpgtq}[wide(t)], t, mach.A, y, x)
 	case v.Op <= ir.Ne && y.IsInt(0):
 		op = [...]opcode{vptestnmd, vptestmd}[v.Op-ir.Eq] | ifWide(t, lanes)
-		if x.Op == ir.And && s.Owns(x) {
+		if x.Op == ir.And && s.Near(x) && (s.Uses(x) == 1 || x.Args[1].Op == ir.Const) {
 			return s.binary(op, t, mach.A, x.Args[0], x.Args[1])
 		}
 		return regs(op, t, s.Reg(x), s.Reg(x), 0)
@@ -213,6 +213,13 @@ func (s *selector) choose(v *ir.Value) {
 		s.chooseScalar(v)
 	case !s.avx512:
 		s.Set(v, s.chooseByLanes(v))
+	case s.isLookup(v):
+		if mask.Op == ir.Eq {
+			then, otherwise = otherwise, then
+		}
+		in := s.binary(vpermt2d, t, mach.A, then.Args[1], then.Args[0])
+		in.R[mach.Tied] = s.Reg(otherwise.Args[0])
+		s.Set(v, in)
 	case s.Owns(then) && then.Op == ir.Fma && slices.Contains(then.Args, otherwise):
 		in := s.fused(then, otherwise)
 		in.R[mach.Mask] = s.Reg(mask)
@@ -224,6 +231,17 @@ func (s *selector) choose(v *ir.Value) {
 	default:
 		s.Set(v, s.blend(v, s.Reg(mask)))
 	}
+}
+
+// isLookup matches a choice between two Permutes with one index, by the next bit of that index.
+func (s *selector) isLookup(v *ir.Value) bool {
+	mask, a, b := v.Args[0], v.Args[1], v.Args[2]
+	if a.Op != ir.Permute || b.Op != ir.Permute || !s.Owns(a) || !s.Owns(b) || a.Args[1] != b.Args[1] || v.Type.Bits() != 32 ||
+		mask.Op != ir.Eq && mask.Op != ir.Ne || !mask.Args[1].IsInt(0) {
+		return false
+	}
+	test := mask.Args[0]
+	return test.Op == ir.And && test.Args[0] == a.Args[1] && test.Args[1].IsInt(int64(v.Type.Lanes()))
 }
 
 // isTree reports whether v may become a vpternlog, which has no room for another operand, or a

@@ -119,12 +119,20 @@ func (s *selector) simple(v *ir.Value) mach.Inst {
 		in := s.unary(immediateShifts[v.Op-ir.Shl][wide(t)], t, x)
 		in.Imm = int32(y.Imm % uint64(t.Bits()))
 		return in
+	case v.Op == ir.Mul && t.Bits() == 32 && (fitsWords(x, y) || fitsWords(y, x)):
+		op = vpmaddwd
 	case v.Op >= ir.And && v.Op <= ir.Xor:
 		if in, ok := s.logic(v); ok {
 			return in
 		}
 	}
 	return s.binary(op, t, mach.A, x, y)
+}
+
+// fitsWords reports whether the signed product of the lower 16 bits of x and y is their product,
+// and that of the upper 16 is zero. On Intel's cores that takes half the time.
+func fitsWords(x, y *ir.Value) bool {
+	return legal.Width(x) < 16 && (legal.Width(y) < 16 || y.Op == legal.SignExtend || y.Op == ir.Const && y.Int() == int64(int16(y.Imm)))
 }
 
 // floatUnary makes an instruction that reads x. A scalar one copies the other lanes from A, and x

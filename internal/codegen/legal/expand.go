@@ -356,7 +356,8 @@ func (r *rewriter) countZeros(op ir.Op, x *ir.Value) *ir.Value {
 	return r.binInt(ir.MinS, r.binInt(ir.MaxS, r.bin(ir.Sub, r.Int(t, 127+31), field), 0), 32)
 }
 
-// rsqrt refines the estimate, where there is one, by a step of Newton's.
+// rsqrt refines the estimate y, where there is one. With e = 1 - xy², the answer is
+// y(1 + e/2 + 3e²/8 + 5e³/16 + ...), of which F32 needs two terms and F64 four.
 func (r *rewriter) rsqrt(x *ir.Value) *ir.Value {
 	t := x.Type
 	estimate := r.NewValue(RsqrtEstimate, t, x)
@@ -364,9 +365,13 @@ func (r *rewriter) rsqrt(x *ir.Value) *ir.Value {
 		return r.bin(ir.FDiv, r.float(t, 1), r.op(ir.Sqrt, t, x))
 	}
 	y, half := r.put(estimate), r.float(t, 0.5)
-	residue := r.op(ir.Fma, t, r.op(ir.FNeg, t, r.bin(ir.FMul, x, y)), y, r.float(t, 1))
-	// At zero and infinity the estimate is exact and the residue is NaN, which FMin replaces.
-	return r.op(ir.Fma, t, r.bin(ir.FMul, y, half), r.bin(ir.FMin, residue, half), y)
+	e := r.op(ir.Fma, t, r.op(ir.FNeg, t, r.bin(ir.FMul, x, y)), y, r.float(t, 1))
+	e = r.bin(ir.FMin, e, half) // at zero and infinity y is exact, and e was NaN
+	series := half
+	if t.Bits() == 64 {
+		series = r.op(ir.Fma, t, e, r.op(ir.Fma, t, e, r.float(t, 5.0/16), r.float(t, 3.0/8)), half)
+	}
+	return r.op(ir.Fma, t, r.bin(ir.FMul, y, series), e, y)
 }
 
 func (r *rewriter) unsignedToFloat(t ir.Type, x *ir.Value) *ir.Value {

@@ -25,7 +25,7 @@ const (
 	SignExtend                       // (I32) from its lowest Imm bits
 	FromHalf                         // (I32) the F32 that its lower half holds; the upper half is zero
 	ToHalf                           // (F32) an I32 whose lower half holds it
-	RsqrtEstimate                    // (F32) to 14 bits
+	RsqrtEstimate                    // (F32 or F64) to 14 bits
 	MulWideS                         // (I64, I64) the product of their lower halves, as signed
 	MulWideU                         // as MulWideS, unsigned
 	Junk                             // the address of eight bytes that anything may overwrite
@@ -115,7 +115,7 @@ func Negated(v *ir.Value) *ir.Value {
 }
 
 // Width bounds the number of low bits of the integer v that can be set.
-func Width(v *ir.Value) int { return width(v, 3) }
+func Width(v *ir.Value) int { return width(v, 4) }
 
 func width(v *ir.Value, depth int) int {
 	whole := v.Type.Bits()
@@ -128,9 +128,11 @@ func width(v *ir.Value, depth int) int {
 	arg := func(i int) int { return width(v.Args[i], depth-1) }
 	switch v.Op {
 	case ir.Load:
-		if MaskOf(v) == nil {
-			return Stored(v).Bits()
-		}
+		return Stored(v).Bits() // in the lanes that are off too
+	case ir.Add:
+		return min(whole, max(arg(0), arg(1))+1)
+	case ir.Mul:
+		return min(whole, arg(0)+arg(1))
 	case ir.ZExt, ir.Splat, Low, High:
 		return arg(0)
 	case ir.And, ir.MinU:

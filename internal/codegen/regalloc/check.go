@@ -9,7 +9,8 @@ import (
 
 // The checker is a proof by induction over the edges. It takes what the allocator says of the start
 // of each block as a claim, follows values through the block's moves and instructions by name, and
-// sees that each operand finds its value and that the successors' claims hold at the end.
+// sees that each operand finds its value and that the successors' claims hold at the end. A
+// resident's slot is taken to hold it everywhere, and no block may leave anything else there.
 
 type claim struct {
 	loc   mach.Loc
@@ -18,9 +19,27 @@ type claim struct {
 
 type contents map[mach.Loc]mach.Reg
 
+type checker struct {
+	*allocator
+	in, residents contents
+}
+
+func (a *checker) holder(loc mach.Loc) mach.Reg {
+	if v, ok := a.in[loc]; ok {
+		return v
+	}
+	return a.residents[loc]
+}
+
 func (a *allocator) check() error {
+	proof := &checker{allocator: a, residents: contents{}}
+	for i := range a.values {
+		if v := mach.Reg(i); a.values[v].isResident() {
+			proof.residents[a.frameLoc(v)] = v
+		}
+	}
 	for _, b := range a.f.Blocks {
-		if err := a.checkBlock(b); err != nil {
+		if err := proof.checkBlock(b); err != nil {
 			return fmt.Errorf("wrong allocation in block %d of %s: %w", b.ID, a.f.Name, err)
 		}
 	}
@@ -56,8 +75,12 @@ func (a *allocator) claims(b *mach.Block) []claim {
 	return claims
 }
 
-func (a *allocator) checkBlock(b *mach.Block) error {
+func (a *checker) checkBlock(b *mach.Block) error {
 	in := contents{}
+	a.in = in
+	for _, phi := range b.Phis {
+		a.forget(phi.Dst)
+	}
 	for _, c := range a.claims(b) {
 		in[c.loc] = c.value
 	}
@@ -68,14 +91,31 @@ func (a *allocator) checkBlock(b *mach.Block) error {
 			if m.To.IsReg() && !a.f.Clobbers.Has(mach.PReg(m.To)) || !m.To.IsReg() && !m.From.IsReg() {
 				return fmt.Errorf("move %v is not allowed", m)
 			}
-			if in[m.To] = in[m.From]; m.From == mach.Constant {
+			if in[m.To] = a.holder(m.From); m.From == mach.Constant {
 				in[m.To] = m.Value
 			}
 		}
 		if i < len(b.Insts) {
-			if err := a.checkInst(&b.Insts[i], in); err != nil {
+			if err := a.checkInst(&b.Insts[i]); err != nil {
 				return fmt.Errorf("instruction %d: %w", i, err)
 			}
+		}
+	}
+	return a.checkExit(b)
+}
+
+// forget notes that v's slot is out of date, if it is a resident.
+func (a *checker) forget(v mach.Reg) {
+	if a.values[v].isResident() {
+		a.in[a.frameLoc(v)] = 0
+	}
+}
+
+func (a *checker) checkExit(b *mach.Block) error {
+	for loc, v := range a.in {
+		owner := a.residents[loc]
+		if owner != 0 && owner != v && (len(b.Succs) != 1 || !slices.ContainsFunc(b.Succs[0].Phis, func(p mach.Phi) bool { return p.Dst == owner })) {
+			return fmt.Errorf("v%d's own slot holds v%d", owner, v)
 		}
 	}
 	for _, s := range b.Succs {
@@ -87,15 +127,16 @@ func (a *allocator) checkBlock(b *mach.Block) error {
 			if arg, ok := operands[c.value]; ok {
 				c.value = arg
 			}
-			if in[c.loc] != c.value {
-				return fmt.Errorf("block %d expects v%d in place %d, which holds v%d", s.ID, c.value, c.loc, in[c.loc])
+			if a.holder(c.loc) != c.value {
+				return fmt.Errorf("block %d expects v%d in place %d, which holds v%d", s.ID, c.value, c.loc, a.holder(c.loc))
 			}
 		}
 	}
 	return nil
 }
 
-func (a *allocator) checkInst(inst *mach.Inst, in contents) error {
+func (a *checker) checkInst(inst *mach.Inst) error {
+	in := a.in
 	written := a.clobbers(inst)
 	if inst.R[mach.Temp] != 0 {
 		written.Add(inst.P[mach.Temp])
@@ -124,12 +165,13 @@ func (a *allocator) checkInst(inst *mach.Inst, in contents) error {
 		case slot == mach.Tied && r != inst.P[mach.Dst]:
 			return fmt.Errorf("v%d is not in the result's register", v)
 		}
-		if slot >= mach.Tied && in[loc] != v {
-			return fmt.Errorf("it reads v%d from place %d, which holds v%d", v, loc, in[loc])
+		if slot >= mach.Tied && a.holder(loc) != v {
+			return fmt.Errorf("it reads v%d from place %d, which holds v%d", v, loc, a.holder(loc))
 		}
 	}
 	if dst := inst.R[mach.Dst]; dst != 0 {
 		in[mach.Loc(inst.P[mach.Dst])] = dst
+		a.forget(dst)
 	}
 	return nil
 }

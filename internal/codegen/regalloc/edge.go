@@ -24,7 +24,7 @@ func (a *allocator) connect(p, s *mach.Block, i int) {
 		if r == mach.NoPReg {
 			m.From = a.slot(from)
 		}
-		wantsSlot := !a.values[to].isConst
+		wantsSlot := isPhi || !a.values[to].isLoose
 		if w := a.seen[to]; int(w) < mach.NumPRegs && want.holds[w] == to {
 			wantsSlot = wantsSlot && want.clean.Has(mach.PReg(w))
 			if m.To = mach.Loc(w); m.To != m.From {
@@ -43,12 +43,12 @@ func (a *allocator) connect(p, s *mach.Block, i int) {
 		}
 	}
 	for _, u := range a.blocks[s.ID].liveIn {
-		if !a.values[u.value].isConst {
+		if !a.values[u.value].isLoose {
 			carry(u.value, u.value, false)
 		}
 	}
 	for r := range want.used.All {
-		if v := want.holds[r]; a.values[v].isConst {
+		if v := want.holds[r]; a.values[v].isLoose && a.values[v].block != int32(s.ID) {
 			carry(v, v, false)
 		}
 	}

@@ -92,7 +92,7 @@ func (a *allocator) reconcile(b *mach.Block) {
 				there = slices.Index(end.holds[:], v)
 			}
 			info := &a.values[v]
-			if there < 0 && (info.isConst || info.next >= far || a.clean.Has(r) && int(info.next) >= len(b.Insts)) {
+			if there < 0 && (info.isLoose || info.next >= far || a.clean.Has(r) && int(info.next) >= len(b.Insts)) {
 				a.release(r)
 			} else if there >= 0 && !end.clean.Has(mach.PReg(there)) {
 				a.clean.Remove(r)
@@ -136,7 +136,7 @@ func (a *allocator) planLoop(header *mach.Block, phis []mach.Phi) ([]mach.Phi, [
 	candidates := make([]mach.Reg, 0, len(through))
 	for _, u := range through {
 		v := &a.values[u.value]
-		if !v.isConst {
+		if !v.isLoose {
 			room[v.class]++
 		}
 		if v.weight > 0 || v.reg != mach.NoPReg {

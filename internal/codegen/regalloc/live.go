@@ -12,9 +12,13 @@ type use struct {
 	distance int32
 }
 
-// constReach is how far ahead of its use a constant counts as live. It can always be made again,
-// and without a limit all of a function's constants would be live in all of its blocks.
-const constReach = 600
+// Time goes by the number of blocks times the values live in each, so both kinds of value that could
+// be live everywhere are kept in check. A constant is live only within reach of a use. So is any
+// value that is out of reach where there is a crowd: it becomes a resident of the frame.
+const (
+	reach = 600
+	crowd = 192
+)
 
 // liveness finds what is live into each block. One backward pass is exact outside loops and for the
 // outermost headers, and each further pass makes one more level of loops exact.
@@ -39,7 +43,7 @@ func (a *allocator) liveness() {
 func (a *allocator) note(v mach.Reg, distance int32) {
 	if i := a.seen[v]; int(i) < len(a.uses) && a.uses[i].value == v {
 		a.uses[i].distance = min(a.uses[i].distance, distance)
-	} else if !a.values[v].isConst || distance < constReach {
+	} else if !a.values[v].isLoose || distance < reach {
 		a.seen[v] = int32(len(a.uses))
 		a.uses = append(a.uses, use{v, distance})
 	}
@@ -71,7 +75,7 @@ func (a *allocator) liveOut(b *mach.Block) []use {
 		if len(s.Phis) > 0 {
 			i := slices.Index(s.Preds, b)
 			for _, phi := range s.Phis {
-				if v := phi.Args[i]; !a.values[v].isConst {
+				if v := phi.Args[i]; !a.values[v].isLoose {
 					a.note(v, 0)
 				}
 			}
@@ -90,7 +94,10 @@ func (a *allocator) updateLiveIn(b *mach.Block, exposed []use) {
 	}
 	in := slices.DeleteFunc(a.uses, func(u use) bool {
 		v := &a.values[u.value]
-		return v.block == int32(b.ID) || v.isConst && u.distance >= constReach
+		if len(a.uses) > crowd && u.distance >= reach && v.block >= 0 {
+			v.isLoose, v.storeDef, v.hasSlot = true, true, true
+		}
+		return v.block == int32(b.ID) || v.isLoose && u.distance >= reach
 	})
 	a.blocks[b.ID].liveIn = append(a.blocks[b.ID].liveIn[:0], in...)
 }

@@ -36,6 +36,7 @@ type value struct {
 	preferred mach.PReg
 	class     mach.Class
 	isConst   bool
+	isLoose   bool // it can always be loaded, being a constant or a resident, so it is live only shortly before a use
 	feedsPhi  bool // hint is a phi of which it is an operand
 	storeDef  bool // it is stored where it is defined
 	homeFree  bool // it is a phi that lives in memory, and no operand shares its slot yet
@@ -56,6 +57,9 @@ type block struct {
 	room       [mach.NumClasses]int32 // the fewest registers left over at any point, constants aside
 	phiRegs    mach.RegSet
 }
+
+// isResident reports whether v has a slot to itself, in which it is from its definition on.
+func (v *value) isResident() bool { return v.isLoose && !v.isConst }
 
 type allocator struct {
 	f       *mach.Func
@@ -119,7 +123,7 @@ func (a *allocator) survey() {
 	for i, v := range a.f.Values {
 		a.values[i] = value{
 			next: never, block: -1, home: mach.Reg(i), reg: mach.NoPReg, preferred: mach.NoPReg,
-			class: v.Class, isConst: v.Leaf != nil,
+			class: v.Class, isConst: v.Leaf != nil, isLoose: v.Leaf != nil,
 		}
 	}
 	longest := 0
@@ -335,7 +339,7 @@ func (a *allocator) define(v mach.Reg, r mach.PReg) {
 // copying from slot to slot on the back edge.
 func (a *allocator) shareHome(v mach.Reg) {
 	info := &a.values[v]
-	if phi := &a.values[info.hint]; info.feedsPhi && phi.homeFree && phi.next == never &&
+	if phi := &a.values[info.hint]; info.feedsPhi && phi.homeFree && phi.next == never && !phi.isLoose && !info.isLoose &&
 		a.f.Values[v].Size == a.f.Values[info.hint].Size {
 		info.home, phi.homeFree, info.storeDef = phi.home, false, a.inReg(v)
 	}

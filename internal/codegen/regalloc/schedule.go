@@ -64,7 +64,7 @@ func (a *allocator) schedule(b *mach.Block) {
 
 func (s *scheduler) revive(v mach.Reg) bool {
 	info := &s.values[v]
-	if v == 0 || info.isConst || info.next != never {
+	if v == 0 || info.isLoose || info.next != never {
 		return false
 	}
 	info.next = 0
@@ -143,7 +143,7 @@ func (s *scheduler) cost(in *mach.Inst, short [mach.NumClasses]bool) (cost int) 
 	}
 	for _, v := range in.R[mach.Tied:] {
 		switch info := &s.values[v]; {
-		case v == 0 || info.isConst || info.next != never:
+		case v == 0 || info.isLoose || info.next != never:
 		case info.awaits && (!dst.feedsPhi || dst.hint != v):
 			cost += 4
 		case short[info.class]:

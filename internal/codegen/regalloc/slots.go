@@ -56,6 +56,9 @@ func (a *allocator) spans() []span {
 		if a.values[v].hasSlot {
 			a.seen[v] = int32(len(spans))
 			spans = append(spans, span{mach.Reg(v), never, 0})
+			if a.values[v].isResident() {
+				spans[len(spans)-1] = span{mach.Reg(v), 0, never}
+			}
 		}
 	}
 	if spans == nil {
