@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/codegen/mach"
@@ -13,8 +14,8 @@ type use struct {
 }
 
 // Time goes by the number of blocks times the values live in each, so both kinds of value that could
-// be live everywhere are kept in check. A constant is live only within reach of a use. So is any
-// value that is out of reach where there is a crowd: it becomes a resident of the frame.
+// be live everywhere are kept in check. A constant is live only within reach of a use. And where
+// there is a crowd, the values that are used last become residents of the frame, and count as constants do.
 const (
 	reach = 600
 	crowd = 192
@@ -94,10 +95,26 @@ func (a *allocator) updateLiveIn(b *mach.Block, exposed []use) {
 	}
 	in := slices.DeleteFunc(a.uses, func(u use) bool {
 		v := &a.values[u.value]
-		if len(a.uses) > crowd && u.distance >= reach && v.block >= 0 {
-			v.isLoose, v.storeDef, v.hasSlot = true, true, true
-		}
 		return v.block == int32(b.ID) || v.isLoose && u.distance >= reach
 	})
+	if len(in) > crowd {
+		in = a.thin(in)
+	}
 	a.blocks[b.ID].liveIn = append(a.blocks[b.ID].liveIn[:0], in...)
+}
+
+// thin keeps the nearest half of a crowd, and the entry's parameters, which are in no slot at first.
+func (a *allocator) thin(live []use) []use {
+	slices.SortFunc(live, func(u, w use) int { return cmp.Compare(u.distance, w.distance) })
+	kept := live[:crowd/2]
+	for _, u := range live[crowd/2:] {
+		switch v := &a.values[u.value]; {
+		case v.isConst:
+		case v.block < 0:
+			kept = append(kept, u)
+		default:
+			v.isLoose, v.storeDef, v.hasSlot = true, true, true
+		}
+	}
+	return kept
 }
