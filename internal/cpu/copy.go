@@ -133,5 +133,5 @@ func (t *copyTask) move(box *launch.Slice) (err error) {
 // corner is the first byte of box's slice z, once it is known that the last one is in r too.
 func (r *Rect) corner(box *launch.Slice, z uint64) unsafe.Pointer {
 	slice := r.Data[z*r.SlicePitch:][:(box.End[1]-1)*r.RowPitch+box.End[0]]
-	return unsafe.Pointer(&slice[box.Begin[1]*r.RowPitch+box.Begin[0]]) //nolint:gosec // within r.Data
+	return unsafe.Pointer(&slice[box.Begin[1]*r.RowPitch+box.Begin[0]])
 }

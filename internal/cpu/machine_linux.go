@@ -27,7 +27,7 @@ func describeMachine(info *Info) {
 
 // readNumber returns the number that a file starts with, or 0.
 func readNumber(path string) uint64 {
-	text, _ := os.ReadFile(path) //nolint:gosec // the system's own files
+	text, _ := os.ReadFile(path)
 	n, _ := strconv.ParseUint(strings.TrimRight(string(text), "K\n"), 10, 64)
 	return n
 }
@@ -38,7 +38,7 @@ func describeProcessor(info *Info) {
 	if err != nil {
 		return
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	for lines := bufio.NewScanner(file); lines.Scan() && lines.Text() != ""; {
 		key, value, _ := strings.Cut(lines.Text(), ":")
 		switch value = strings.TrimSpace(value); strings.TrimSpace(key) {

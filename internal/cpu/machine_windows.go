@@ -15,14 +15,14 @@ func describeMachine(info *Info) {
 		_          [6]uint64
 	}{size: 64}
 	query := windows.NewLazySystemDLL("kernel32.dll").NewProc("GlobalMemoryStatusEx")
-	if ok, _, _ := query.Call(uintptr(unsafe.Pointer(&status))); ok != 0 { //nolint:gosec // a system call
+	if ok, _, _ := query.Call(uintptr(unsafe.Pointer(&status))); ok != 0 {
 		info.MemoryBytes = status.physical
 	}
 	key, err := registry.OpenKey(registry.LOCAL_MACHINE, `HARDWARE\DESCRIPTION\System\CentralProcessor\0`, registry.QUERY_VALUE)
 	if err != nil {
 		return
 	}
-	defer key.Close() //nolint:errcheck // only read
+	defer key.Close()
 	for name, field := range map[string]*string{"ProcessorNameString": &info.CPU, "VendorIdentifier": &info.Vendor} {
 		if value, _, err := key.GetStringValue(name); err == nil {
 			*field = strings.TrimSpace(value)

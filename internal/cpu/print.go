@@ -29,7 +29,7 @@ func takePrinter() (*printer, error) {
 		if err != nil {
 			return nil, err
 		}
-		p = &printer{memory, unsafe.Slice((*uint64)(unsafe.Pointer(&memory.Bytes()[0])), printWords)} //nolint:gosec // aligned, and outside the heap
+		p = &printer{memory, unsafe.Slice((*uint64)(unsafe.Pointer(&memory.Bytes()[0])), printWords)}
 	}
 	p.records.Reset()
 	return p, nil

@@ -9,7 +9,6 @@ type rows struct {
 	width, count       uintptr
 }
 
-//nolint:gosec // see rows
 func (r *rows) row(i uintptr) (dst, src []byte) {
 	return unsafe.Slice((*byte)(unsafe.Add(r.dst, i*r.dstPitch)), r.width), unsafe.Slice((*byte)(unsafe.Add(r.src, i*r.srcPitch)), r.width)
 }
@@ -35,8 +34,6 @@ func (r *rows) copy() {
 
 // copyNarrow moves rows of one to two Ts as their first T and their last. Rows that are far apart
 // each miss the cache, in a pattern that the processor does not foresee.
-//
-//nolint:gosec // see rows
 func copyNarrow[T any](r rows) {
 	const batch, ahead, far = 16, 96, 4 * cacheLine
 	last := r.width - unsafe.Sizeof(*new(T))
@@ -65,7 +62,7 @@ func (r *rows) fill(pattern []byte) {
 		copy(first[at:], first[:run])
 	}
 	if r.count > 1 {
-		rest := rows{unsafe.Add(r.dst, r.dstPitch), r.dst, r.dstPitch, 0, r.width, r.count - 1} //nolint:gosec // see rows
+		rest := rows{unsafe.Add(r.dst, r.dstPitch), r.dst, r.dstPitch, 0, r.width, r.count - 1}
 		rest.copy()
 	}
 }

@@ -15,9 +15,9 @@ func (r *rows) stream() bool {
 	}
 	for i := range r.count {
 		dst, src := r.row(i)
-		head := copy(dst[:-uintptr(unsafe.Pointer(&dst[0]))%cacheLine], src) //nolint:gosec // only its alignment
+		head := copy(dst[:-uintptr(unsafe.Pointer(&dst[0]))%cacheLine], src)
 		body := (len(dst) - head) &^ (cacheLine - 1)
-		streamRows(unsafe.Pointer(&dst[head]), unsafe.Pointer(&src[head]), 0, uintptr(body), 1) //nolint:gosec // within the row
+		streamRows(unsafe.Pointer(&dst[head]), unsafe.Pointer(&src[head]), 0, uintptr(body), 1)
 		copy(dst[head+body:], src[head+body:])
 	}
 	return true

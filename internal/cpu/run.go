@@ -227,4 +227,4 @@ func checkHandlers() {
 }
 
 // address is for what lies on the heap, and that the job keeps alive.
-func address[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) } //nolint:gosec // see above
+func address[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) }

@@ -60,8 +60,8 @@ entry:
 	%from = ptradd ptr %in, %at
 	%to = ptradd ptr %out, %at
 	%x = load global i32 %from align 4 at 11
-	%scaled = mul i32 %x, %a at 11
-	%y = add i32 %scaled, %b at 11
+	%scaled = mul i32 %x, %a
+	%y = add i32 %scaled, %b
 	store global %to, %y align 4 at 12
 	return
 }`

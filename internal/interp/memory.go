@@ -65,7 +65,7 @@ func bytesAt(address, size uint64) []byte {
 	case address+size < address:
 		panic(badAddress(address))
 	}
-	return unsafe.Slice(at[byte](address), size) //nolint:gosec // the kernel's own memory
+	return unsafe.Slice(at[byte](address), size)
 }
 
 // update runs, for one work-item, an operation on memory that is no load or store.

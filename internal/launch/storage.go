@@ -10,7 +10,7 @@ import (
 // Pointer turns a kernel's address into Go's. Whoever owns the memory keeps it alive and in place.
 func Pointer(address uint64) unsafe.Pointer {
 	word := uintptr(address)
-	return *(*unsafe.Pointer)(unsafe.Pointer(&word)) //nolint:gosec // kernels compute their addresses as integers
+	return *(*unsafe.Pointer)(unsafe.Pointer(&word))
 }
 
 // Address is the address of b's first byte. Unless b is outside the Go heap, the caller keeps it

@@ -19,7 +19,7 @@ var enterAddress, leaveAddress, handleAddress, continueAddress uintptr
 
 // call goes the way of a system call, the only one on which Go's profiler copes with a foreign stack.
 func call(t *Thread) {
-	_, _, _ = syscall.SyscallN(enterAddress, uintptr(unsafe.Pointer(t))) //nolint:gosec // the list keeps t alive
+	_, _, _ = syscall.SyscallN(enterAddress, uintptr(unsafe.Pointer(t)))
 }
 
 func system(name string) *windows.LazyProc {
@@ -55,9 +55,8 @@ const (
 	held = math.MaxUint32
 )
 
-// interrupt suspends the thread and, if it is in generated code, makes it leave.
-//
-//nolint:gosec,errcheck // whatever fails is tried again
+// interrupt suspends the thread and, if it is in generated code, makes it leave. Whatever fails
+// here is tried again.
 func interrupt(t *Thread, id uint64) {
 	if id == held || !t.id.CompareAndSwap(id, held) {
 		return
@@ -70,15 +69,14 @@ func interrupt(t *Thread, id uint64) {
 	if err != nil {
 		return
 	}
-	defer windows.CloseHandle(thread)
+	defer func() { _ = windows.CloseHandle(thread) }()
 	get, set := system("GetThreadContext"), system("SetThreadContext")
-	get.Find()
-	set.Find()
+	_, _ = get.Find(), set.Find() // not while the thread might hold the loader's lock
 	r := (*registers)(unsafe.Pointer(&launch.AlignedBytes(int(unsafe.Sizeof(registers{})), 16)[0]))
 	r.flags = controlRegisters
-	system("SuspendThread").Call(uintptr(thread))
-	defer windows.ResumeThread(thread)
-	get.Call(uintptr(thread), uintptr(unsafe.Pointer(r)))
+	_, _, _ = system("SuspendThread").Call(uintptr(thread))
+	defer func() { _, _ = windows.ResumeThread(thread) }()
+	_, _, _ = get.Call(uintptr(thread), uintptr(unsafe.Pointer(r)))
 	// The system's own code runs on our stack too, when it delivers an exception.
 	var code windows.MemoryBasicInformation
 	if r.sp-t.bottom < t.extent.Load() && windows.VirtualQuery(uintptr(r.pc), &code, unsafe.Sizeof(code)) == nil && code.Type == privateMemory {

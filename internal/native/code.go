@@ -46,11 +46,11 @@ func (c *Code) Free() {
 // Announce gives a part of the code a name in the map that Linux's perf reads.
 func (c *Code) Announce(name string, offset, size int) error {
 	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600) //nolint:gosec // perf looks nowhere else
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	defer file.Close() //nolint:errcheck // the one write is unbuffered
+	defer file.Close()
 	_, err = fmt.Fprintf(file, "%x %x %s\n", c.Addr()+uint64(offset), size, name)
 	return err
 }

@@ -26,7 +26,7 @@ func (g *Gate) Pass() {
 // Open lets one Pass through, now or later.
 func (g *Gate) Open() {
 	g.open.Store(1)
-	_, _, _ = syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(&g.open)), futexWake, 1) //nolint:gosec // a system call
+	_, _, _ = syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(&g.open)), futexWake, 1)
 }
 
 // The runtime promises to keep these for use from outside: go.dev/issue/67401.
@@ -48,6 +48,6 @@ func exitsyscall()
 //go:nocheckptr
 func sleepWhileZero(word *atomic.Uint32) {
 	entersyscallblock()
-	_, _, _ = syscall.RawSyscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, 0, 0, 0, 0) //nolint:gosec // a system call
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, 0, 0, 0, 0)
 	exitsyscall()
 }

@@ -18,7 +18,7 @@ func reserve(size int) ([]byte, error) {
 	if err != nil {
 		return nil, noMemory(size, err)
 	}
-	return unsafe.Slice((*byte)(launch.Pointer(uint64(address))), size), nil //nolint:gosec // just mapped
+	return unsafe.Slice((*byte)(launch.Pointer(uint64(address))), size), nil
 }
 
 func unmap(mapping []byte) { _ = windows.VirtualFree(start(mapping), 0, windows.MEM_RELEASE) }

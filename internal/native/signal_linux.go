@@ -90,9 +90,8 @@ func actionOf(signal unix.Signal) (a action) {
 	return a
 }
 
-//nolint:gosec,errcheck // the call cannot fail for these signals
 func sigaction(signal unix.Signal, set, get *action) {
-	unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(get)), 8, 0, 0)
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(get)), 8, 0, 0)
 }
 
 // signalInfo is the kernel's siginfo_t.
@@ -107,15 +106,13 @@ const queuedSignal = -1 // SI_QUEUE
 
 // interrupt sends a SIGILL that carries the address of our list of threads. By that the handler
 // knows it from any other, and drops it if the call has ended meanwhile.
-//
-//nolint:gosec,errcheck // the call fails only if the thread is gone
 func interrupt(_ *Thread, id uint64) {
 	installHandlers()
 	if !slices.Contains(doors[:], actionOf(unix.SIGILL).handler) {
 		return
 	}
 	info := signalInfo{signal: int32(unix.SIGILL), code: queuedSignal, value: unsafe.Pointer(&threads)}
-	unix.RawSyscall6(unix.SYS_RT_TGSIGQUEUEINFO, uintptr(unix.Getpid()), uintptr(id), uintptr(unix.SIGILL), uintptr(unsafe.Pointer(&info)), 0, 0)
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_TGSIGQUEUEINFO, uintptr(unix.Getpid()), uintptr(id), uintptr(unix.SIGILL), uintptr(unsafe.Pointer(&info)), 0, 0)
 }
 
 func faultKind(cause uint64) launch.FaultKind {

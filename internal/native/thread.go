@@ -75,7 +75,7 @@ func NewThread(stackBytes int) (*Thread, error) {
 	defer threadsLock.Unlock()
 	t := spareThread()
 	if err = protect(mapping[stackGuard:][:size+len(lid)], writable); err == nil {
-		binary.LittleEndian.PutUint64(lid, uint64(uintptr(unsafe.Pointer(t)))) //nolint:gosec // the list keeps t alive
+		binary.LittleEndian.PutUint64(lid, uint64(uintptr(unsafe.Pointer(t))))
 		err = protect(lid, readable)
 	}
 	if err != nil {
