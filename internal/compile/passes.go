@@ -39,6 +39,7 @@ var passes = [...]pass{
 	{"dead stores", each(opt.RemoveDeadStores)},
 	{"hoist", each(opt.Hoist)},
 	{"vectorize", (*job).vectorize},
+	{"make reducible", each(opt.MakeReducible)}, // regions may follow each other in any order
 	{"expand divisions", hinted(opt.ExpandDivisions)},
 	{"simplify", (*job).simplify},
 	{"hoist", (*job).hoist},

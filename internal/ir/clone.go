@@ -5,7 +5,7 @@ import "slices"
 // Clone returns a copy of m that shares only its Variables. It does not write to m, so several
 // goroutines may clone one module.
 func (m *Module) Clone() *Module {
-	out := &Module{Funcs: make([]*Func, len(m.Funcs)), Variables: slices.Clone(m.Variables)}
+	out := &Module{Funcs: make([]*Func, len(m.Funcs)), Variables: slices.Clone(m.Variables), Serial: m.Serial}
 	twins := make(map[*Func]*Func, len(m.Funcs))
 	for i, f := range m.Funcs {
 		out.Funcs[i] = f.Clone()

@@ -17,6 +17,7 @@ import (
 type Module struct {
 	Funcs     []*Func // the entry point first; no function is recursive
 	Variables []*Variable
+	Serial    bool // its work-items must run one after another
 }
 
 // Variable is an object with one address: in Constant or Global space for the program, in Local

@@ -100,7 +100,7 @@ const (
 
 	// Memory. Accesses carry Space and Align, and machine code must cope with any alignment.
 
-	Alloca    // Imm private bytes for each work-item; only in the entry block
+	Alloca    // Imm private bytes for each work-item; only in the entry block; Aux may be its name
 	PtrAdd    // (Ptr, I64 bytes); the result points into the same object
 	ToGeneric // (Ptr) from Space to Generic; the bits stay, but passes must see it happen
 	InSpace   // (generic Ptr) gives I1: whether it points into Space
@@ -114,7 +114,9 @@ const (
 
 	Call   // calls Aux, a *Func, and has no value itself
 	Result // (call) its result Imm; results directly follow their call
-	Trap   // (I1) stops the launch if true; Imm is a TrapCode
+	// Trap (I1) stops the launch if true; Imm is a TrapCode. Before vectorisation it may be
+	// (I1, Ptr, I64...): one work-item for which it is true first logs those words at the Ptr.
+	Trap
 
 	// The work-item's place. These give I64, for dimension Imm of 0 to 2.
 
@@ -178,6 +180,7 @@ type TrapCode uint64
 const (
 	TrapExplicit TrapCode = iota // the source asked for it
 	TrapBarrier                  // only part of a work-group reached a barrier
+	TrapCheck                    // checked mode found a fault, and has logged it
 )
 
 type trait uint8
@@ -292,7 +295,7 @@ var ops = [NumOps]struct {
 	StorePieces:       {"storepieces", variadic, writes},
 	Call:              {"call", variadic, reads | writes},
 	Result:            {"result", 1, pinned},
-	Trap:              {"trap", 1, writes},
+	Trap:              {"trap", variadic, writes},
 	GlobalID:          {"globalid", 0, 0},
 	LocalID:           {"localid", 0, 0},
 	GroupID:           {"groupid", 0, 0},

@@ -28,6 +28,9 @@ func wellTyped(v *Value) bool {
 		return v.Space <= Generic && len(v.Args) > 0 && v.Args[0].Type == Ptr && wellTypedAccess(v)
 	case op.IsQuery():
 		return v.Imm < 3 && t == pick(op == WorkDim, I32, pick(op == PrintBuffer, Ptr, I64))
+	case op == Trap:
+		head := min(len(v.Args), 2)
+		return t == Void && (hasTypes(v.Args, I1) || hasTypes(v.Args[:head], I1, Ptr)) && allOfType(v.Args[head:], I64)
 	case op == Call || op == Result:
 		return wellTypedCall(v)
 	}
@@ -39,7 +42,7 @@ func wellTyped(v *Value) bool {
 
 // signatures has the result and then the operands of the operations whose types are fixed.
 var signatures = [NumOps][]Type{
-	Alloca: {Ptr}, Fence: {Void}, Trap: {Void, I1}, Barrier: {Void}, SubGroupWidth: {I32}, SubGroupSync: {Void}, Ballot: {I32, I1},
+	Alloca: {Ptr}, Fence: {Void}, Barrier: {Void}, SubGroupWidth: {I32}, SubGroupSync: {Void}, Ballot: {I32, I1},
 }
 
 func pick(cond bool, then, otherwise Type) Type {

@@ -18,7 +18,7 @@ type object struct {
 	alloca           *ir.Value
 	escapes, indexed bool
 	volatile         bool
-	reads, writes    int
+	writes           int
 	lastWrite        *ir.Value
 	table            bool      // it is only ever a copy of constant memory
 	types            []ir.Type // for each byte of one that is split, the widest access that starts there
@@ -45,8 +45,8 @@ type splitter struct {
 	accesses []*ir.Value
 }
 
-// SplitAllocas keeps private variables in registers where it can, drops those that are never read,
-// and reads a table from constant memory if it is only a copy of that.
+// SplitAllocas keeps private variables in registers where it can, and
+// reads a table from constant memory if it is only a copy of that.
 func SplitAllocas(f *ir.Func) bool {
 	if !hasAllocas(f) {
 		return false
@@ -124,12 +124,13 @@ func (s *splitter) use(p place, v *ir.Value, i int) {
 		return
 	}
 	p.volatile = p.volatile || v.Flags&ir.Volatile != 0
-	if v.Op == ir.Load || i == 1 {
-		p.reads++
-	} else {
+	if v.Op != ir.Load && i == 0 {
 		p.writes, p.lastWrite = p.writes+1, v
 	}
-	p.indexed = p.indexed || p.offset < 0 || p.offset+v.AccessType().Size()+int(v.Imm) > int(p.alloca.Imm)
+	if p.offset < 0 || p.offset+v.AccessType().Size()+int(v.Imm) > int(p.alloca.Imm) {
+		base, _ := stripOffset(v.Args[i])
+		p.escapes = p.escapes || base == p.alloca // the fault stays, to be found
+	}
 	s.accesses = append(s.accesses, v)
 }
 
@@ -139,7 +140,6 @@ func (o *object) plan() bool {
 	case o.escapes, o.volatile && o.indexed: // otherwise nothing can tell whether a volatile access happened
 		o.escapes = true
 		return false
-	case o.reads == 0:
 	case o.writes == 1 && w.Op == ir.MemCopy && w.Aux == ir.Constant && w.Args[0] == o.alloca && w.Imm == o.alloca.Imm && w.Args[1].Op.IsLeaf():
 		o.table = true
 	case o.indexed || o.alloca.Imm > maxSplit:
@@ -225,7 +225,7 @@ func (s *splitter) rewrite(v *ir.Value) bool {
 	}
 	switch {
 	case p.object == nil || p.escapes:
-	case v.Op.Writes() && (p.table || p.reads == 0):
+	case v.Op.Writes() && p.table:
 		return true
 	case p.table && v.Op == ir.Alloca:
 		v.Reset(ir.Copy, p.lastWrite.Args[1])
