@@ -65,7 +65,7 @@ func (d *Device) transfer(t copyTask, region [3]uint64) error {
 	t.streams = region[0]*region[1]*region[2] >= streamBytes
 	period := uint64(max(len(t.pattern), 1))
 	cell := [3]uint64{ceilDiv(cellBytes, period) * period, max(cellBytes/cacheLine/rowLines, 1), 1}
-	t.grid = newGrid(launch.Slice{End: region}, cell)
+	t.grid = newGrid(launch.Slice{End: region}, cell, 0)
 	j := newJob()
 	j.copy = t
 	_, err := j.do(d, &j.copy, t.grid.cells(), time.Duration(lines)*lineTime)

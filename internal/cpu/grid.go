@@ -6,21 +6,22 @@ import (
 	"github.com/clove-cl/clove/internal/launch"
 )
 
-// grid cuts a box into cells, the last of each dimension perhaps smaller, and numbers them with
-// dimension 0 running fastest.
+// grid cuts a box into cells, the last of each dimension perhaps smaller, and numbers them.
 type grid struct {
 	box    launch.Slice
 	cell   [3]uint64
-	stride [4]uint64 // the cells in one step along each dimension, and then all of them
+	dims   [3]int    // from the one that runs fastest
+	stride [4]uint64 // the cells in one step along each of dims, and then all of them
 }
 
-// newGrid doubles the cells, the outer dimensions first, until they are few enough for a job.
-func newGrid(box launch.Slice, cell [3]uint64) grid {
-	g := grid{box: box, cell: cell, stride: [4]uint64{1}}
-	for d := range cell {
+// newGrid has dimension along run fastest. It doubles the cells until they are few enough for a job.
+func newGrid(box launch.Slice, cell [3]uint64, along int) grid {
+	g := grid{box: box, cell: cell, dims: [3]int{0, 1, 2}, stride: [4]uint64{1}}
+	g.dims[0], g.dims[along] = along, 0
+	for i, d := range g.dims {
 		for size := box.End[d] - box.Begin[d]; ; g.cell[d] += min(g.cell[d], size-g.cell[d]) {
-			high, cells := bits.Mul64(g.stride[d], ceilDiv(size, g.cell[d]))
-			if g.stride[d+1] = cells; high == 0 && cells <= maxUnits {
+			high, cells := bits.Mul64(g.stride[i], ceilDiv(size, g.cell[d]))
+			if g.stride[i+1] = cells; high == 0 && cells <= maxUnits {
 				break
 			}
 		}
@@ -36,19 +37,20 @@ func (g *grid) next(s *launch.Slice, first, end uint64) uint64 {
 	if *s = g.box; end-first == g.cells() {
 		return end
 	}
-	for d := 2; ; d-- {
-		at, steps := first%g.stride[d+1]/g.stride[d], (end-first)/g.stride[d]
+	for i := 2; ; i-- {
+		d, stride := g.dims[i], g.stride[i]
+		at, steps := first%g.stride[i+1]/stride, (end-first)/stride
 		s.Begin[d] += at * g.cell[d]
-		if first%g.stride[d] != 0 || steps == 0 {
+		if first%stride != 0 || steps == 0 {
 			s.End[d] = s.Begin[d] + min(g.cell[d], s.End[d]-s.Begin[d])
 			continue
 		}
-		if left := g.stride[d+1]/g.stride[d] - at; steps < left {
+		if left := g.stride[i+1]/stride - at; steps < left {
 			s.End[d] = s.Begin[d] + steps*g.cell[d]
 		} else {
 			steps = left
 		}
-		return first + steps*g.stride[d]
+		return first + steps*stride
 	}
 }
 

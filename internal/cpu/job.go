@@ -24,6 +24,8 @@ const (
 
 	seatTime  = 8 * time.Microsecond // the least work that is worth another thread
 	chunkTime = 8 * time.Microsecond // and worth taking at once
+
+	chunksPerSeat = 128 // of the smallest size, which leaves a thread about 16 to take
 )
 
 // job is one call on the device. Jobs are reused, so that a call allocates nothing.
@@ -89,9 +91,9 @@ func (j *job) free() {
 // that, or 0.
 func (j *job) do(d *Device, t task, units uint64, estimate time.Duration) (time.Duration, error) {
 	seats := min(uint64(len(d.workers)), units)
-	if j.minChunk = max(units/(seats*64), 1); estimate > 0 {
+	if j.minChunk = max(units/(seats*chunksPerSeat), 1); estimate > 0 {
 		seats = min(seats, uint64(estimate/seatTime))
-		j.minChunk = max(units/uint64(1+estimate/chunkTime), 1)
+		j.minChunk = max(j.minChunk, units/uint64(1+estimate/chunkTime))
 	}
 	if seats <= 1 {
 		start := now()

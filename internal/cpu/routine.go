@@ -8,6 +8,7 @@ import (
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
+	"github.com/clove-cl/clove/internal/source"
 )
 
 // routine is the code of a variant.
@@ -53,18 +54,23 @@ func (r *compiled) run(on *thread, block *launch.Block, scratch []byte, stop *at
 	fault := stack.Call(r.code.Addr(), address(block), address(&on.slice), launch.Address(scratch))
 	stack.Watch(nil)
 	if fault != nil {
-		return r.locate(fault)
+		return r.locate(fault, stack)
 	}
 	return nil
 }
 
-// locate finds the source of the instruction that faulted.
-func (r *compiled) locate(f *native.Fault) *launch.Fault {
+// locate finds the source of the instruction that faulted or, in the built-in library, of the call.
+func (r *compiled) locate(f *native.Fault, stack *native.Thread) *launch.Fault {
 	fault := &launch.Fault{Kind: f.Kind, Address: f.Address}
 	if offset := f.PC - r.code.Addr(); offset < uint64(r.object.CodeBytes) {
 		fault.Pos = r.object.PosAt(int(offset))
 		if code, ok := r.object.TrapAt(int(offset)); ok && f.Kind == launch.BadInstruction {
 			fault.Kind = launch.TrapKind(code)
+		}
+		if fault.Pos == source.NoPos && offset >= uint64(r.object.Symbols[0].Size) {
+			if site := stack.CallSite(r.code.Addr(), uint64(r.object.CodeBytes)); site != 0 {
+				fault.Pos = r.object.PosAt(int(site-r.code.Addr()) - 1)
+			}
 		}
 	}
 	return fault

@@ -195,7 +195,7 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 		}
 		items *= float64(box.End[i] - box.Begin[i])
 	}
-	t.grid = newGrid(box, cell)
+	t.grid = newGrid(box, cell, t.variant.plan.Along)
 	if d.target != nil {
 		checkHandlers()
 	}

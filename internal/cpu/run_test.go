@@ -163,8 +163,34 @@ func TestChosenLocalSize(t *testing.T) {
 	}
 }
 
+func TestGridCoversItsBoxAlongAnyDimension(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	for round := range 300 {
+		var box, s launch.Slice
+		var cell [3]uint64
+		for d := range cell {
+			box.End[d], cell[d] = 1+r.Uint64N(12), 1+r.Uint64N(4)
+		}
+		g, seen := newGrid(box, cell, round%3), map[[3]uint64]bool{}
+		for first := uint64(0); first < g.cells(); {
+			first = g.next(&s, first, first+1+r.Uint64N(g.cells()-first))
+			w, h := s.End[0]-s.Begin[0], s.End[1]-s.Begin[1]
+			for i := range w * h * (s.End[2] - s.Begin[2]) {
+				at := [3]uint64{s.Begin[0] + i%w, s.Begin[1] + i/w%h, s.Begin[2] + i/w/h}
+				if seen[at] || s.Begin[0]%cell[0]|s.Begin[1]%cell[1]|s.Begin[2]%cell[2] != 0 {
+					t.Fatalf("%+v: %v is off the grain, or comes twice", g, s)
+				}
+				seen[at] = true
+			}
+		}
+		if uint64(len(seen)) != box.End[0]*box.End[1]*box.End[2] {
+			t.Fatalf("%+v: covered %d", g, len(seen))
+		}
+	}
+}
+
 func TestGridOfAHugeRange(t *testing.T) {
-	g := newGrid(launch.Slice{End: [3]uint64{1<<64 - 1, 1<<64 - 1, 3}}, [3]uint64{16, 1, 1})
+	g := newGrid(launch.Slice{End: [3]uint64{1<<64 - 1, 1<<64 - 1, 3}}, [3]uint64{16, 1, 1}, 0)
 	var last launch.Slice
 	if g.cells() > maxUnits || g.next(&last, g.cells()-1, g.cells()) != g.cells() || last.End != g.box.End {
 		t.Errorf("got %+v, ending with %v", g, last)

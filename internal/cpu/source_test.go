@@ -81,11 +81,8 @@ func TestFaultsNameTheirLine(t *testing.T) {
 
 func TestPrivateArraysThatOverflow(t *testing.T) {
 	onEachISA(t, func(t *testing.T, d *Device) {
-		if d.target == nil && runtime.GOARCH == "wasm" {
-			t.Skip("needs guards")
-		}
 		for _, step := range []string{"n", "-n"} {
-			line, err := runBody(t, d, "int own[40];\n for (int j = 0; j != 1 << 30; j += "+step+")\n own[j] = j; // here\n a[i] = own[a[i]];", &Launch{})
+			line, err := runBody(t, d, "int own[40];\n for (int j = 0; j * "+step+" < 1 << 16; j += "+step+")\n own[j] = j; // here\n a[i] = own[a[i]];", &Launch{})
 			if !strings.HasSuffix(line, "// here") {
 				t.Errorf("step %s: got %v at %q", step, err, line)
 			}

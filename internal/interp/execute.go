@@ -91,12 +91,15 @@ func (w *warp) executeItem(in *instruction, i uint8, a, b uint64) uint64 {
 		return uint64(w.width)
 	case op == ir.ReadLane:
 		return w.row(in.args[0])[b%uint64(w.width)]
-	case op == ir.InSpace && w.spaceOf(a) == ir.Space(in.imm):
+	case op == ir.InSpace && w.spaceOf(a) == in.space:
 		return 1
 	case op == ir.InSpace:
 		return 0
 	}
 	w.access = in.pos
+	if op := in.op; op == ir.MemCopy || op == ir.MemZero {
+		w.checkWrite(in, a, in.imm)
+	}
 	return update(in, a, b, w.row(in.args[2])[i])
 }
 

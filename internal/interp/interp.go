@@ -11,6 +11,7 @@
 package interp
 
 import (
+	"cmp"
 	"errors"
 	"runtime/debug"
 	"sync"
@@ -89,6 +90,7 @@ type machine struct {
 	warps   []*warp
 	ready   int        // how many of warps have this run's arguments
 	access  source.Pos // of the latest one
+	call    source.Pos // of the latest one that has any: it stands for those in the library
 }
 
 // badAddress is the panic of an access that cannot be left to the hardware: Go's runtime does not
@@ -99,11 +101,11 @@ func (p badAddress) Addr() uintptr { return uintptr(p) }
 
 // protect turns a bad access in run into an error.
 func (m *machine) protect(run func() *launch.Fault) (err error) {
-	m.ready, m.access = 0, source.NoPos
+	m.ready, m.access, m.call = 0, source.NoPos, source.NoPos
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if fault, ok := errors.AsType[*launch.Fault](err); ok && fault.Kind == launch.BadAddress {
-			fault.Pos = m.access
+			fault.Pos = cmp.Or(m.access, m.call)
 		}
 	}()
 	defer launch.CatchFault(&err)

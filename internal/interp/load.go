@@ -14,6 +14,7 @@ type register int32
 type instruction struct {
 	op       ir.Op
 	to, from ir.Type
+	space    ir.Space
 	dst      register
 	args     [4]register
 	imm      uint64
@@ -25,6 +26,7 @@ type exit uint8
 
 const (
 	jump    exit = iota // to next[0]
+	call                // as jump
 	branch              // to next[0] where operand is true, else to next[1]
 	resume              // to the segment that operand holds
 	barrier             // to the following segment, once the group is here
@@ -225,12 +227,12 @@ func (l *loader) loadCall(v *ir.Value) {
 		l.move(callee.values[callee.Params[i].Value.ID], l.of(a), a.Type.Lanes())
 	}
 	l.move(callee.caller, l.constant(uint64(len(l.segments)+1)), 1)
-	l.close(segment{exit: jump, next: [2]int{callee.start}, pos: v.Pos})
+	l.close(segment{exit: call, next: [2]int{callee.start}, pos: v.Pos})
 }
 
 // loadAccess makes each lane of any access a Gather or a Scatter of (base, index, mask, value).
 func (l *loader) loadAccess(v *ir.Value) {
-	in := instruction{op: ir.Gather, from: ir.I64, pos: v.Pos}
+	in := instruction{op: ir.Gather, from: ir.I64, space: v.Space, pos: v.Pos}
 	data, rest := v, v.Args[1:]
 	var index *ir.Value
 	if v.Op == ir.Gather || v.Op == ir.Scatter {
@@ -267,15 +269,12 @@ func (l *loader) loadPieces(v *ir.Value) {
 }
 
 func (l *loader) loadOperation(v *ir.Value) {
-	in := instruction{op: v.Op, to: v.Type.Elem(), imm: v.Imm, pos: v.Pos}
+	in := instruction{op: v.Op, to: v.Type.Elem(), space: v.Space, imm: v.Imm, pos: v.Pos}
 	lanes := v.Type.Lanes()
 	if len(v.Args) > 0 {
 		in.from = v.Args[0].Type.Elem()
 	}
-	switch {
-	case v.Op == ir.InSpace:
-		in.imm = uint64(v.Space)
-	case v.Op >= ir.Shuffle, v.Op == ir.Bitcast && lanes != v.Args[0].Type.Lanes():
+	if v.Op >= ir.Shuffle || v.Op == ir.Bitcast && lanes != v.Args[0].Type.Lanes() {
 		in.whole, lanes = v, 1
 	}
 	for lane := range lanes {

@@ -21,8 +21,18 @@ func (w *warp) transfer(in *instruction, active []uint8) {
 		case in.op == ir.Gather:
 			data[i] = load(address, size)
 		default:
+			w.checkWrite(in, address, uint64(size))
 			store(address, size, data[i])
 		}
+	}
+}
+
+// checkWrite keeps a kernel within its private memory, which is on the Go heap and has no guard. A
+// plain function, which has no launch, may have been given some elsewhere.
+func (w *warp) checkWrite(in *instruction, address, size uint64) {
+	room, offset := uint64(len(w.private)), address-launch.Address(w.private)
+	if in.space == ir.Private && w.block.Dims != 0 && (offset > room || size > room-offset) {
+		panic(badAddress(address))
 	}
 }
 

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"math/bits"
 	"runtime"
 	"slices"
@@ -141,6 +142,9 @@ func (w *warp) run() *launch.Fault {
 func (w *warp) leave(s *segment, p party, active []uint8) {
 	switch s.exit {
 	case jump:
+		w.runnable = w.runnable.join(s.next[0], p.mask)
+	case call:
+		w.call = cmp.Or(s.pos, w.call)
 		w.runnable = w.runnable.join(s.next[0], p.mask)
 	case branch:
 		taken := w.ballot(s.operand, active)

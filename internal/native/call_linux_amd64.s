@@ -86,6 +86,8 @@ abandon:
 	MOVQ DI, Thread_cause(R10)
 	MOVQ CONTEXT_PC(DX), AX
 	MOVQ AX, Thread_pc(R10)
+	MOVQ CONTEXT_SP(DX), AX
+	MOVQ AX, Thread_sp(R10)
 	MOVQ signalInfo_address(SI), AX
 	MOVQ AX, Thread_address(R10)
 	MOVQ Thread_top(R10), AX

@@ -6,6 +6,7 @@
 #define SYS_gettid 178
 
 // In a ucontext_t.
+#define CONTEXT_LINK 424
 #define CONTEXT_SP 432
 #define CONTEXT_PC 440
 
@@ -86,6 +87,10 @@ abandon:
 	MOVD R0, Thread_cause(R11)
 	MOVD CONTEXT_PC(R2), R12
 	MOVD R12, Thread_pc(R11)
+	MOVD CONTEXT_SP(R2), R12
+	MOVD R12, Thread_sp(R11)
+	MOVD CONTEXT_LINK(R2), R12
+	MOVD R12, Thread_link(R11)
 	MOVD signalInfo_address(R1), R12
 	MOVD R12, Thread_address(R11)
 	MOVD Thread_top(R11), R12

@@ -80,10 +80,10 @@ func interrupt(t *Thread, id uint64) {
 	// The system's own code runs on our stack too, when it delivers an exception.
 	var code windows.MemoryBasicInformation
 	if r.sp-t.bottom < t.extent.Load() && windows.VirtualQuery(uintptr(r.pc), &code, unsafe.Sizeof(code)) == nil && code.Type == privateMemory {
-		pc := r.pc
+		sp, pc := r.sp, r.pc
 		r.sp, r.pc = t.top, uint64(leaveAddress)
 		if ok, _, _ := set.Call(uintptr(thread), uintptr(unsafe.Pointer(r))); ok != 0 {
-			t.cause, t.pc = canceled, pc
+			t.cause, t.sp, t.pc = canceled, sp, pc
 		}
 	}
 }

@@ -78,6 +78,8 @@ abandon:
 	MOVQ AX, Thread_cause(R10)
 	MOVQ registers_pc(DX), AX
 	MOVQ AX, Thread_pc(R10)
+	MOVQ registers_sp(DX), AX
+	MOVQ AX, Thread_sp(R10)
 	MOVQ RECORD_ADDRESS(CX), AX
 	MOVQ AX, Thread_address(R10)
 	MOVQ Thread_top(R10), AX

@@ -41,7 +41,7 @@ type Thread struct {
 	entry, a, b, c uint64
 	saved          [5]uint64 // what the trampoline restores
 
-	cause, pc, address uint64 // left by a handler
+	cause, pc, sp, link, address uint64 // left by a handler
 
 	mapping []byte
 	_       [64]byte // another core works on the next Thread
@@ -133,6 +133,21 @@ func (t *Thread) Call(entry, a, b, c uint64) *Fault {
 		f.Address = t.address
 	}
 	return f
+}
+
+// CallSite returns the address that the entry point would have resumed at, after a fault in a
+// function that it had called, or else 0. code is the address of size bytes that hold both.
+func (t *Thread) CallSite(code, size uint64) uint64 {
+	// Deeper frames may hold return addresses that are stale, but the entry point's own holds none.
+	for at := t.top - 8; at >= max(t.sp, t.bottom+stackGuard); at -= 8 {
+		if word := *(*uint64)(launch.Pointer(at)); word-code < size {
+			return word
+		}
+	}
+	if t.link-code < size {
+		return t.link
+	}
+	return 0
 }
 
 // Interrupt sets stop, and has the calls of every thread that watches it end soon.
