@@ -42,3 +42,5 @@ clients-quick: driver
 
 clean:
 	rm -rf $(BUILD)
+
+include packaging/dist.mk

@@ -9,7 +9,7 @@ import (
 )
 
 // ErrClosed is the use of something that has been closed, itself or with its queue or context.
-var ErrClosed = errors.New("closed")
+var ErrClosed error = errors.New("closed")
 
 // OpenCL's errors, for [errors.Is]. A feature that a device or its driver lacks also matches
 // [errors.ErrUnsupported].
