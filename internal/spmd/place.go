@@ -101,7 +101,8 @@ func (p placer) answer(query ir.Op, d int) *ir.Value {
 	case query == ir.LocalID && grouped:
 		return p.position(d)
 	case query == ir.LocalID:
-		return p.Binary(ir.RemU, p.position(d), p.answer(ir.EnqueuedLocalSize, d))
+		// Not a remainder, so that adding the group's start, as many kernels do, cancels out.
+		return p.Binary(ir.Sub, p.position(d), p.groupStart(d))
 	case query == ir.GroupID && grouped:
 		return p.body.param(input{from: p.entry.group[d], lo: lo, hi: hi})
 	case query == ir.GroupID:

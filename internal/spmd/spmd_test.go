@@ -260,6 +260,7 @@ func TestPartialBarrierTraps(t *testing.T) {
 func TestAccessesStayOutOfGathers(t *testing.T) {
 	for body, want := range map[string]string{
 		"out[I] = in[I];": "load is contiguous",
+		"int x = get_group_id(0), l = get_local_id(0); x = x * (int)get_local_size(0) + l; out[x] = in[x];": "load is contiguous",
 		"out[I] = in[Y];": "load is uniform",
 		"out[I] = in[Y * w + clamp(X - 1, 0, w - 1)];":                         "load is contiguous",
 		"out[I] = in[(X + 1) % w];":                                            "load is contiguous",
@@ -273,12 +274,12 @@ func TestAccessesStayOutOfGathers(t *testing.T) {
 	} {
 		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
 		var notes []string
-		tr := trial{codegen.AVX512, size{4096, 8, 1}, size{64, 1, 1}, true, spmd.Gang{}}
+		tr := trial{codegen.AVX512, size{4000, 8, 1}, size{10, 1, 1}, true, spmd.Gang{}}
 		_, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Explain: func(n spmd.Note) { notes = append(notes, n.Text) }})
 		has := func(text string) bool {
 			return slices.ContainsFunc(notes, func(n string) bool { return strings.Contains(n, text) })
 		}
-		if err != nil || !has(want) || has("gathered") || has("scattered") {
+		if err != nil || !has(want) || has("gathered") || has("scattered") || has("1 lanes") || has("tested") != strings.Contains(want, "tested") {
 			t.Errorf("%s: got %q, %v; want %q", body, notes, err, want)
 		}
 	}
