@@ -137,6 +137,8 @@ func (a *analysis) transfer(v *ir.Value) shape {
 		return a.phi(v)
 	case ir.Atomic, ir.CmpXchg:
 		return a.each()
+	case ir.Trap:
+		return uniform
 	case ir.Result:
 		return a.of(v.Args[0])
 	case ir.Call:

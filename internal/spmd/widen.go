@@ -221,7 +221,7 @@ func (w *widener) value(v *ir.Value) {
 		w.EmitLike(v, ir.Void)
 	case ir.SubGroupSync: // the lanes of a vector never drift apart
 	case ir.Trap:
-		w.EmitLike(v, ir.Void, w.anyOn(w.narrow(w.of(v.Args[0]), false)))
+		w.trap(v)
 	case ir.Ballot:
 		x = w.single(uniform, w.Emit(ir.MaskBits, ir.I32, w.narrow(w.of(v.Args[0]), false).parts[0]))
 	case ir.ReadLane:
