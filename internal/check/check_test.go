@@ -61,7 +61,7 @@ func TestPlantedBugs(t *testing.T) {
 	}
 	run := func(prog *cl.Program, name string) ([]int32, error) {
 		out := must(cl.BufferOf(q, make([]int32, 256)))
-		prog.Kernel(name).Launch(cl.Range(256).Local(64), out, must(cl.BufferOf(q, counting)), cl.Local[int32](64))
+		prog.Kernel(name).Launch(cl.Range(256).Group(64), out, must(cl.BufferOf(q, counting)), cl.Local[int32](64))
 		return out.Get(t.Context())
 	}
 	for _, c := range []struct{ file, mode string }{{"bounds.cl", "bounds"}, {"bounds.cl", "races"}, {"races.cl", "races"}} {

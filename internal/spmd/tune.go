@@ -19,17 +19,18 @@ const (
 
 // demand is what a flow's hottest code needs, for one part.
 type demand struct {
-	shared, own int  // vector registers for values that the rows share, and for the others
-	masks       int  // mask registers
-	sharedLoads int  // of vectors that the rows share
-	sharesLoads bool // they set the pace
-	diverges    bool
-	loops       bool
-	serial      bool // lanes take turns, or a callee runs one vector at a time
-	tests       bool // one part that is not contiguous makes them all gather
-	streams     bool // each lane reads through memory of its own, in few cache sets
-	transposes  bool // the rows are neighbours in memory, and the lanes are not
-	size        int
+	shared, own   int  // vector registers for values that the rows share, and for the others
+	total, points int  // the sum of own over all the points measured
+	masks         int  // mask registers
+	sharedLoads   int  // of vectors that the rows share
+	sharesLoads   bool // they set the pace
+	diverges      bool
+	loops         bool
+	serial        bool // lanes take turns, or a callee runs one vector at a time
+	tests         bool // one part that is not contiguous makes them all gather
+	streams       bool // each lane reads through memory of its own, in few cache sets
+	transposes    bool // the rows are neighbours in memory, and the lanes are not
+	size          int
 }
 
 // tune picks the gang for a body, and returns the analysis for it.
@@ -154,7 +155,7 @@ func (u *unit) holds(g Gang, d demand) bool {
 	if d.sharesLoads {
 		room = u.VectorRegs - 1
 	}
-	return d.size*g.parts() <= maxCode && d.shared*g.Cols+own*g.parts() <= room
+	return d.size*g.parts() <= maxCode && d.total*g.parts() <= d.points*(u.VectorRegs-2) && d.shared*g.Cols+own*g.parts() <= room
 }
 
 // demand measures the innermost loops, or all of the flow if it has none.
@@ -213,7 +214,10 @@ func (a *analysis) measure(d *demand, blocks []*ir.Block) {
 				if live.own+live.shared > d.own+d.shared {
 					d.own, d.shared = live.own, live.shared
 				}
-				d.masks = max(d.masks, live.masks)
+				d.masks, d.total, d.points = max(d.masks, live.masks), d.total+live.own, d.points+1
+				if a.gang.Rows == 1 || a.unit.walk.extent(1) == 1 {
+					d.total += live.shared
+				}
 				a.inspect(d, v)
 			}
 			if count(v, false); v.Op != ir.Phi {
