@@ -22,7 +22,9 @@ $T __acos($T x, $t radian, $t straight) {
 
 // __steep_atan returns the angle of a slope t <= 1, or of 1/t where steep.
 $T __steep_atan($T t, $I steep, $t radian, $t straight) {
-	$T z = t * t, p = fma(__atan_poly(z), z * t, t), far = fma(p, ($T)-radian, ($T)(straight / 2));
+	$t excess = radian == 1 ? $[0x1.777a5cp-25f|-0x1.1a62633145c07p-54] : 0; // of the rounded pi/2
+	$T z = t * t, p = t + fma(__atan_poly(z), z * t, steep ? ($T)excess : ($T)0);
+	$T far = fma(p, ($T)-radian, ($T)(straight / 2));
 	return steep ? far : p * radian;
 }
 

@@ -50,14 +50,15 @@ $T __exp2_poly($T x) {
 	return p;
 }
 
-// exp10(x) = 1 + x P(x), P on [-0.1506, 0.1506], to 2^-23.4.
+// exp10(x) = 1 + x P(x), P on [-0.1506, 0.1506], to 2^-28.5.
 //@ T=float N=all
 $T __exp10_poly($T x) {
-	$T p = 0x1.12b8dep-01f;
-	p = fma(p, x, ($T)0x1.2d81a4p+00f);
-	p = fma(p, x, ($T)0x1.047444p+01f);
-	p = fma(p, x, ($T)0x1.5350d2p+01f);
-	p = fma(p, x, ($T)0x1.26bb16p+01f);
+	$T p = 0x1.a63c6ap-03f;
+	p = fma(p, x, ($T)0x1.156a36p-01f);
+	p = fma(p, x, ($T)0x1.2bd9fep+00f);
+	p = fma(p, x, ($T)0x1.046f9cp+01f);
+	p = fma(p, x, ($T)0x1.53524ap+01f);
+	p = fma(p, x, ($T)0x1.26bb1cp+01f);
 	return p;
 }
 

@@ -67,16 +67,17 @@ $T __asin_poly($T x) {
 	return p;
 }
 
-// atan(x) = x + x^3 P(x^2), P on [0, 1], to 2^-23.1.
+// atan(x) = x + x^3 P(x^2), P on [0, 1], to 2^-25.6.
 //@ T=float N=all
 $T __atan_poly($T x) {
-	$T p = -0x1.3c13dep-08f;
-	p = fma(p, x, ($T)0x1.9544cap-06f);
-	p = fma(p, x, ($T)-0x1.ed33fap-05f);
-	p = fma(p, x, ($T)0x1.9850d4p-04f);
-	p = fma(p, x, ($T)-0x1.1f915ap-03f);
-	p = fma(p, x, ($T)0x1.99127ap-03f);
-	p = fma(p, x, ($T)-0x1.5552dep-02f);
+	$T p = 0x1.7ea788p-09f;
+	p = fma(p, x, ($T)-0x1.0c1834p-06f);
+	p = fma(p, x, ($T)0x1.61eee6p-05f);
+	p = fma(p, x, ($T)-0x1.3550e6p-04f);
+	p = fma(p, x, ($T)0x1.b4deb2p-04f);
+	p = fma(p, x, ($T)-0x1.230a94p-03f);
+	p = fma(p, x, ($T)0x1.9978ecp-03f);
+	p = fma(p, x, ($T)-0x1.5554dcp-02f);
 	return p;
 }
 

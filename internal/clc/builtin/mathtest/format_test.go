@@ -55,6 +55,17 @@ func (f format) next(x, y float64) float64 {
 	return math.Copysign(f.round(x+math.Copysign(f.ulp(max(math.Abs(x), math.Abs(beyond))), y-x)), x)
 }
 
+// fma rounds to odd for the narrow formats, after which their own rounding is as good as the only one.
+func (f format) fma(x, y, z float64) float64 {
+	sum := math.FMA(x, y, z)
+	if f != double && isOrdinary(sum) && math.Float64bits(sum)&1 == 0 {
+		if lost := big.Of(x).Times(y).Plus(z).Plus(-sum).Sign(); lost != 0 {
+			return math.Nextafter(sum, math.Inf(lost))
+		}
+	}
+	return sum
+}
+
 // errorOf returns how many ulps got is from fn(x, y), and about what that is.
 func (f format) errorOf(fn function, x, y, got float64) (ulps, want float64) {
 	want = fn.near(x, y)

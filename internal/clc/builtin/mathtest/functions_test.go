@@ -82,7 +82,6 @@ var functions = []function{
 	{expr: "fabs(x)", span: 9, near: of(math.Abs)},
 	{expr: "fdim(x, y)", span: 9, near: fdim},
 	{expr: "floor(x)", span: 9, near: of(math.Floor)},
-	{expr: "fma(x, y, -x)", span: 9, near: func(x, y float64) float64 { return math.FMA(x, y, -x) }},
 	{expr: "fmax(x, y) + 0", span: 9, near: fmax},
 	{expr: "fmin(x, y) + 0", span: 9, near: fmin},
 	{expr: "fmod(x, y)", span: 900, near: math.Mod},
@@ -113,5 +112,6 @@ func functionsOf(f format) []function {
 			}
 			return min(x-math.Floor(x), f.next(1, 0))
 		}},
+		function{expr: "fma(x, y, -x)", span: 9, near: func(x, y float64) float64 { return f.fma(x, y, -x) }},
 		function{expr: "nextafter(x, y)", span: 9, near: f.next})
 }

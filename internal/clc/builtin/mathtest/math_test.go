@@ -84,6 +84,7 @@ func TestVectorsAgreeWithScalars(t *testing.T) {
 func TestExactValues(t *testing.T) {
 	for expr, pairs := range map[string][]float64{
 		"exp2(x)":     {-10, 0x1p-10, 3, 8, 15, 32768},
+		"exp10(x)":    {0, 1, 1, 10, 2, 100, 3, 1000},
 		"log2(x)":     {0x1p-20, -20, 1, 0, 1024, 10},
 		"log10(x)":    {1, 0, 10, 1, 100, 2, 1000, 3, 1e4, 4},
 		"pow(x, y)":   {3, 9, -7, 49},

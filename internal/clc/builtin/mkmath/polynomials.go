@@ -109,7 +109,7 @@ var files = map[string][]polynomial{
 	"math_poly_exp.cl": {
 		{"exp", "exp(x) = 1 + x P(x)", linear(1, big.Exp), shape{-halfLn2, halfLn2, 5}, shape{-halfLn2, halfLn2, 11}},
 		{"exp2", "exp2(x) = 1 + x P(x)", power(big.Ln2), shape{-0.5, 0.5, 5}, shape{-0.5, 0.5, 11}},
-		{"exp10", "exp10(x) = 1 + x P(x)", power(big.Ln10), shape{-halfLog2, halfLog2, 5}, shape{-halfLog2, halfLog2, 11}},
+		{"exp10", "exp10(x) = 1 + x P(x)", power(big.Ln10), shape{-halfLog2, halfLog2, 6}, shape{-halfLog2, halfLog2, 11}},
 		{"expm1", "expm1(x) = x + x^2 P(x)", quadratic(big.Expm1), shape{-halfLn2, halfLn2, 5}, shape{-halfLn2, halfLn2, 10}},
 		{"sinh", "sinh(x) = x + x^3 P(x^2)", odd(big.Sinh), shape{0, halfLn2 * halfLn2, 3}, shape{0, halfLn2 * halfLn2, 5}},
 		{"cosh", "cosh(x) = 1 + x^2 P(x^2)", linear(1, ofRoot(big.Cosh)), shape{0, halfLn2 * halfLn2, 3}, shape{0, halfLn2 * halfLn2, 5}},
@@ -128,7 +128,7 @@ var files = map[string][]polynomial{
 		{"sin", "sin(x) = x + x^3 P(x^2)", odd(big.Sin), shape{0, eighthF, 3}, shape{0, eighth, 6}},
 		{"cos", "cos(x) = 1 + x^2 P(x^2)", linear(1, ofRoot(big.Cos)), shape{0, eighthF, 3}, shape{0, eighth, 6}},
 		{"asin", "asin(x) = x + x^3 P(x^2)", odd(big.Asin), shape{0, 0.25, 5}, shape{0, 0.25, 12}},
-		{"atan", "atan(x) = x + x^3 P(x^2)", odd(big.Atan), shape{0, 1, 7}, shape{0, 1, 19}},
+		{"atan", "atan(x) = x + x^3 P(x^2)", odd(big.Atan), shape{0, 1, 8}, shape{0, 1, 19}},
 		{"native_sin", "sin(x) = x + x^3 P(x^2)", odd(big.Sin), shape{0, quarter, 3}, shape{}},
 	},
 	"math_poly_special.cl": {
