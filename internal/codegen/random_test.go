@@ -135,7 +135,17 @@ func (g *generator) expr(t ir.Type, depth int) *ir.Value {
 		mask := g.mask()
 		return g.Select(mask, g.access(ir.Load, t, 0, g.pointer(g.in), mask), pickOne(g.r, []*ir.Value{sub(t), g.Int(t, 0)}))
 	case choice == 13 && t.IsInt():
-		return g.BinaryInt(ir.And, g.BinaryInt(ir.ShrU, sub(t), int64(8*g.r.IntN(8))), 1<<(8<<g.r.IntN(2))-1)
+		counts, kinds := make([]uint64, g.lanes), 1+g.r.IntN(2)*g.lanes
+		for i := range counts {
+			if counts[i] = 8 * g.r.Uint64N(8); i >= kinds {
+				counts[i] = counts[0]
+			}
+		}
+		return g.BinaryInt(ir.And, g.Binary(ir.ShrU, sub(t), g.ConstVec(t, counts)), 1<<(8<<g.r.IntN(2))-1)
+	case choice == 15 && t.IsInt() && t.Bits() > 16:
+		mask := g.mask()
+		narrow := g.access(ir.Load, t.Of(pickOne(g.r, integers[:2])), 0, g.pointer(g.in), mask)
+		return g.Select(mask, g.Emit(ir.SExt+ir.Op(g.r.IntN(2)), t, narrow), sub(t))
 	}
 	s := pickOne(g.r, g.making[t.Elem()])
 	args := make([]*ir.Value, s.args)

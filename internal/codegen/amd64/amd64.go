@@ -70,6 +70,8 @@ func (s *selector) has(v *ir.Value) bool {
 	switch v.Op {
 	case ir.MinS, ir.MinU, ir.MaxS, ir.MaxU, ir.Abs:
 		return false
+	case ir.MulHiS, ir.MulHiU:
+		return v.Type == ir.I64
 	case ir.Rotl:
 		return v.Args[1].Op == ir.Const
 	}

@@ -84,16 +84,25 @@ func (s *selector) logic(v *ir.Value) (in mach.Inst, ok bool) {
 // byteField matches a shift and a mask that take whole bytes out of each lane.
 func (s *selector) byteField(v *ir.Value) (in mach.Inst, ok bool) {
 	shift, mask := v.Args[0], v.Args[1]
-	if v.Op != ir.And || !mask.IsInt(0xff) && !mask.IsInt(0xffff) || shift.Op != ir.ShrU || !s.Owns(shift) ||
-		shift.Args[1].Op != ir.Const || shift.Args[1].Imm%8 != 0 {
+	if v.Op != ir.And || !mask.IsInt(0xff) && !mask.IsInt(0xffff) || shift.Op != ir.ShrU || !s.Owns(shift) {
 		return in, false
 	}
-	size, first, count := v.Type.Elem().Size(), int(shift.Args[1].Imm/8), legal.Width(mask)/8
+	counts := []uint64{shift.Args[1].Imm}
+	if shift.Args[1].Op == ir.ConstVec {
+		counts = shift.Args[1].Aux.([]uint64)
+	} else if shift.Args[1].Op != ir.Const {
+		return in, false
+	}
+	if slices.ContainsFunc(counts, func(n uint64) bool { return n%8 != 0 }) {
+		return in, false
+	}
+	size, kept := v.Type.Elem().Size(), legal.Width(mask)/8
 	in = regs(vpshufb, v.Type, s.Reg(shift.Args[0]), s.BytePattern(v.Type, func(i int) int {
-		if i%size >= min(count, size-first) {
+		first := int(counts[i/size%len(counts)] / 8)
+		if i%size >= min(kept, size-first) {
 			return -1
 		}
-		return i + first
+		return i%16 + first
 	}), 0)
 	in.Flags = mach.Foldable
 	return in, true

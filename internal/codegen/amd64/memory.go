@@ -26,16 +26,6 @@ func (s *selector) pointAt(in *mach.Inst, p *ir.Value) {
 	in.R[mach.Base] = s.Reg(p)
 }
 
-// extendingLoad selects the sign extension v together with its operand, if that is a load.
-func (s *selector) extendingLoad(v *ir.Value) bool {
-	x := v.Args[0]
-	if !s.Movable(x) || legal.Stored(x).Bits() != int(v.Imm) {
-		return false
-	}
-	s.load(v, x, true)
-	return true
-}
-
 // load selects the load from, with its result in v's register.
 func (s *selector) load(v, from *ir.Value, signed bool) {
 	t, size, mask := from.Type, legal.Stored(from).Size(), legal.MaskOf(from)

@@ -135,9 +135,7 @@ func (s *selector) toInteger(v *ir.Value) {
 	case ir.ZExt:
 		s.Set(v, s.unary(opMov, ir.I32, x))
 	case legal.SignExtend:
-		if !s.extendingLoad(v) {
-			s.Set(v, regs([...]opcode{opMovsx8, opMovsxW}[v.Imm/16], t, 0, s.Reg(x), 0))
-		}
+		s.Set(v, regs([...]opcode{opMovsx8, opMovsxW}[v.Imm/16], t, 0, s.Reg(x), 0))
 	case ir.Bitcast:
 		s.Set(v, regs(vmovdStore|ifWide(t, w1), x.Type, s.Reg(x), 0, 0))
 	case ir.FToS, ir.FToU:

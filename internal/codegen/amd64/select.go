@@ -28,6 +28,10 @@ func ifWide(t ir.Type, bits opcode) opcode {
 }
 
 func (s *selector) Value(v *ir.Value) {
+	if s.ExtendsLoad(v) {
+		s.load(v, v.Args[0], true)
+		return
+	}
 	switch v.Op {
 	case ir.Load:
 		s.load(v, v, false)

@@ -65,7 +65,7 @@ func (s *selector) vector(v *ir.Value) {
 		s.popcount(v)
 	case v.Op == ir.Rotl:
 		size, by := t.Elem().Size(), int(args[1].Imm%64/8)
-		in := regs(vpshufb, t, s.Reg(args[0]), s.BytePattern(t, func(i int) int { return i&^(size-1) | (i-by)&(size-1) }), 0)
+		in := regs(vpshufb, t, s.Reg(args[0]), s.BytePattern(t, func(i int) int { return i%16&^(size-1) | (i-by)&(size-1) }), 0)
 		in.Flags = mach.Foldable
 		s.Set(v, in)
 	case v.Op.IsConversion() || v.Op >= legal.SignExtend:
@@ -217,7 +217,7 @@ func (s *selector) multiplyHigh(v *ir.Value) {
 func (s *selector) popcount(v *ir.Value) {
 	t, x := v.Type, s.Reg(v.Args[0])
 	words := ir.I32.Vec(int(sizeOf(t)) / 4)
-	table, nibbles := s.BytePattern(t, func(i int) int { return bits.OnesCount(uint(i)) }), s.Const(words, 0x0f0f0f0f)
+	table, nibbles := s.BytePattern(t, func(i int) int { return bits.OnesCount(uint(i % 16)) }), s.Const(words, 0x0f0f0f0f)
 	count := func(x mach.Reg) mach.Reg { return s.step(vpshufb, t, table, s.step(vpand, t, x, nibbles, 0), 0) }
 	bytes := s.step(vpaddb, t, count(x), count(s.step(vpsrld, t, 0, x, 4)), 0)
 	if t.Bits() == 64 {
@@ -256,9 +256,7 @@ func (s *selector) convert(v *ir.Value) {
 	case v.Op == ir.FToS && x.Op == ir.RoundEven && larger.Bits() == 32 && s.Owns(x):
 		s.Set(v, s.unary(vcvtps2dq, t, x.Args[0]))
 	case v.Op == legal.SignExtend:
-		if !s.extendingLoad(v) {
-			s.Set(v, regs(vpsrad, t, 0, s.step(vpslld, t, 0, s.Reg(x), 32-int(v.Imm)), 32-int(v.Imm)))
-		}
+		s.Set(v, regs(vpsrad, t, 0, s.step(vpslld, t, 0, s.Reg(x), 32-int(v.Imm)), 32-int(v.Imm)))
 	case v.Op == legal.FromHalf:
 		s.Set(v, s.fromHalves(t, x))
 	case v.Op == legal.ToHalf:

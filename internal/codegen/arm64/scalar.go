@@ -20,7 +20,7 @@ func (s *selector) Value(v *ir.Value) {
 		s.Emit(mach.Inst{Op: opDmb})
 	case v.Op == ir.Atomic || v.Op == ir.CmpXchg:
 		s.Set(v, s.atomic(v))
-	case v.Op == legal.SignExtend && s.Movable(v.Args[0]) && legal.Stored(v.Args[0]).Bits() == int(v.Imm):
+	case s.ExtendsLoad(v):
 		s.Set(v, s.load(v.Args[0], true))
 	case v.Type.IsVector():
 		s.Set(v, s.vector(v))

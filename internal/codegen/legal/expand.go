@@ -263,14 +263,24 @@ func (r *rewriter) upperHalf(x *ir.Value) *ir.Value {
 	return r.binInt(ir.ShrU, x, 32)
 }
 
+// widen extends 32-bit lanes to 64 bits.
+func (r *rewriter) widen(x *ir.Value, signed bool) *ir.Value {
+	switch t := x.Type.Of(ir.I64); {
+	case x.Op == ir.Const && signed:
+		return r.Int(t, x.Int())
+	case x.Op == ir.Const:
+		return r.Const(t, x.Imm)
+	case signed:
+		return r.op(ir.SExt, t, x)
+	default:
+		return r.op(ir.ZExt, t, x)
+	}
+}
+
 // mulHigh widens 32-bit lanes, and multiplies 64-bit ones by halves.
 func (r *rewriter) mulHigh(op ir.Op, x, y *ir.Value) *ir.Value {
 	if x.Type.Bits() == 32 {
-		extend := ir.ZExt
-		if op == ir.MulHiS {
-			extend = ir.SExt
-		}
-		return r.to(ir.Trunc, ir.I32, r.upperHalf(r.bin(ir.Mul, r.to(extend, ir.I64, x), r.to(extend, ir.I64, y))))
+		return r.to(ir.Trunc, ir.I32, r.upperHalf(r.bin(ir.Mul, r.widen(x, op == ir.MulHiS), r.widen(y, op == ir.MulHiS))))
 	}
 	x0, x1, y0, y1 := r.lowBits(x, 32), r.upperHalf(x), r.lowBits(y, 32), r.upperHalf(y)
 	t := r.bin(ir.Add, r.bin(ir.Mul, x1, y0), r.upperHalf(r.bin(ir.Mul, x0, y0)))

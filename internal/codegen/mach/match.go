@@ -74,8 +74,15 @@ func (s *Selector) Near(v *ir.Value) bool {
 func (s *Selector) Owns(v *ir.Value) bool { return v.Block == s.block && s.Uses(v) == 1 }
 
 // Movable reports whether v is a load without a mask that its one user may do instead.
-func (s *Selector) Movable(v *ir.Value) bool {
-	return v.Op == ir.Load && len(v.Args) == 1 && s.Owns(v) && v.Flags&ir.Volatile == 0 && s.values[v.ID].effects == s.effects
+func (s *Selector) Movable(v *ir.Value) bool { return len(v.Args) == 1 && s.ownsLoad(v) }
+
+func (s *Selector) ownsLoad(v *ir.Value) bool {
+	return v.Op == ir.Load && s.Owns(v) && v.Flags&ir.Volatile == 0 && s.values[v.ID].effects == s.effects
+}
+
+// ExtendsLoad reports whether v is a SignExtend that may do its operand's load, masked or not.
+func (s *Selector) ExtendsLoad(v *ir.Value) bool {
+	return v.Op == legal.SignExtend && s.ownsLoad(v.Args[0]) && legal.Stored(v.Args[0]).Bits() == int(v.Imm)
 }
 
 // Repeatable reports whether the truth value v is a test that had better be done again where it is

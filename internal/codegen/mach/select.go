@@ -230,11 +230,11 @@ func (s *Selector) Make(t ir.Type, in Inst) Reg {
 // Const is the register for a t with those bits in every lane.
 func (s *Selector) Const(t ir.Type, bits uint64) Reg { return s.Reg(s.IR.Const(t, bits)) }
 
-// BytePattern is the register for a constant the size of t, in which byte i of each sixteen is f(i).
+// BytePattern is the register for a constant the size of t, whose byte i is f(i).
 func (s *Selector) BytePattern(t ir.Type, f func(i int) int) Reg {
 	words := make([]uint64, max(4, t.Size()/4))
 	for i := range 4 * len(words) {
-		words[i/4] |= uint64(uint8(f(i%16))) << (i % 4 * 8)
+		words[i/4] |= uint64(uint8(f(i))) << (i % 4 * 8)
 	}
 	return s.Reg(s.IR.ConstVec(ir.I32.Vec(len(words)), words))
 }
