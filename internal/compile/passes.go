@@ -25,6 +25,7 @@ type pass struct {
 var passes = [...]pass{
 	{"specialize", (*job).specialize},
 	{"scalarize", (*job).scalarize},
+	{"index pointers", each(opt.IndexPointers)},
 	{"simplify", (*job).simplify},
 	{"if-convert", each(opt.IfConvert)},
 	{"split allocas", each(opt.SplitAllocas)},

@@ -50,6 +50,10 @@ func (g *generator) expr(t ctype, depth int) *node {
 		n = g.builtin(t, operand)
 	case k == 11 && t.lanes == 1:
 		n = text("(($)$)", t, oneOf(g, g.condition, g.signedIndex)(depth-1))
+	case t == floatType && g.chance(10):
+		n = text("((float)($ $ $))", operand(), oneOf(g, "+", "*", "/", "<"), oneOf(g, "0.5", "0.1", "3.0"))
+	case t.isFloat() && g.chance(10):
+		n = text("($1 $2 $3 ? $1 : $3)", operand(), oneOf(g, "<", ">", "<="), operand())
 	case t.isFloat() && g.chance(15):
 		n = text("(-$)", operand())
 	case t.isFloat():

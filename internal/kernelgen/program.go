@@ -86,7 +86,7 @@ func (g *generator) program() *Kernel {
 	table := oneOf(g, g.types...)
 	parts := []*node{
 		line("#pragma OPENCL FP_CONTRACT $", choose(g.plain, "OFF", "ON")),
-		line("typedef struct { $ a; $ b[3]; $ c; } $_s;", g.members[0], g.members[1], g.members[2], g.Name),
+		line("typedef struct { $ a; $ b[$]; $ c; } $_s;", g.members[0], g.members[1], oneOf(g, 3, 3, 3, 37), g.members[2], g.Name),
 		line("constant $ $_table[8] = {$};", table, g.Name, g.list(8, func() *node { return g.literal(table) })),
 	}
 	common := []place{
@@ -187,7 +187,11 @@ func (g *generator) declaration(lasting bool) *node {
 		return line("union { ulong whole; $ part[$]; } $ = {$};", part, 8/part.size, name, g.expr(sizeType, 1))
 	case k == 6 && !lasting:
 		defer add(t, named("(*"+name+")"))
-		return line("$ *$ = $ ? $ : $;", t, name, g.condition(1), g.pointerTo(t), g.pointerTo(t))
+		n := line("$ *$ = $ ? $ : $;", t, name, g.condition(1), g.pointerTo(t), g.pointerTo(t))
+		if g.generic {
+			g.places = append(g.places, place{ctype: intType, name: named("(to_" + oneOf(g, "global", "private", "local") + "(" + name + ") != 0)"), limit: 1})
+		}
+		return n
 	case k < 9:
 		t, uniform := g.indexType(), g.chance(30)
 		n := line("$ $ = $;", t, name, g.uniformly(uniform, func() *node { return g.index(uintType, 2, 400) }))

@@ -73,7 +73,9 @@ func (g *generator) statement(depth int) *node {
 			name := g.fresh("r")
 			return line("{\n$1 $2 = $3;\n$4 = $2;\n}", h.result, name, g.call(h, 1), p.name())
 		}
-	case k < 67 && len(g.structs) > 1:
+	case k < 68:
+		return g.walk()
+	case k < 72 && len(g.structs) > 1:
 		return line("$ = $;", oneOf(g, g.structs...), oneOf(g, g.structs...))
 	}
 	return g.assignment()
@@ -98,6 +100,18 @@ func (g *generator) assignment() *node {
 		}
 		return line("$ $ $;", target, operator, g.expr(t, 1+g.IntN(3)))
 	})
+}
+
+// walk sums what a pointer finds as it steps through the input.
+func (g *generator) walk() *node {
+	p, t := g.find(func(p *place) bool { return p.writable && !p.uniform && p.kind == 'u' && p.lanes == 1 }), g.integerType()
+	if p == nil {
+		return g.assignment()
+	}
+	step := oneOf(g, "$1++;", "$1 += 2;", "if (*$1 & 1) $1++;\n$1++;", "for (int k = *$1 & 1; k >= 0; k--) $1++;")
+	name := g.fresh("w")
+	return line("for (global const $2 *$1 = (global const $2 *)(in + $3) + $4, *end = $1 + $5; $1 < end;) {\n$6 += *$1;\n$7\n}",
+		name, t, 2*sectionBytes, g.index(uintType, 2, 500), g.index(intType, 1, 16), p.name(), text(step, name))
 }
 
 func (g *generator) jump() *node {
@@ -129,6 +143,12 @@ func (g *generator) branch(depth int) *node {
 		return line("if ($) {\n$}", cond, then).or(then)
 	}
 	otherwise := g.block(depth, 3)
+	if g.inKernel && g.chance(30) {
+		p := oneOf(g, g.outputs...)
+		store := func(target *node) *node { return line("$ = $;", target, definite(p.ctype, g.expr(p.ctype, 1))) }
+		target := p.name()
+		then, otherwise = text("{\n$}\n$", then, store(target)), text("{\n$}\n$", otherwise, store(target))
+	}
 	return line("if ($) {\n$} else {\n$}", cond, then, otherwise).or(then, otherwise)
 }
 
@@ -151,6 +171,7 @@ func (g *generator) loop(depth int) *node {
 		{"for ($1 $2 = 4 * $3; $2 > 0; $2 >>= 1) {\n$4}", 4 * limit},
 		{"for ($1 $2 = 1; $2 < 3 * $3; $2 *= 2) {\n$4}", 3 * limit},
 		{"for ($1 $2_0 = $5 + 100, $2_1 = $2_0 + $3, $2 = $2_0; $2 < $2_1; $2++) {\n$4}", 200 + limit},
+		{"for (global const uchar *$2_0 = in + 100 + $5, *$2_1 = $2_0; $2_1 != $2_0 + $3; $2_1++) {\n$1 $2 = $2_1 - $2_0;\n$4}", limit},
 		{"{\n$1 $2 = 0;\ndo {\n$4} while (++$2 < $3);\n}", limit},
 		{"{\n$1 $2 = 0;\nwhile ($2++ < $3 && $6) {\n$4}\n}", limit},
 	}
@@ -208,11 +229,18 @@ func (g *generator) update() *node {
 
 // atomics are updates whose order does not matter, and each has counters of its own.
 var atomics = []struct {
-	name string
+	pattern string
 	ctype
 }{
-	{"atomic_add", uintType}, {"atomic_sub", uintType}, {"atomic_or", uintType}, {"atomic_xor", intType},
-	{"atomic_min", intType}, {"atomic_max", uintType}, {"atom_add", sizeType},
+	{"atomic_add($, $);", uintType},
+	{"atomic_sub($, $);", uintType},
+	{"atomic_or($, $);", uintType},
+	{"atomic_xor($, $);", intType},
+	{"atomic_min($, $);", intType},
+	{"atomic_max($, $);", uintType},
+	{"atom_add($, $);", sizeType},
+	{"atomic_add($1 + 8, atomic_inc($1));", uintType}, // the tickets add up to the same, whoever draws them
+	{"for (uint old = 0, seen; (seen = atomic_cmpxchg($1, old, old + $2)) != old;) old = seen;", uintType},
 }
 
 const countersBytes = 128
@@ -220,7 +248,7 @@ const countersBytes = 128
 func (g *generator) atomic() *node {
 	i := g.IntN(len(atomics))
 	a := atomics[i]
-	return line("$((global $ *)(out + $) + $, $);", a.name, a.ctype, i*countersBytes, g.within(8), g.expr(a.ctype, g.IntN(2)))
+	return line(a.pattern, text("(global $ *)(out + $) + $", a.ctype, i*countersBytes, g.within(8)), g.expr(a.ctype, g.IntN(2)))
 }
 
 // collective makes a step that the whole group takes. Local memory is written only between two

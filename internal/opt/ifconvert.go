@@ -13,7 +13,7 @@ func IfConvert(f *ir.Func) bool {
 	f.Reorder()
 	changed := false
 	for _, b := range slices.Backward(f.Blocks) {
-		for b.Exit == ir.Branch && (flatten(b) || joinBranches(b)) {
+		for b.Exit == ir.Branch && (joinStores(b) || flatten(b) || joinBranches(b)) {
 			changed = true
 		}
 	}
@@ -101,6 +101,52 @@ func flatten(b *ir.Block) bool {
 		absorbSuccessor(b)
 	}
 	return true
+}
+
+// joinStores moves a store that ends both sides of a diamond to where they meet.
+func joinStores(b *ir.Block) bool {
+	var stores [2]*ir.Value
+	for i, side := range b.Succs {
+		if len(side.Preds) != 1 || side.Exit != ir.Jump || len(side.Values) == 0 || side.Cold && !b.Cold {
+			return false
+		}
+		if stores[i] = side.Values[len(side.Values)-1]; stores[i].Op != ir.Store || stores[i].Flags != 0 || maskOf(stores[i]) != nil {
+			return false
+		}
+	}
+	x, y, join := stores[0], stores[1], b.Succs[0].Succs[0]
+	if join != b.Succs[1].Succs[0] || x.Space != y.Space || x.AccessType() != y.AccessType() || !alike(x.Args[0], y.Args[0], 6) {
+		return false
+	}
+	gather(join, slices.Clone(b.Succs))
+	mid := x.Block.Succs[0]
+	mid.Cold = b.Cold
+	build := ir.Builder{Func: b.Func, Block: mid, At: x.Pos}
+	stored := build.Emit(ir.Phi, x.AccessType(), x.Args[1], y.Args[1])
+	build.EmitLike(x, ir.Void, recompute(&build, x.Args[0], y.Args[0]), stored).Align = min(x.Align, y.Align)
+	for _, side := range b.Succs {
+		side.Values = side.Values[:len(side.Values)-1]
+	}
+	return true
+}
+
+// alike reports whether two values come from the same operands by the same pure operations.
+func alike(x, y *ir.Value, depth int) bool {
+	x, y = x.Resolve(), y.Resolve()
+	return x == y || depth > 0 && x.Op == y.Op && x.Type == y.Type && x.Flags == y.Flags && (x.Op.Lanewise() || x.Op.IsQuery()) && x.Imm == y.Imm &&
+		slices.EqualFunc(x.Args, y.Args, func(a, b *ir.Value) bool { return alike(a, b, depth-1) })
+}
+
+// recompute makes a third of two values that are alike.
+func recompute(b *ir.Builder, x, y *ir.Value) *ir.Value {
+	if x, y = x.Resolve(), y.Resolve(); x == y {
+		return x
+	}
+	v := b.CopyValue(x)
+	for i := range v.Args {
+		v.Args[i] = recompute(b, x.Args[i], y.Args[i])
+	}
+	return b.Block.Append(v)
 }
 
 // joinBranches merges b's branch with that of a successor, if both can go to the same block.

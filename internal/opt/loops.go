@@ -66,7 +66,7 @@ func gather(b *ir.Block, preds []*ir.Block) {
 		preds[0].SplitEdge(slices.Index(preds[0].Succs, b))
 		return
 	}
-	mid, phis := b.Func.NewBlock(), b.Phis()
+	mid, phis := b.Func.NewBlock(), slices.DeleteFunc(slices.Clone(b.Phis()), func(v *ir.Value) bool { return v.Op != ir.Phi })
 	mid.Pos, mid.Cold, mid.Preds = preds[0].Pos, b.Cold, preds
 	for _, phi := range phis {
 		mid.Append(b.Func.NewValue(ir.Phi, phi.Type)).Pos = phi.Pos

@@ -166,6 +166,7 @@ var passes = []pass{
 	each("hoist", Hoist),
 	each("strength", ReduceStrength),
 	each("sink", Sink),
+	each("index", IndexPointers),
 	each("merge", func(f *ir.Func) bool { return MergeNarrowAccesses(f, func(*ir.Value) bool { return true }) }),
 	each("close", func(f *ir.Func) bool {
 		dom, nest := CanonicalizeLoops(f)

@@ -96,21 +96,6 @@ func (s *simplifier) compareSums(v, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
-func (s *simplifier) comparePointers(v, x, y *ir.Value) *ir.Value {
-	if v.Op > ir.Ne || v.Type.IsVector() {
-		return nil
-	}
-	left, a := stripOffset(x)
-	right, b := stripOffset(y)
-	switch {
-	case left == right:
-		return s.f.Const(v.Type, truth((a == b) == (v.Op == ir.Eq)))
-	case y.IsInt(0) && a == 0 && (left.Op == ir.Alloca || left.Op == ir.Addr):
-		return s.f.Const(v.Type, truth(v.Op == ir.Ne))
-	}
-	return nil
-}
-
 func (s *simplifier) selection(v *ir.Value) *ir.Value {
 	t, cond, x, y := v.Type, v.Args[0], v.Args[1], v.Args[2]
 	inverse, inverted := complemented(cond)

@@ -141,6 +141,11 @@ func (s *simplifier) sub(v, x, y *ir.Value) *ir.Value {
 	if z, ok := negated(y); ok {
 		return s.flagged(ir.Add, signed&y.Flags, x, z)
 	}
+	if x.Op == ir.Bitcast && y.Op == ir.Bitcast && x.Args[0].Type == t.Of(ir.Ptr) {
+		if a, b := s.offsets(x.Args[0], y.Args[0]); a != nil {
+			return s.binary(ir.Sub, a, b)
+		}
+	}
 	return nil
 }
 

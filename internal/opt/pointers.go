@@ -1,0 +1,110 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// IndexPointers turns each pointer that a loop advances into its first value plus a counter. The
+// counter is often the same in all work-items though the pointer is not, and "p != end" becomes a
+// test of it, so trips can be counted. ReduceStrength brings pointers back where they pay.
+func IndexPointers(f *ir.Func) (changed bool) {
+	isPointer := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Type == ir.Ptr }
+	if !holds(f.Blocks, isPointer) || !hasLoops(f) {
+		return false
+	}
+	_, nest := CanonicalizeLoops(f)
+	for _, loop := range nest.Loops {
+		c := newCycle(nest, loop)
+		for _, phi := range slices.Clone(c.Header.Phis()) {
+			if budget := 32; isPointer(phi) && advances(phi.Args[c.back], phi, &budget) {
+				c.index(phi)
+				changed = true
+			}
+		}
+	}
+	if changed {
+		f.Sweep()
+	}
+	return changed
+}
+
+// advances reports whether p is start plus offsets, on every path, within a budget of steps.
+func advances(p, start *ir.Value, budget *int) bool {
+	*budget--
+	switch {
+	case p == start:
+		return true
+	case *budget < 0:
+		return false
+	case p.Op == ir.PtrAdd:
+		return advances(p.Args[0], start, budget)
+	case p.Op != ir.Phi && p.Op != ir.Select:
+		return false
+	}
+	return !slices.ContainsFunc(p.Args[truth(p.Op == ir.Select):], func(a *ir.Value) bool { return !advances(a, start, budget) })
+}
+
+func (c *cycle) index(phi *ir.Value) {
+	h, zero := c.Header, c.Header.Func.Const(ir.I64, 0)
+	counter := h.AddPhi(ir.I64, zero, zero)
+	var distance func(p *ir.Value, in *ir.Block) *ir.Value
+	distance = func(p *ir.Value, in *ir.Block) *ir.Value {
+		b := &ir.Builder{Func: h.Func, Block: in, At: p.Pos}
+		switch {
+		case p == phi:
+			return counter
+		case p.Op == ir.PtrAdd:
+			sum := b.Binary(ir.Add, distance(p.Args[0], in), p.Args[1])
+			sum.Flags = ir.NoSignedWrap
+			return sum
+		case p.Op == ir.Select:
+			return b.Select(p.Args[0], distance(p.Args[1], in), distance(p.Args[2], in))
+		}
+		join := p.Block.AddPhi(ir.I64)
+		for i, from := range p.Block.Preds {
+			join.Args = append(join.Args, distance(p.Args[i], from))
+		}
+		return join
+	}
+	counter.Args[c.back] = distance(phi.Args[c.back], c.latch)
+	h.Values = slices.DeleteFunc(h.Values, func(v *ir.Value) bool { return v == phi })
+	phi.Reset(ir.PtrAdd, phi.Args[c.entry], counter)
+	h.Values = slices.Insert(h.Values, len(h.Phis()), phi)
+}
+
+// offsets gives the distances of two pointers from a third that both come from, or nils.
+func (s *simplifier) offsets(p, q *ir.Value) (x, y *ir.Value) {
+	chain := func(p *ir.Value) []*ir.Value {
+		links := []*ir.Value{p}
+		for ; p.Op == ir.PtrAdd && len(links) < 6; p = p.Args[0] {
+			links = append(links, p.Args[0])
+		}
+		return links
+	}
+	sum := func(links []*ir.Value) *ir.Value {
+		total := s.f.Const(p.Type.Of(ir.I64), 0)
+		for _, link := range slices.Backward(links) {
+			total = s.flagged(ir.Add, ir.NoSignedWrap, total, link.Args[1])
+		}
+		return total
+	}
+	left, right := chain(p), chain(q)
+	for i, base := range left {
+		if j := slices.Index(right, base); j >= 0 {
+			return sum(left[:i]), sum(right[:j])
+		}
+	}
+	return nil, nil
+}
+
+func (s *simplifier) comparePointers(v, p, q *ir.Value) *ir.Value {
+	if x, y := s.offsets(p, q); x != nil {
+		return s.binary(choose(v.Op >= ir.LtU, v.Op-ir.LtU+ir.LtS, v.Op), x, y) // no object wraps round memory
+	}
+	if base, offset := stripOffset(p); v.Op <= ir.Ne && q.IsInt(0) && offset == 0 && (base.Op == ir.Alloca || base.Op == ir.Addr) {
+		return s.f.Const(v.Type, truth(v.Op == ir.Ne))
+	}
+	return nil
+}
