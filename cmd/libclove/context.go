@@ -5,6 +5,7 @@ package main
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -61,13 +62,18 @@ func cloveCreateContext(list *uint64, count uint32, members *handle, notify func
 	})
 }
 
-// notifier tells the host why a command failed, which its event cannot.
+// notifier tells the host why a command failed, which its event cannot. Whoever asked for checks
+// sees their findings even if the program's callback drops them.
 func notifier(notify function, userData uintptr) func(error) {
-	if notify == 0 {
-		return func(err error) { fmt.Fprintln(os.Stderr, "clove:", err) }
-	}
 	return func(err error) {
-		withCopy([]byte(err.Error()+"\x00"), func(message uintptr) { notify.call(message, 0, 0, userData) })
+		if finding, ok := errors.AsType[core.Finding](err); ok {
+			fmt.Fprintln(os.Stderr, finding)
+		} else if notify == 0 {
+			fmt.Fprintln(os.Stderr, "clove:", err)
+		}
+		if notify != 0 {
+			withCopy([]byte(err.Error()+"\x00"), func(message uintptr) { notify.call(message, 0, 0, userData) })
+		}
 	}
 }
 

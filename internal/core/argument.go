@@ -15,9 +15,10 @@ import (
 // argument is an argument that has been checked against its parameter. It does not hold mem.
 type argument struct {
 	cpu.Arg
-	mem    *Mem
-	set    bool
-	shared bool // it is shared virtual memory, which may hold pointers
+	mem      *Mem
+	set      bool
+	shared   bool // it is shared virtual memory, which may hold pointers
+	interior bool // it points into such an allocation, past its start
 }
 
 func kindOfParam(p *clc.Param) driver.ArgKind {
@@ -123,6 +124,7 @@ func (a *argument) bindPointer(c *Context, address uint64) {
 	a.shared = true
 	if memory := c.svm.find(address); memory != nil || address == 0 {
 		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: memory}
+		a.interior = memory != nil && !c.svm.starts(address)
 	} else {
 		a.Arg = cpu.Arg{Kind: cpu.Pointer, Bits: address}
 	}

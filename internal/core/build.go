@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/clc/builtin"
 	"github.com/clove-cl/clove/internal/cpu"
@@ -14,9 +15,10 @@ import (
 
 // product is what a compilation, a link or a binary gives a program.
 type product struct {
-	kind  uint32 // a cl_program_binary_type
-	units []unit
-	log   string
+	kind   uint32 // a cl_program_binary_type
+	units  []unit
+	log    string
+	checks check.Mode
 
 	// These are set once an executable has been linked.
 	linked *clc.Program
@@ -105,10 +107,9 @@ func (p *Program) Build(options string, headers fs.FS) error {
 		return driver.Errorf(driver.InvalidOperation, "a linked program cannot be built")
 	}
 	return p.produce(options, driver.BuildProgramFailure, func(r *product) error {
-		parsed, err := clc.ParseOptions(options)
+		parsed, options, err := r.parseOptions(options, clc.ParseOptions, driver.InvalidBuildOptions)
 		switch {
 		case err != nil:
-			return &driver.Error{Code: driver.InvalidBuildOptions, Reason: err}
 		case p.origin == fromBinary:
 			err = r.include(p.current().units)
 		default:
@@ -143,8 +144,8 @@ func (p *Program) compile(options string, in clc.Input) error {
 		return driver.Errorf(driver.InvalidOperation, "the program has no source")
 	}
 	return p.produce(options, driver.CompileProgramFailure, func(r *product) (err error) {
-		if in.Options, err = clc.ParseOptions(options); err != nil {
-			return &driver.Error{Code: driver.InvalidCompilerOptions, Reason: err}
+		if in.Options, options, err = r.parseOptions(options, clc.ParseOptions, driver.InvalidCompilerOptions); err != nil {
+			return err
 		}
 		in.Name, in.Source, r.kind = p.name, p.source, driver.ProgramBinaryTypeCompiledObject
 		return r.compile(in, storedUnit{name: p.name, options: options})
@@ -165,20 +166,21 @@ func (c *Context) LinkProgramFor(list []driver.Device, options string, inputs []
 	if len(devices) == 0 {
 		devices = c.devices
 	}
-	units, err := c.unitsToLink(inputs)
+	all, err := c.gather(inputs)
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := clc.ParseLinkOptions(options)
+	parsed, _, err := all.parseOptions(options, clc.ParseLinkOptions, driver.InvalidLinkerOptions)
 	if err != nil {
-		return nil, &driver.Error{Code: driver.InvalidLinkerOptions, Reason: err}
+		return nil, err
 	}
 	p := &Program{devices: devices, origin: fromLink, product: &product{}}
 	if _, err := c.adoptProgram(p); err != nil {
 		return nil, err
 	}
 	return p, p.produce(options, driver.LinkProgramFailure, func(r *product) error {
-		if err := r.include(units); err != nil {
+		r.checks = all.checks
+		if err := r.include(all.units); err != nil {
 			return err
 		}
 		if parsed.CreateLibrary {
@@ -188,11 +190,12 @@ func (c *Context) LinkProgramFor(list []driver.Device, options string, inputs []
 	})
 }
 
-func (c *Context) unitsToLink(inputs []driver.Program) ([]unit, error) {
+// gather returns the units and the checks of all the inputs of a link.
+func (c *Context) gather(inputs []driver.Program) (*product, error) {
 	if len(inputs) == 0 {
 		return nil, invalidValue("there is nothing to link")
 	}
-	var units []unit
+	all := &product{}
 	for i, input := range inputs {
 		p, err := own[*Program](input, driver.InvalidProgram, "a program to link")
 		if err != nil {
@@ -205,9 +208,9 @@ func (c *Context) unitsToLink(inputs []driver.Program) ([]unit, error) {
 		if r.kind != driver.ProgramBinaryTypeCompiledObject && r.kind != driver.ProgramBinaryTypeLibrary {
 			return nil, driver.Errorf(driver.InvalidOperation, "program %d is neither compiled nor a library", i)
 		}
-		units = append(units, r.units...)
+		all.units, all.checks = append(all.units, r.units...), all.checks|r.checks
 	}
-	return units, nil
+	return all, nil
 }
 
 // produce replaces the program's product by what steps make. An error without a code gets failure.

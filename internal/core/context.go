@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/driver"
 )
 
@@ -11,6 +12,7 @@ type Context struct {
 	header
 	devices []*Device
 	options ContextOptions
+	checks  check.Mode // of every program
 	graph   graph
 	svm     svmHeap
 }
@@ -35,6 +37,9 @@ func NewContext(list []driver.Device, options ContextOptions) (driver.Context, e
 		return nil, err
 	}
 	c := &Context{options: options}
+	if c.checks, err = contextChecks(&options); err != nil {
+		return nil, err
+	}
 	for _, d := range devices {
 		if !slices.Contains(c.devices, d) {
 			c.devices = append(c.devices, d)

@@ -17,8 +17,9 @@ type Kernel struct {
 	linked    *clc.Program
 	signature *clc.Kernel
 	code      *cpu.Kernel
-	stored    []argument // what SetArg has set; guarded by the header's lock
-	indirect  bool       // see SetIndirect; guarded likewise
+	checked   *cpu.Checked // what runs in its place, in checked mode
+	stored    []argument   // what SetArg has set; guarded by the header's lock
+	indirect  bool         // see SetIndirect; guarded likewise
 }
 
 // CreateKernel finds a kernel by name. Its code is made when it is first needed.
@@ -42,6 +43,9 @@ func (p *Program) CreateKernel(name string) (driver.Kernel, error) {
 	p.kernels++
 	k := &Kernel{program: p, linked: linked, signature: signature, stored: make([]argument, len(signature.Params))}
 	k.code = p.product.code.Kernel(name, func() (*ir.Module, error) { return linked.Lower(signature), nil })
+	if mode := p.product.checks | p.context.checks; mode != 0 {
+		k.checked = cpu.NewChecked(k.code, mode)
+	}
 	k.start(driver.InvalidKernel)
 	return k, nil
 }

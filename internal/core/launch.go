@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/launch"
@@ -114,6 +115,9 @@ func (run *kernelRun) takeArgs() error {
 			}
 			run.held = append(run.held, a.mem)
 		}
+		if a.interior && k.checked != nil { // the kernel may rightly reach back before it
+			a.Arg = cpu.Arg{Kind: cpu.Pointer, Bits: launch.Address(a.Memory)}
+		}
 		run.Args, run.Indirect = append(run.Args, a.Arg), run.Indirect || a.shared
 	}
 	needs, err := k.needs()
@@ -193,10 +197,24 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r driver.Range) ([3]uint64, error) {
 
 func (run *kernelRun) run(cancel *cpu.Cancel) error {
 	run.Cancel, run.Output = cancel, os.Stdout
-	err := run.device.Run(run.kernel.code, &run.Launch)
+	k := run.kernel
+	if k.checked != nil {
+		return k.locate(run.device.RunChecked(k.checked, &run.Launch))
+	}
+	return k.locate(run.device.Run(k.code, &run.Launch))
+}
+
+// locate adds the place in the source to the error of a launch.
+func (k *Kernel) locate(err error) error {
+	if err == nil {
+		return nil
+	}
+	place := func(pos source.Pos) string { return k.linked.Position(pos).String() }
+	if report, ok := errors.AsType[*check.Report](err); ok {
+		return Finding(report.Describe(place))
+	}
 	if fault, ok := errors.AsType[*launch.Fault](err); ok && fault.Pos != source.NoPos {
-		at := run.kernel.linked.Position(fault.Pos)
-		return fmt.Errorf("%s:%d:%d: %w", source.Printable(at.File), at.Line, at.Column, err)
+		return fmt.Errorf("%s: %w", place(fault.Pos), err)
 	}
 	return err
 }

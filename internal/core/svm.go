@@ -44,6 +44,13 @@ func (h *svmHeap) find(address uint64) []byte {
 	return nil
 }
 
+func (h *svmHeap) starts(address uint64) bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	_, exact := h.search(address)
+	return exact
+}
+
 func (h *svmHeap) freeAll() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
