@@ -191,6 +191,13 @@ func TestLanes(t *testing.T) {
 				scalars[i] = []*ir.Value{scalars[0], next(elem), randomConst(r, p.Func, elem)}[r.IntN(3)]
 			}
 			p.write(p.Emit(ir.Build, vec, scalars...))
+			for _, whole := range elements {
+				if whole.Size() == vec.Size() && elem != ir.I1 {
+					p.write(p.Emit(ir.Bitcast, whole, a))
+					p.write(p.Emit(ir.Bitcast, whole, randomConst(r, p.Func, vec)))
+					p.write(p.Emit(ir.Bitcast, vec, next(whole)))
+				}
+			}
 			if elem != ir.I1 {
 				p.write(p.Emit(ir.Permute, vec, a, next(vec.Of(ir.I32))))
 				for _, op := range []ir.Op{ir.Eq, ir.Ne} {

@@ -75,6 +75,8 @@ func (r *rewriter) promoteArithmetic(v *ir.Value, n int) *ir.Value {
 func (r *rewriter) promoteConversion(v *ir.Value, t, from ir.Type) *ir.Value {
 	x := v.Args[0]
 	switch {
+	case t.Lanes() != from.Lanes():
+		return r.regroup(x, t, from)
 	case from.Elem() == ir.I1:
 		return nil
 	case v.Op == ir.SExt:
@@ -94,6 +96,34 @@ func (r *rewriter) promoteConversion(v *ir.Value, t, from ir.Type) *ir.Value {
 	}
 	v.Args[0] = x
 	return nil
+}
+
+// regroup is a Bitcast to t between a scalar and a vector of narrow lanes.
+func (r *rewriter) regroup(x *ir.Value, t, from ir.Type) *ir.Value {
+	if t.IsVector() == from.IsVector() {
+		panic("no bitcast from " + from.String() + " to " + t.String())
+	}
+	whole := ir.Int(8 * t.Size())
+	resize := func(op ir.Op, to ir.Type, x *ir.Value) *ir.Value {
+		if whole == ir.I32 {
+			return x
+		}
+		return r.op(op, to, x)
+	}
+	if t.IsVector() {
+		x = r.op(ir.Bitcast, whole, x)
+		lanes := make([]*ir.Value, t.Lanes())
+		for i := range lanes {
+			lanes[i] = resize(ir.Trunc, ir.I32, r.binInt(ir.ShrU, x, int64(i*t.Bits())))
+		}
+		return r.op(ir.Build, t.Of(ir.I32), lanes...)
+	}
+	x = r.lowBits(x, from.Bits())
+	sum := resize(ir.ZExt, whole, r.lane(x, 0))
+	for i := 1; i < from.Lanes(); i++ {
+		sum = r.bin(ir.Or, sum, r.shiftLeft(resize(ir.ZExt, whole, r.lane(x, i)), int64(i*from.Bits())))
+	}
+	return r.op(ir.Bitcast, t, sum)
 }
 
 // roundToOdd narrows x to an F32 that rounds to F16 as x itself does: truncated, with the last bit
