@@ -66,8 +66,16 @@ func (e *Event) err() error {
 	case f.origin == e || f.origin == nil:
 		return f.err
 	default:
-		return driver.Errorf(driver.ExecStatusErrorForEventsInWaitList, "an earlier command failed: %w", f.err)
+		return driver.Errorf(driver.ExecStatusErrorForEventsInWaitList, "an earlier command failed: %w", reasonOf(f.err))
 	}
+}
+
+// reasonOf returns an error without its code.
+func reasonOf(err error) error {
+	if coded, ok := errors.AsType[*driver.Error](err); ok {
+		return coded.Reason
+	}
+	return err
 }
 
 // execute runs a claimed command.
