@@ -81,9 +81,9 @@ func (v *variant) describe(target *codegen.Target) (whole bool) {
 
 func (v *variant) vary(rng *rand.Rand) {
 	keep, s := func() bool { return rng.IntN(3) > 0 }, &v.request.Spec
+	v.request.Verify = rng.IntN(4) == 0
 	if keep() {
-		v.request.Gang = spmd.Gang{Cols: 1 << rng.IntN(3), Rows: 1 << rng.IntN(3) >> rng.IntN(2)}
-		v.request.Gang.Rows = max(v.request.Gang.Rows, 1)
+		v.request.Gang = spmd.Gang{Cols: 1 << rng.IntN(3), Rows: [...]int{1, 1, 2, 4}[rng.IntN(4)]}
 	}
 	for d := range 3 {
 		s.Global[d] = choose(keep(), s.Global[d], 0)
@@ -135,6 +135,7 @@ func (v *variant) runMachineCode() error {
 func (v *variant) runStages() error {
 	names, modules := []string{"prepare"}, []*ir.Module{v.kernel.Module}
 	request := v.request
+	request.Verify = true
 	request.Observe = func(pass string, m *ir.Module) { names, modules = append(names, pass), append(modules, m.Clone()) }
 	_, plan, err := v.kernel.Vectorize(request)
 	if err != nil {
