@@ -89,7 +89,7 @@ func (v *variant) vary(rng *rand.Rand) {
 		s.Global[d] = choose(keep(), s.Global[d], 0)
 		s.Local[d] = choose(keep() || v.kernel.NeedsGroups, s.Local[d], 0)
 	}
-	s.ZeroOffset, s.SmallIDs, s.SmallBuffers = s.ZeroOffset && keep(), keep() || keep(), keep() || keep()
+	s.ZeroOffset, s.SmallIDs, s.SmallBuffers = s.ZeroOffset && keep(), rng.IntN(8) > 0, rng.IntN(8) > 0
 	for i := range s.Args {
 		s.Args[i] = choose(keep(), s.Args[i], launch.Arg{})
 	}

@@ -235,7 +235,7 @@ const maxRotated = 32
 
 // RotateLoops moves each loop's test from its top to its bottom, behind a copy that guards the way
 // in. A trip then takes one branch, and the body is known to run, so its loads can be hoisted.
-func RotateLoops(f *ir.Func) bool {
+func RotateLoops(f *ir.Func) (changed bool) {
 	if !hasLoops(f) {
 		return false
 	}
@@ -245,7 +245,12 @@ func RotateLoops(f *ir.Func) bool {
 	var chosen []*cycle
 	for _, loop := range nest.Loops {
 		c, h := newCycle(nest, loop), loop.Header
-		if c.exitEdge(h) >= 0 && c.exitEdge(c.latch) < 0 && len(h.Values)-len(h.Phis()) <= maxRotated && !holds(loop.Blocks[:1], unique) {
+		switch test := len(h.Values) - len(h.Phis()); {
+		case c.exitEdge(h) < 0 || c.exitEdge(c.latch) >= 0:
+		case len(loop.Blocks) == 2 && speculationCost(h, c.latch) <= min(test/2, maxSpeculation):
+			speculate(h, c.latch) // the test is most of the loop, so the rest may as well run before it
+			changed = true
+		case test <= maxRotated && !holds(loop.Blocks[:1], unique):
 			chosen = append(chosen, c)
 		}
 	}
@@ -255,7 +260,7 @@ func RotateLoops(f *ir.Func) bool {
 	if chosen != nil {
 		r.mend()
 	}
-	return chosen != nil
+	return changed || chosen != nil
 }
 
 func (c *cycle) rotate(r *versions, twins []*ir.Value) {
@@ -286,5 +291,21 @@ func (c *cycle) rotate(r *versions, twins []*ir.Value) {
 	guard.Reopen()
 	guard.Pos = h.Pos
 	guard.BranchTo(twin(h.Args[0]), h.Succs[0], h.Succs[1])
-	h.Succs[1-c.exitEdge(h)].Unroll, h.Unroll = h.Unroll, 0
+	body := h.Succs[1-c.exitEdge(h)]
+	body.Unroll, h.Unroll = h.Unroll, 0
+	repeatAddresses(r, h, body)
+}
+
+// repeatAddresses computes the header's addresses again in the body. As phis of their own they
+// would hide that they follow the counter.
+func repeatAddresses(r *versions, header, body *ir.Block) {
+	var again []*ir.Value
+	for _, v := range header.Values {
+		if v.Op == ir.PtrAdd || v.Type == ir.I64 && (isExt(v) || v.Op == ir.Add || v.Op == ir.Shl || v.Op == ir.Mul && v.Args[1].Op == ir.Const) {
+			w := r.f.CopyValue(v)
+			w.Block, again = body, append(again, w)
+			r.add(v, w)
+		}
+	}
+	body.Values = slices.Insert(body.Values, len(body.Phis()), again...)
 }

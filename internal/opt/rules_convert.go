@@ -73,7 +73,7 @@ func (s *simplifier) truncation(t ir.Type, x *ir.Value) *ir.Value {
 		return nil
 	}
 	a, b := s.narrows(operands[0]), s.narrows(operands[1])
-	if !(a && b || s.usedOnce(x) && (a || b)) {
+	if gains := a && b || s.usedOnce(x) && (a || b); !gains {
 		return nil
 	}
 	left, right := s.emit(ir.Trunc, t, operands[0]), s.emit(ir.Trunc, t, operands[1])
@@ -136,7 +136,7 @@ func (s *simplifier) narrowArithmetic(v *ir.Value) *ir.Value {
 		}
 	}
 	switch {
-	case shifts && right.UHi >= 32, !divides && !(s.narrows(x) && s.narrows(y)), multiplies && !s.Of(v).FitsSigned(t):
+	case shifts && right.UHi >= 32, !divides && (!s.narrows(x) || !s.narrows(y)), multiplies && !s.Of(v).FitsSigned(t):
 		return nil
 	case multiplies:
 		flags = ir.NoSignedWrap

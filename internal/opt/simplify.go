@@ -132,10 +132,10 @@ func (s *simplifier) settle(args []*ir.Value) (constant bool) {
 
 // visit returns what v comes to. If that is v itself, it has been added to the block or is not needed.
 func (s *simplifier) visit(v *ir.Value) *ir.Value {
-	switch {
-	case v.Op == ir.Phi:
+	switch v.Op {
+	case ir.Phi:
 		return s.visitPhi(v)
-	case v.Op == ir.Copy:
+	case ir.Copy:
 		return v.Args[0].Resolve()
 	}
 	constant := s.settle(v.Args)
