@@ -275,7 +275,7 @@ func (r *Ranges) phi(v *ir.Value) Range {
 // induction gives the range of a phi that begins in start and is fed again by its operand back.
 func (r *Ranges) induction(phi *ir.Value, start Range, back int) Range {
 	t, next := phi.Type, phi.Args[back].Resolve()
-	if start == anything(t) || next.Op < ir.Add || next.Op > ir.MaxU || next.Args[0].Resolve() != phi && next.Args[1].Resolve() != phi {
+	if start == anything(t) || next.Op < ir.Add || next.Op > ir.MaxU {
 		return anything(t)
 	}
 	trip := func(guess Range) Range {
@@ -291,6 +291,9 @@ func (r *Ranges) induction(phi *ir.Value, start Range, back int) Range {
 		return fact
 	}
 	known := trip(anything(t))
+	if next.Args[0].Resolve() != phi && next.Args[1].Resolve() != phi {
+		return known
+	}
 	zeros := lowBits(start.TrailingZeros())
 	for _, guess := range [...][2]int64{{start.Lo, math.MaxInt64}, {0, start.Hi}, {math.MinInt64, start.Hi}} {
 		if got := trip(known.within(guess[0], guess[1])); guess[0] <= got.Lo && got.Hi <= guess[1] {

@@ -49,6 +49,13 @@ func (s *simplifier) extension(op ir.Op, t ir.Type, x *ir.Value) *ir.Value {
 		switch known := s.Of(z); {
 		case op == ir.SExt && known.FitsSigned(x.Type), op == ir.ZExt && known.FitsUnsigned(x.Type):
 			return s.resize(op, t, z)
+		case op == ir.SExt && z.Type == t && t.IsVector() && t.Elem() == ir.I32:
+			// Shifts keep the lanes in place.
+			spare, from := uint64(32-x.Type.Bits()), uint64(0)
+			if w, n, ok := withConst(z, ir.ShrU); ok && n <= spare {
+				z, from = w, n
+			}
+			return s.binaryConst(ir.ShrS, s.binaryConst(ir.Shl, z, spare-from), spare)
 		case op == ir.ZExt && z.Type.Bits() >= t.Bits() && x.Type.Bits() < 32:
 			return s.binaryConst(ir.And, s.resize(op, t, z), allOnes(x.Type))
 		}
