@@ -181,7 +181,9 @@ func (r *recorder) granule(writer *ir.Value) {
 	_, read := r.compare(reader)
 	when(r.Builder, r.has(r.manner, writing), func() {
 		when(r.Builder, read, func() { r.conflict(reader, atomically) })
-		when(r.Builder, r.Not(r.and(racing, r.has(r.manner, atomically))), func() { r.mark(writer) })
+		// An atomic update must not hide a write that others may still race with.
+		recent := r.Binary(ir.Or, racing, r.Binary(ir.Eq, r.word(writer, markStamp), r.stamp))
+		when(r.Builder, r.Not(r.and(recent, r.has(r.manner, atomically))), func() { r.mark(writer) })
 	})
 	when(r.Builder, r.Not(r.Binary(ir.Or, read, r.has(r.manner, writing))), func() { r.mark(reader) })
 }

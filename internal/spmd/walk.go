@@ -175,6 +175,8 @@ func KeptLanes(m *ir.Module, c *Config) int {
 				weight *= loopWeight
 			}
 			switch {
+			case v.Op == ir.Bitcast && v.Args[0].Type.Lanes() != t.Lanes():
+				work[1] += weight * max(t.Lanes(), v.Args[0].Type.Lanes())
 			case isWide(t) && (v.Op.Lanewise() || v.Op.IsAccess()):
 				work[min(t.Lanes(), c.Lanes)] += weight * t.Lanes()
 			case t.IsFloat() || v.Op == ir.Extract || t.IsVector():

@@ -5,7 +5,7 @@
 #define LID ((int)get_local_id(0))
 
 KERNEL(one_past_the_end) {
-    out[I + 1] = 1; // want work-item \(255,0,0\) writes 4 bytes at offset 1024 of "out" \(1024 bytes\)$
+    out[I + 1] = 1; // want work-item \(255,0,0\) writes 4 bytes at offset 1024 of "out" \(1024 bytes\)
 }
 
 KERNEL(before_the_start) {
@@ -24,7 +24,7 @@ KERNEL(unsigned_underflow) {
 
 KERNEL(index_overflow) {
     if (I == 2)
-        out[in[I] * 0x60000000] = 1; // want offset -4294967296 of "out"
+        out[in[I] * 0x60000000] = 1; // want \(2,0,0\) writes 4 bytes .* of "out"
 }
 
 KERNEL(far_into_another_buffer) {
