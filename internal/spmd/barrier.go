@@ -34,9 +34,7 @@ type cutter struct {
 	carrier
 }
 
-func hasBarriers(f *ir.Func) bool {
-	return anyValue(f, func(v *ir.Value) bool { return v.Op == ir.Barrier })
-}
+func hasBarriers(f *ir.Func) bool { return anyValue(f, isBarrier) }
 
 func (u *unit) cut(kernel *body) []*region {
 	if !hasBarriers(kernel.Func) {
@@ -44,6 +42,7 @@ func (u *unit) cut(kernel *body) []*region {
 	}
 	c := &cutter{unit: u, kernel: kernel, starts: map[*ir.Block]*region{}}
 	c.classify()
+	c.fenceLoops()
 	c.splitAtBarriers()
 	c.findCarried()
 	for _, r := range c.regions {
@@ -51,6 +50,37 @@ func (u *unit) cut(kernel *body) []*region {
 	}
 	return c.regions
 }
+
+// fenceLoops adds barriers at the top and at the exits of each loop that holds one, where the whole
+// group is sure to come. A trip's code then belongs to one region, apart from what is around the loop.
+func (c *cutter) fenceLoops() {
+	a := c.group
+	together := make([]bool, len(a.Blocks))
+	for _, b := range a.Blocks {
+		anchor := a.nodes[b.ID].anchor
+		together[b.ID] = anchor == nil || together[anchor.ID] && !a.divergent[b.ID] && (!a.mixed[b.ID] || a.rejoins(b))
+	}
+	for _, loop := range a.nest.Loops {
+		if !holdsBarrier(loop) {
+			continue
+		}
+		for _, id := range append([]int32{loop.Header.ID}, a.nodes[loop.Header.ID].exits...) {
+			b := a.Blocks[id]
+			first := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op.Reads() || v.Op.Writes() })
+			if together[id] && (first < 0 || b.Values[first].Op != ir.Barrier) {
+				fence := a.NewValue(ir.Barrier, ir.Void)
+				fence.Block, fence.Pos = b, b.Pos
+				b.Values = slices.Insert(b.Values, len(b.Phis()), fence)
+			}
+		}
+	}
+}
+
+func holdsBarrier(loop *ir.Loop) bool {
+	return slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isBarrier) })
+}
+
+func isBarrier(v *ir.Value) bool { return v.Op == ir.Barrier }
 
 // splitAtBarriers starts a block after each barrier. Blocks stay after those that dominate them.
 func (c *cutter) splitAtBarriers() {
@@ -60,7 +90,7 @@ func (c *cutter) splitAtBarriers() {
 	for _, b := range slices.Clone(f.Blocks) {
 		for {
 			order = append(order, b)
-			i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier })
+			i := slices.IndexFunc(b.Values, isBarrier)
 			if i < 0 {
 				break
 			}

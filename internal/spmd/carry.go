@@ -44,9 +44,7 @@ func (c *cutter) analyzeGroup(f *flow) {
 func (c *cutter) separateInductions() (changed bool) {
 	for _, loop := range c.group.nest.Loops {
 		header := loop.Header
-		if !slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool {
-			return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier })
-		}) {
+		if !holdsBarrier(loop) {
 			continue
 		}
 		back := slices.IndexFunc(header.Preds, func(p *ir.Block) bool { return p.ID >= header.ID })

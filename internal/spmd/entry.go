@@ -203,9 +203,12 @@ func (e *entry) runRegions(regions []*region, axes [3]stretch) {
 // are run one masked vector at a time.
 func (e *entry) runRegion(r *region, axes [3]stretch) Gang {
 	u := e.unit
-	whole := u.tune(r.body)
+	whole := e.shorten(r, &axes)
+	if whole == nil {
+		whole = u.tune(r.body)
+	}
 	f, g, extent := whole.flow, whole.gang, [2]int{u.walk.extent(0), u.walk.extent(1)}
-	if u.Explain != nil {
+	if u.Explain != nil && !r.isIdle() {
 		u.Explain(Note{r.pos, fmt.Sprintf("runs %d work-items at a time: %d lanes x %d vectors x %d rows", g.size(), g.Lanes, g.Cols, g.Rows)})
 	}
 	overhangs := [2]bool{g.width() > 1 && (extent[0] == 0 || extent[0]%g.width() != 0), g.Rows > 1 && (extent[1] == 0 || extent[1]%g.Rows != 0)}

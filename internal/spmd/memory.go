@@ -62,7 +62,7 @@ func (w *widener) store(v *ir.Value) {
 // storeFlat stores to an address that a whole row shares. Any one of its work-items may be the last.
 func (w *widener) storeFlat(v *ir.Value, p, x wide) {
 	put := func(row int, value *ir.Value) {
-		if to := v.Args[0]; to.Op == ir.Param && int(to.Imm) < len(w.shapes.inputs) && w.shapes.inputs[to.Imm].output {
+		if to := v.Args[0]; w.shapes.isOutput(to) {
 			w.Set(w.shapes.inputs[to.Imm].from, value)
 		} else {
 			w.EmitLike(v, ir.Void, w.base(p, row), value)

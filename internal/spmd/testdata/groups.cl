@@ -14,6 +14,21 @@ KERNEL(tree) {
         out[GROUP] = s[0];
 }
 
+KERNEL(halving) {
+    local uint s[256];
+    int id = get_local_id(0), row = LID - id;
+    s[LID] = in[I];
+    for (int n = get_local_size(0); n > 1; n = (n + 1) / 2) {
+        SYNC;
+        if (id < n / 2)
+            s[LID] += s[row + n - 1 - id];
+    }
+    SYNC;
+    if (id >= (int)(in[GROUP] % 90) - 10)
+        return;
+    out[I] = s[row];
+}
+
 KERNEL(prefix) {
     local uint s[256];
     s[LID] = in[I];
