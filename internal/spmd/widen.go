@@ -240,6 +240,9 @@ func (w *widener) compute(v *ir.Value) wide {
 			return x
 		}
 	}
+	if w.dividesByScalar(v) {
+		return w.divide(v)
+	}
 	var operandStore [3]wide
 	var argStore [3]*ir.Value
 	operands, args := operandStore[:0], argStore[:0]

@@ -91,6 +91,17 @@ KERNEL(product) {
     out[I] = sum;
 }
 
+constant uint edge[] = {0, 1, 2, 3, 7, 64, 641, 0x7fffffff, 0x80000000, 0x80000001, 0xfffffffe, 0xffffffff};
+
+KERNEL(division) {
+    uint r = 0, x = in[I] & 3 ? in[I] >> X % 32 : edge[I % 12];
+    for (int k = 0; k < 14 + (in[0] == 1); k++) {
+        uint d = k < 12 ? edge[k] : in[Y + k] >> Y;
+        r = r * 31 + x / d + x % d * 3 + (int)x / (int)d * 5 + (int)x % (int)d * 7;
+    }
+    out[I] = r;
+}
+
 KERNEL(ids) {
     out[I] = LID * 1000 + GROUP + in[get_group_id(0) * get_local_size(0) + get_local_id(0)] + SIZE;
 }

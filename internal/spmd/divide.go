@@ -1,0 +1,61 @@
+package spmd
+
+import "github.com/clove-cl/clove/internal/ir"
+
+// Vectors have no integer division. Where a whole row has one divisor, a scalar division finds its
+// reciprocal, usually outside the loop, and the lanes multiply by that (Granlund and Montgomery).
+
+func (w *widener) dividesByScalar(v *ir.Value) bool {
+	return v.Op >= ir.DivS && v.Op <= ir.RemU && v.Type == ir.I32 && w.gang.Lanes > 1 &&
+		!w.shapes.of(v).isAffine() && w.shapes.of(v.Args[1]).isFlat() && v.Args[1].Op != ir.Const
+}
+
+// reciprocal divides by multiplying.
+type reciprocal struct {
+	factor, first, second *ir.Value
+}
+
+// reciprocalOf is for an unsigned divisor that is not zero.
+func (w *widener) reciprocalOf(d *ir.Value) reciprocal {
+	bits := w.Binary(ir.Sub, w.Int(ir.I32, 32), w.Emit(ir.Clz, ir.I32, w.BinaryInt(ir.Add, d, -1)))
+	divisor := w.Emit(ir.ZExt, ir.I64, d)
+	excess := w.Binary(ir.Sub, w.Binary(ir.Shl, w.Int(ir.I64, 1), w.Emit(ir.ZExt, ir.I64, bits)), divisor)
+	factor := w.BinaryInt(ir.Add, w.Emit(ir.Trunc, ir.I32, w.Binary(ir.DivU, w.BinaryInt(ir.Shl, excess, 32), divisor)), 1)
+	first := w.BinaryInt(ir.MinU, bits, 1)
+	return reciprocal{w.splat(factor), w.splat(first), w.splat(w.Binary(ir.Sub, bits, first))}
+}
+
+func (w *widener) quotient(x *ir.Value, r reciprocal) *ir.Value {
+	high := w.Binary(ir.MulHiU, x, r.factor)
+	return w.Binary(ir.ShrU, w.Binary(ir.Add, high, w.Binary(ir.ShrU, w.Binary(ir.Sub, x, high), r.first)), r.second)
+}
+
+func (w *widener) divide(v *ir.Value) wide {
+	dividend, divisor := w.of(v.Args[0]), w.of(v.Args[1])
+	signed := v.Op == ir.DivS || v.Op == ir.RemS
+	var d *ir.Value
+	var r reciprocal
+	return w.build(w.shapes.of(v), func(row, col int) *ir.Value {
+		if col == 0 && (row == 0 || divisor.byRow()) {
+			d = w.base(divisor, row)
+			d = w.Select(w.BinaryInt(ir.Eq, d, 0), w.Int(ir.I32, 1), d)
+			if signed {
+				r = w.reciprocalOf(w.Emit(ir.Abs, ir.I32, d))
+			} else {
+				r = w.reciprocalOf(d)
+			}
+		}
+		x := w.vector(dividend, row, col)
+		var q *ir.Value
+		if signed {
+			sign := w.BinaryInt(ir.ShrS, w.Binary(ir.Xor, x, w.splat(d)), 31)
+			q = w.Binary(ir.Sub, w.Binary(ir.Xor, w.quotient(w.Emit(ir.Abs, x.Type, x), r), sign), sign)
+		} else {
+			q = w.quotient(x, r)
+		}
+		if v.Op == ir.DivS || v.Op == ir.DivU {
+			return q
+		}
+		return w.Binary(ir.Sub, x, w.Binary(ir.Mul, q, w.splat(d)))
+	})
+}
