@@ -52,6 +52,7 @@ type domNode struct {
 	parent      *Block
 	children    []*Block
 	first, size int32 // the subtree's span in preorder
+	visit       int   // the last search that passed here
 }
 
 // Dominators calls Reorder and computes the dominator tree, by the iteration of Cooper, Harvey and Kennedy.
@@ -64,17 +65,18 @@ func (f *Func) Dominators() *DomTree {
 // their forward edges, which it keeps.
 func (f *Func) DominatorsInOrder() *DomTree {
 	t := &DomTree{make([]domNode, len(f.Blocks))}
-	for changed := true; changed; {
+	for changed, search := true, 0; changed; {
 		changed = false
 		for _, b := range f.Blocks[1:] {
 			var parent *Block
+			search++
 			for i := len(b.Preds) - 1; i >= 0; i-- {
 				switch p := b.Preds[i]; {
 				case p.ID != 0 && t.Parent(p) == nil:
 				case parent == nil:
 					parent = p
 				default:
-					parent = t.Common(parent, p)
+					parent = t.meet(parent, p, search)
 				}
 			}
 			changed = changed || parent != t.Parent(b)
@@ -112,14 +114,29 @@ func (t *DomTree) Dominates(a, b *Block) bool {
 	return x.first <= y.first && y.first < x.first+x.size
 }
 
+// meet is Common while the tree is being built. What this search has passed is below a already, so a
+// join with thousands of predecessors climbs each path once.
+func (t *DomTree) meet(a, b *Block, search int) *Block {
+	for a != b {
+		switch n := &t.nodes[b.ID]; {
+		case a.ID > b.ID:
+			a = t.Parent(a)
+		case n.visit == search:
+			return a
+		default:
+			n.visit, b = search, n.parent
+		}
+	}
+	return a
+}
+
 // Common is the nearest block that dominates both a and b.
 func (t *DomTree) Common(a, b *Block) *Block {
-	for a != b {
-		if a.ID > b.ID {
-			a = t.Parent(a)
-		} else {
-			b = t.Parent(b)
-		}
+	if a.ID > b.ID {
+		a, b = b, a
+	}
+	for !t.Dominates(a, b) {
+		a = t.Parent(a)
 	}
 	return a
 }

@@ -63,38 +63,55 @@ func (f *Func) BuildSSA() {
 	f.Sweep()
 }
 
-// placePhis returns each block's new phis, with their variable in Imm.
-func (f *Func) placePhis(dom *DomTree) [][]*Value {
-	setIn := make([][]*Block, f.numVars)
-	exposed := make([]Type, f.numVars)
+// varUse is where a variable is set and read.
+type varUse struct {
+	setIn   []*Block
+	exposed Type   // Void unless some block reads it before setting it
+	top     *Block // the first block that uses it
+	local   bool   // top sets it first and dominates every use, so it is dead outside top's subtree
+}
+
+func (f *Func) findVarUses(dom *DomTree) []varUse {
+	uses := make([]varUse, f.numVars)
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			if v.Op != GetVar && v.Op != SetVar {
 				continue
 			}
-			switch sets := setIn[v.Imm]; {
-			case len(sets) > 0 && sets[len(sets)-1] == b:
+			u := &uses[v.Imm]
+			switch {
+			case len(u.setIn) > 0 && u.setIn[len(u.setIn)-1] == b:
 			case v.Op == SetVar:
-				setIn[v.Imm] = append(sets, b)
+				u.setIn = append(u.setIn, b)
 			default:
-				exposed[v.Imm] = v.Type
+				u.exposed = v.Type
 			}
+			if u.top == nil {
+				u.top, u.local = b, v.Op == SetVar
+			}
+			u.local = u.local && dom.Dominates(u.top, b)
 		}
 	}
+	return uses
+}
+
+// placePhis returns each block's new phis, with their variable in Imm.
+func (f *Func) placePhis(dom *DomTree) [][]*Value {
 	frontiers := f.frontiers(dom)
 	phis := make([][]*Value, len(f.Blocks))
-	for x, work := range setIn {
-		for exposed[x] != Void && len(work) > 0 {
+	for x, u := range f.findVarUses(dom) {
+		for work := u.setIn; u.exposed != Void && len(work) > 0; {
 			b := work[len(work)-1]
 			work = work[:len(work)-1]
 			for _, join := range frontiers[b.ID] {
-				if have := phis[join.ID]; len(have) > 0 && have[len(have)-1].Imm == uint64(x) {
+				have := phis[join.ID]
+				if len(have) > 0 && have[len(have)-1].Imm == uint64(x) || u.local && (join == u.top || !dom.Dominates(u.top, join)) {
 					continue
 				}
-				phi := f.NewValue(Phi, exposed[x])
+				phi := f.NewValue(Phi, u.exposed)
 				phi.Args = append(phi.Args, make([]*Value, len(join.Preds))...)
 				phi.Imm, phi.Block, phi.Pos = uint64(x), join, join.Pos
-				phis[join.ID] = append(phis[join.ID], phi)
+				phis[join.ID] = append(have, phi)
 				work = append(work, join)
 			}
 		}

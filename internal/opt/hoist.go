@@ -206,9 +206,9 @@ type sinker struct {
 func (s *sinker) need(v *ir.Value, in *ir.Block) {
 	switch have := s.latest[v.ID]; {
 	case v.Block == nil:
-	case have == nil || s.dom.Dominates(in, have):
+	case have == nil:
 		s.latest[v.ID] = in
-	case !s.dom.Dominates(have, in):
+	default:
 		s.latest[v.ID] = s.dom.Common(have, in)
 	}
 }

@@ -25,11 +25,12 @@ func Unroll(f *ir.Func, hints Hints) (changed bool) {
 	for round := 0; round < 6 && hasLoops(f); round++ {
 		dom, nest := CanonicalizeLoops(f)
 		var plans []*unroller
+		indexing := indexingLoops(f)
 		ranges := sync.OnceValue(func() *Ranges { return Analyze(f, dom, hints) })
 		waits := map[*ir.Loop]bool{}
 		for _, loop := range nest.Loops {
 			u := &unroller{cycle: newCycle(nest, loop), ranges: ranges}
-			if !waits[loop] && u.plan(dom, budget) {
+			if !waits[loop] && u.plan(dom, budget, indexing[loop.Header]) {
 				plans, waits[loop] = append(plans, u), true
 				budget -= (len(u.turns) - 1) * sizeOf(loop.Blocks)
 			}
@@ -71,13 +72,13 @@ type term struct {
 	known, wraps bool
 }
 
-func (u *unroller) plan(dom *ir.DomTree, budget int) bool {
+func (u *unroller) plan(dom *ir.DomTree, budget int, indexing bool) bool {
 	size, asked := u.cost(), u.Header.Unroll
 	most := 0
 	if len(u.Inner) == 0 && !holds(u.Blocks, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
 		most = min(maxUnrolled/size, maxTrips)
 	}
-	if asked == ir.UnrollFully || holds(u.Blocks, u.indexesPrivate) {
+	if asked == ir.UnrollFully || indexing {
 		most = min(maxEagerUnrolled/size, maxEagerTrips)
 	}
 	most = max(most, min(asked, maxEagerUnrolled/size))
@@ -102,25 +103,57 @@ func (u *unroller) cost() int {
 	return total
 }
 
-// indexesPrivate reports whether v is an address in a small private array that unrolling helps to fix.
-func (u *unroller) indexesPrivate(v *ir.Value) bool {
-	if v.Op != ir.PtrAdd || v.Type != ir.Ptr {
-		return false
+// indexingLoops marks the headers of the loops whose counters index a private array that would go to
+// registers if they were all unrolled.
+func indexingLoops(f *ir.Func) map[*ir.Block]bool {
+	const alwaysSplit = 4 * maxChoices // bytes
+	if !hasAllocas(f) {
+		return nil
 	}
-	if object := objectOf(v); object == nil || object.Op != ir.Alloca || object.Imm > maxSplit {
-		return false
-	}
-	ours, budget := false, 32
-	var counted func(*ir.Value) bool
-	counted = func(x *ir.Value) bool {
-		if budget--; x.Op == ir.Phi {
-			ours = ours || x.Block == u.Header
-			return isHeader(x.Block)
+	s, _ := survey(f)
+	headers := map[*object][]*ir.Block{}
+	for _, v := range s.accesses {
+		for _, p := range v.Args[:1+truth(v.Op == ir.MemCopy)] {
+			if o := s.places[p.ID].object; o != nil && o.indexed && !o.escapes {
+				c := counters{budget: 48}
+				o.escapes = o.alloca.Imm > maxSplit || !c.explain(p) && o.alloca.Imm > alwaysSplit
+				headers[o] = append(headers[o], c.headers...)
+			}
 		}
-		return x.Op == ir.Const || x.Op == ir.Alloca ||
-			budget > 0 && x.Op.Lanewise() && !slices.ContainsFunc(x.Args, func(a *ir.Value) bool { return !counted(a) })
 	}
-	return counted(v) && ours
+	marked := map[*ir.Block]bool{}
+	for o, blocks := range headers {
+		for _, b := range blocks {
+			marked[b] = marked[b] || !o.escapes
+		}
+	}
+	return marked
+}
+
+// counters collects the loops on whose counters a value depends.
+type counters struct {
+	headers []*ir.Block
+	budget  int
+}
+
+// explain reports whether x comes from nothing but counters, constants and tables.
+func (c *counters) explain(x *ir.Value) bool {
+	if c.budget--; x.Op == ir.Phi && isHeader(x.Block) {
+		c.headers = append(c.headers, x.Block)
+		return isCounter(x)
+	}
+	if x.Op == ir.Const || x.Op == ir.Alloca || x.Op == ir.Addr {
+		return true
+	}
+	derived := x.Op.Lanewise() || x.Op == ir.ToGeneric || x.Op == ir.Load && x.Space == ir.Constant
+	return derived && c.budget > 0 && !slices.ContainsFunc(x.Args, func(a *ir.Value) bool { return !c.explain(a) })
+}
+
+// isCounter guesses whether a header's phi is a constant on each trip.
+func isCounter(phi *ir.Value) bool {
+	return !slices.ContainsFunc(phi.Args, func(a *ir.Value) bool {
+		return a.Op != ir.Const && a.Op != ir.Phi && (!a.Op.Lanewise() || len(a.Args) != 2 || a.Args[1].Op != ir.Const && a.Args[1].Op != ir.Phi)
+	})
 }
 
 // count looks for a trip, among the first most, on which one of the tests is sure to leave.
