@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/launch"
@@ -119,6 +120,9 @@ var machine = sync.OnceValue(func() Info {
 	info.VendorID = map[string]uint32{"GenuineIntel": 0x8086, "AuthenticAMD": 0x1022}[info.Vendor]
 	return info
 })
+
+// Now reads the device's clock, which is monotonic.
+func Now() time.Duration { return native.Now() }
 
 // ErrNoMemory is the cause of a failure to allocate.
 var ErrNoMemory = native.ErrNoMemory

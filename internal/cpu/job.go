@@ -96,9 +96,9 @@ func (j *job) do(d *Device, t task, units uint64, estimate time.Duration) (time.
 		j.minChunk = max(j.minChunk, units/uint64(1+estimate/chunkTime))
 	}
 	if seats <= 1 {
-		start := now()
+		start := Now()
 		err := t.run(&j.thread, 0, units)
-		return now() - start, err
+		return Now() - start, err
 	}
 	j.task = t
 	j.deal(d.workers[:seats], units)
@@ -151,7 +151,7 @@ func (j *job) dismiss() {
 // work runs units, those of own first, until none are left or one has failed.
 func (j *job) work(t *thread, own *seat) {
 	short := own.index == 0 && j.recruit()
-	start := now()
+	start := Now()
 	for i := 0; i < len(j.seats) && j.failure.Load() == nil; {
 		first, end := j.seats[(own.index+i)%len(j.seats)].take(j.minChunk, i == 0)
 		if first == end {
@@ -162,7 +162,7 @@ func (j *job) work(t *thread, own *seat) {
 			short = j.recruit()
 		}
 	}
-	j.busy.Add(int64(now() - start))
+	j.busy.Add(int64(Now() - start))
 }
 
 // fail stops the other threads too: they may be waiting for what the failed one was to do.

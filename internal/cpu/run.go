@@ -220,7 +220,7 @@ var lastCheck atomic.Int64
 
 // checkHandlers spares launches in quick succession a system call that would be a third of their time.
 func checkHandlers() {
-	if t := now(); t-time.Duration(lastCheck.Load()) > 10*time.Microsecond {
+	if t := Now(); t-time.Duration(lastCheck.Load()) > 10*time.Microsecond {
 		lastCheck.Store(int64(t))
 		native.CheckHandlers()
 	}

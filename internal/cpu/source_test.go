@@ -95,6 +95,7 @@ func TestWhatIsNoFault(t *testing.T) {
 	onEachISA(t, func(t *testing.T, d *Device) {
 		for _, body := range []string{
 			"a[i] = i / a[i] + INT_MIN / (a[i] - n) + 7L % (long)a[0];",
+			"if (i < 20) { while (atomic_cmpxchg(a, 0, 1)); a[1]++; atomic_xchg(a, 0); }",
 			"if (a[i]) null[i] = null[i * i] + *null + peek(null);",
 			"if (i < 3) a[1021 + i] = a[1021 + i] + 1;",
 			"int own[100000]; for (int j = 0; j < 9; j++) own[j * 12000 * n] = j; barrier(CLK_LOCAL_MEM_FENCE); a[i] = own[a[i]];",

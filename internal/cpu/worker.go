@@ -62,7 +62,7 @@ type bell struct {
 
 // wait returns once ready is true, or sooner if a ring was late.
 func (b *bell) wait(spins bool, ready func() bool) {
-	for start := now(); spins && now()-start < spinTime; {
+	for start := Now(); spins && Now()-start < spinTime; {
 		for range 32 {
 			if ready() {
 				return
@@ -81,8 +81,3 @@ func (b *bell) ring() {
 		b.gate.Open()
 	}
 }
-
-var epoch = time.Now()
-
-// now reads the monotonic clock only, which time.Now would not.
-func now() time.Duration { return time.Since(epoch) }

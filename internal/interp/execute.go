@@ -88,7 +88,7 @@ func (w *warp) executeItem(in *instruction, i uint8, a, b uint64) uint64 {
 	case op.IsQuery():
 		return query(&w.block, op, in.imm, w.items[i][in.imm])
 	case op == ir.SubGroupWidth:
-		return uint64(w.width)
+		return uint64(w.subGroup)
 	case op == ir.ReadLane:
 		return w.row(in.args[0])[b%uint64(w.width)]
 	case op == ir.InSpace && w.spaceOf(a) == in.space:

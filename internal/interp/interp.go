@@ -29,8 +29,11 @@ type Program struct {
 	registers int
 	presets   []preset
 	width     int // of a warp
+	subGroup  int
 
 	needsGroups  bool
+	hasSubGroups bool
+	hasAtomics   bool
 	scratchBytes int
 	privateBytes int // for each work-item
 	privateAlign int
@@ -41,8 +44,11 @@ type Program struct {
 // Load prepares m, which it does not change, to run in sub-groups of that many work-items. address
 // gives the place of each Constant and Global variable.
 func Load(m *ir.Module, subGroup int, address func(*ir.Variable) uint64) *Program {
-	p := &Program{width: subGroup, privateAlign: 1}
+	p := &Program{width: subGroup, subGroup: subGroup, privateAlign: 1}
 	p.entry = newLoader(p, address).load(m.Funcs[0])
+	if m.Serial && !p.hasSubGroups {
+		p.width = 1
+	}
 	p.privateBytes = alignUp(p.privateBytes, p.privateAlign)
 	return p
 }

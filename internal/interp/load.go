@@ -184,6 +184,8 @@ func (l *loader) close(s segment) int {
 func (l *loader) loadValue(v *ir.Value) {
 	lanes := v.Type.Lanes()
 	l.needsGroups = l.needsGroups || v.Op.Convergent()
+	l.hasSubGroups = l.hasSubGroups || v.Op.Convergent() && v.Op != ir.Barrier
+	l.hasAtomics = l.hasAtomics || v.Op == ir.Atomic || v.Op == ir.CmpXchg
 	switch v.Op {
 	case ir.Copy, ir.SubGroupSync:
 	case ir.Phi:

@@ -114,8 +114,7 @@ func (w *warp) run() *launch.Fault {
 	var active []uint8
 	var listed uint32
 	for steps := 1; len(w.runnable) > 0; steps++ {
-		p := w.runnable[len(w.runnable)-1]
-		w.runnable = w.runnable[:len(w.runnable)-1]
+		p := w.pick(steps)
 		s := &w.segments[p.segment]
 		if w.stop != nil && w.stop.Load() {
 			return &launch.Fault{Kind: launch.Canceled, Pos: s.pos}
@@ -137,6 +136,19 @@ func (w *warp) run() *launch.Fault {
 		w.leave(s, p, active)
 	}
 	return nil
+}
+
+// pick takes the party to run next. Now and then that is one out of turn, which may hold a lock
+// that the lowest is spinning on; only sub-group operations could tell.
+func (w *warp) pick(steps int) party {
+	const turn = 61
+	i := len(w.runnable) - 1
+	if w.hasAtomics && !w.hasSubGroups && steps%turn == 0 {
+		i = steps / turn % len(w.runnable)
+	}
+	p := w.runnable[i]
+	w.runnable = slices.Delete(w.runnable, i, i+1)
+	return p
 }
 
 func (w *warp) leave(s *segment, p party, active []uint8) {

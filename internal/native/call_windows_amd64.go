@@ -22,10 +22,6 @@ func call(t *Thread) {
 	_, _, _ = syscall.SyscallN(enterAddress, uintptr(unsafe.Pointer(t)))
 }
 
-func system(name string) *windows.LazyProc {
-	return windows.NewLazySystemDLL("kernel32.dll").NewProc(name)
-}
-
 // CheckHandlers has nothing to do: on Windows a handler that comes later displaces none.
 func CheckHandlers() {}
 
