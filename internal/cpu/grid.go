@@ -57,8 +57,6 @@ func (g *grid) next(s *launch.Slice, first, end uint64) uint64 {
 // ceilDiv is for a positive n.
 func ceilDiv(n, by uint64) uint64 { return (n-1)/by + 1 }
 
-func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
-
 const (
 	goodGroupSize = 256
 	goodGroupStep = 16 // a multiple of every vector's lanes

@@ -127,7 +127,7 @@ func (t *launchTask) setRange(d *Device, k *Kernel, l *Launch) {
 func (t *launchTask) setArgs(args []Arg) {
 	room := 0
 	for i := range args {
-		room += alignUp(len(args[i].Data), MemAlign)
+		room += padded(len(args[i].Data))
 	}
 	if room > len(t.values) {
 		t.values = launch.AlignedBytes(room, MemAlign)
@@ -141,7 +141,7 @@ func (t *launchTask) setArgs(args []Arg) {
 			t.words[i] = launch.Address(a.Memory)
 		case Value, Image:
 			t.words[i] = launch.Address(free)
-			free = free[alignUp(copy(free, a.Data), MemAlign):]
+			free = free[padded(copy(free, a.Data)):]
 		default:
 			t.words[i] = a.Bits
 		}
@@ -180,11 +180,11 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 	if t.variant, err = k.variantFor(&t.spec, l.Args); err != nil {
 		return err
 	}
-	t.scratchBytes = alignUp(t.variant.plan.ScratchBytes, launch.ScratchAlign)
+	t.scratchBytes = padded(t.variant.plan.ScratchBytes)
 	for i := range l.Args {
 		if a := &l.Args[i]; a.Kind == Local {
 			t.words[i] = uint64(t.scratchBytes)
-			t.scratchBytes += alignUp(int(a.Bits), launch.ScratchAlign)
+			t.scratchBytes += padded(int(a.Bits))
 		}
 	}
 	t.block.ScratchBytes = uint64(t.scratchBytes)
@@ -228,3 +228,9 @@ func checkHandlers() {
 
 // address is for what lies on the heap, and that the job keeps alive.
 func address[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) }
+
+// padded is the room that an argument takes, among the values or in scratch memory.
+func padded(size int) int {
+	const align = max(MemAlign, launch.ScratchAlign)
+	return (size + align - 1) &^ (align - 1)
+}
