@@ -38,8 +38,9 @@ const patience = 5 * time.Second
 func TestKernelsAgreeEverywhere(t *testing.T) {
 	debug.SetGCPercent(800)
 	rig := newRig(t)
+	count := choose(testing.Short(), min(*kernels, 60), *kernels)
 	failed := 0
-	for seed := *firstSeed; seed < *firstSeed+*kernels && failed < *reports; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+count && failed < *reports; seed++ {
 		k := Generate(seed)
 		first := rig.try(k, seed)
 		if first == nil {

@@ -111,6 +111,9 @@ func (h *hoister) movable(v *ir.Value) bool {
 }
 
 func (h *hoister) promote() (changed bool) {
+	if !slices.ContainsFunc(h.Blocks, func(b *ir.Block) bool { return h.exitEdge(b) >= 0 }) {
+		return false // the store would never happen
+	}
 	for _, a := range h.accesses {
 		if a.Op != ir.Store || len(h.accesses) > maxLoopAccesses || !h.invariant(a.Args[0]) || !h.alwaysRuns(a.Block) {
 			continue

@@ -77,6 +77,9 @@ func sample(t *testing.T, m *ir.Module) (seen []uint64) {
 				for i := range buffer {
 					buffer[i] = rng.Uint64()
 				}
+				for i, b := range p.Data {
+					buffer[256+i/8] = buffer[256+i/8]&^(0xff<<(i%8*8)) | uint64(b)<<(i%8*8)
+				}
 				args, buffers = append(args, buffer[256:]), append(buffers, buffer)
 			case typ.IsFloat():
 				args = append(args, ir.FloatBits(typ, float64(n)/3))

@@ -306,6 +306,9 @@ func (g *maker) operation(t ir.Type, depth int) *ir.Value {
 		return g.Emit(g.op(ir.SToF, ir.UToF), t, g.value(t.Of(oneOf(g, ir.I32, ir.I64)), depth))
 	case t.IsFloat() && k < 6:
 		return g.Emit(oneOf(g, ir.FNeg, ir.FNeg, ir.FAbs, ir.Sqrt, ir.Floor, ir.RoundEven), t, operand(t))
+	case t.IsFloat() && k == 7:
+		x, y := operand(t), operand(t)
+		return g.Select(g.Binary(ir.FNe, y, y), x, g.Binary(g.op(ir.FMin, ir.FMax), x, y))
 	case t.IsFloat() && k == 6:
 		return g.Emit(ir.Fma, t, operand(t), operand(t), operand(t))
 	case t.IsFloat():

@@ -112,6 +112,9 @@ func (s *simplifier) floatConversion(t ir.Type, x *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) compareFloats(v *ir.Value) *ir.Value {
+	if x := v.Args[0]; x == v.Args[1] && (x.Op == ir.SToF || x.Op == ir.UToF) { // never a NaN
+		return s.f.Const(v.Type, truth(v.Op == ir.FEq || v.Op == ir.FLe))
+	}
 	if a, b := s.single(v.Args[0]), s.single(v.Args[1]); a != nil && b != nil {
 		return s.binary(v.Op, a, b)
 	}
@@ -119,6 +122,15 @@ func (s *simplifier) compareFloats(v *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) selectFloat(cond, x, y *ir.Value) *ir.Value {
+	// This is fmax(c, z). With z first the operation passes over a NaN itself, but gives the other of two zeros.
+	if (y.Op == ir.FMin || y.Op == ir.FMax) && x.Op == ir.Const && y.Args[0] == x && cond.Op == ir.FNe && other(cond, y.Args[1]) == y.Args[1] {
+		switch z, c := y.Args[1], ir.FloatOf(x.Type, x.Imm); {
+		case math.Abs(c) > 0:
+			return s.binary(y.Op, z, x)
+		case c == 0:
+			return s.emit(ir.Select, x.Type, s.binary(ir.FLe, choose(y.Op == ir.FMax, x, z), choose(y.Op == ir.FMax, z, x)), z, x)
+		}
+	}
 	if cond.Op != ir.FLt || other(cond, x) != y {
 		return nil
 	}
