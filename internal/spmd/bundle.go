@@ -39,24 +39,12 @@ func (b *bundle) pitch() int { return int(b.stride / b.size) }
 
 func (w *widener) findBundles(block *ir.Block) {
 	const maxOpen = 16
-	var open []*bundle
-	finish := func(b *bundle) bool {
-		if !w.pays(b) {
-			return true
-		}
-		if w.bundles == nil {
-			w.bundles = map[*ir.Value]*bundle{}
-		}
-		for _, v := range b.members {
-			w.bundles[v] = b
-		}
-		return true
-	}
+	var all, open []*bundle
 	for _, v := range block.Values {
 		if !v.Op.Reads() && !v.Op.Writes() {
 			continue
 		}
-		open = slices.DeleteFunc(open, func(b *bundle) bool { return w.disturbs(v, b) && finish(b) })
+		open = slices.DeleteFunc(open, func(b *bundle) bool { return w.disturbs(v, b) })
 		if v.Op != ir.Load && v.Op != ir.Store || v.Flags&ir.Volatile != 0 || slices.ContainsFunc(open, func(b *bundle) bool { return w.admit(b, v) }) {
 			continue
 		}
@@ -67,14 +55,14 @@ func (w *widener) findBundles(block *ir.Block) {
 		if !p.isAffine() || p.dx < 0 || p.dx%size != 0 || p.dx > size*int64(w.gang.Lanes) {
 			p.dx = 0
 		}
-		if len(open) == maxOpen && finish(open[0]) {
-			open = open[1:]
-		}
 		root, offset := splitOffset(v.Args[0])
-		open = append(open, &bundle{members: []*ir.Value{v}, root: root, low: offset, high: offset, size: size, stride: p.dx})
+		b := &bundle{members: []*ir.Value{v}, root: root, low: offset, high: offset, size: size, stride: p.dx}
+		all, open = append(all, b), append(open[max(len(open)-maxOpen, 0):], b)
 	}
-	for _, b := range open {
-		finish(b)
+	for _, b := range slices.DeleteFunc(all, func(b *bundle) bool { return !w.pays(b) }) {
+		for _, v := range b.members {
+			w.bundles[v] = b
+		}
 	}
 }
 
@@ -95,6 +83,8 @@ func (w *widener) admit(b *bundle, v *ir.Value) bool {
 func (w *widener) disturbs(v *ir.Value, b *bundle) bool {
 	first := b.members[0]
 	switch {
+	case v.Op == ir.Call && v.Aux.(*ir.Func).Pure:
+		return false
 	case v.Op != ir.Load && v.Op != ir.Store || v.Flags&ir.Volatile != 0:
 		return true
 	case v.Op == ir.Load && first.Op == ir.Load, v.Space != first.Space && v.Space != ir.Generic && first.Space != ir.Generic:

@@ -109,10 +109,10 @@ func hasSubGroups(f *ir.Func) bool {
 // A loop that retries with what it last read always gets on.
 func waitsForOthers(f *ir.Func) bool {
 	takes := func(v *ir.Value) bool {
-		switch {
-		case v.Op == ir.CmpXchg:
+		switch v.Op {
+		case ir.CmpXchg:
 			return !isFresh(v.Args[1])
-		case v.Op == ir.Atomic:
+		case ir.Atomic:
 			op := ir.AtomicOp(v.Imm)
 			return op == ir.AtomicXchg || op == ir.AtomicOr && !v.Args[1].IsInt(0)
 		}

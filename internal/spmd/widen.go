@@ -38,6 +38,7 @@ func (u *unit) newWidener(b *ir.Builder, a *analysis, scratch *ir.Value) *widene
 	return &widener{
 		Builder: b, unit: u, source: a.Func, shapes: a, gang: a.gang, scratch: scratch,
 		values: make([]wide, a.NumValues()), phis: map[*ir.Value]variable{}, splats: map[*ir.Value]*ir.Value{},
+		bundles: map[*ir.Value]*bundle{},
 	}
 }
 
