@@ -92,7 +92,7 @@ func (a AtomicCapabilities) String() string {
 		AtomicDevice AtomicAllDevices`)
 }
 
-// QueueProperties is how a queue runs its commands. It is also an [Option].
+// QueueProperties is how a queue runs its commands.
 type QueueProperties uint64
 
 // The properties of a queue.

@@ -166,15 +166,19 @@ func (d *Device) matches(index int, selector string) bool {
 	return strings.Contains(strings.ToLower(d.String()+"\n"+d.platform.String()), selector)
 }
 
+func (d *Device) isBuiltin() bool {
+	p, _ := builtin()
+	return d.platform == p
+}
+
 // rank orders devices: the greater list is the better one.
 func (d *Device) rank() []int {
 	ask := query(d.drv.Info)
-	first, _ := builtin()
 	var rank []int
 	for _, merit := range []bool{
 		ask.bool(driver.DeviceAvailable) && ask.bool(driver.DeviceCompilerAvailable),
 		d.kind()&GPU != 0,
-		d.platform == first,
+		d.isBuiltin(),
 		d.kind()&CPU != 0,
 		!ask.bool(driver.DeviceHostUnifiedMemory),
 	} {

@@ -35,6 +35,7 @@ type buildInput struct {
 	name, source string
 	flags        []string
 	headers      fs.FS
+	checked      bool
 	err          error
 }
 
@@ -93,6 +94,28 @@ func Include(fsys fs.FS) BuildOption {
 // FileName is what diagnostics call the source, and its place among the files of [Include].
 func FileName(name string) BuildOption {
 	return BuildOption{func(in *buildInput) { in.name = name }}
+}
+
+// Checks is what checked mode looks for.
+type Checks uint64
+
+// The checks, which combine.
+const (
+	Bounds Checks = 1 << iota // every access stays within its own object
+	Races                     // no data race, and no read of local memory before it is written
+)
+
+func (c Checks) String() string { return flagNames(c, "Bounds Races") }
+
+// Check builds kernels that look for bugs as they run, and fail their event with a report of the
+// first. Only the built-in device has it.
+func Check(checks Checks) BuildOption {
+	return BuildOption{func(in *buildInput) {
+		if in.checked = true; checks == 0 || checks&^(Bounds|Races) != 0 {
+			in.err = driver.Errorf(driver.InvalidBuildOptions, "Check takes Bounds, Races or both, not %v", checks)
+		}
+		in.flags = append(in.flags, "-clove-check="+strings.ToLower(strings.ReplaceAll(checks.String(), "|", ",")))
+	}}
 }
 
 func newBuildInput(source string, options []BuildOption) buildInput {
@@ -177,6 +200,9 @@ func (q *Queue) Load(binary []byte, options ...BuildOption) (*Program, error) {
 func (q *Queue) newProgram(in buildInput, inputs []buildInput, create func(driver.Context) (driver.Program, error)) (*Program, error) {
 	if in.err != nil {
 		return nil, in.err
+	}
+	if in.checked && !q.device.isBuiltin() {
+		return nil, unsupported("checked mode on %s, which is not the built-in device", q.device)
 	}
 	return holding(q.res, func() (*Program, error) {
 		drv, err := create(q.context.drv)

@@ -32,23 +32,12 @@ type Queue struct {
 	userEvents map[*Event]struct{}
 }
 
-// Option is a choice for [Open].
-type Option interface {
-	apply(*settings)
-}
-
-type settings struct {
-	properties QueueProperties
-}
-
-func (p QueueProperties) apply(s *settings) { s.properties |= p }
-
 // Open returns a queue on the device that CLOVE_DEVICE names, or else on the best one that works:
 // a GPU if there is one. The queue has [Profiling], and a context of its own that closes with it.
-func Open(options ...Option) (*Queue, error) {
+func Open(properties ...QueueProperties) (*Queue, error) {
 	devices, err := findDevices("")
 	for _, d := range devices {
-		q, failure := d.Open(options...)
+		q, failure := d.Open(properties...)
 		if failure == nil {
 			return q, nil
 		}
@@ -58,16 +47,12 @@ func Open(options ...Option) (*Queue, error) {
 }
 
 // Open is [Open] for this device.
-func (d *Device) Open(options ...Option) (*Queue, error) {
-	s := settings{properties: Profiling}
-	for _, option := range options {
-		option.apply(&s)
-	}
+func (d *Device) Open(properties ...QueueProperties) (*Queue, error) {
 	c, err := NewContext(d)
 	if err != nil {
 		return nil, err
 	}
-	q, err := c.NewQueue(d, s.properties)
+	q, err := c.NewQueue(d, Profiling|union(properties))
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}

@@ -46,7 +46,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), buildCommand(), infoCommand(), genCommand(), benchCommand(), icdCommand())
+	root.AddCommand(runCommand(), checkCommand(), buildCommand(), infoCommand(), genCommand(), benchCommand(), icdCommand())
 	return root
 }
 

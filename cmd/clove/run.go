@@ -39,21 +39,54 @@ type runner struct {
 	device, kernel        string
 	global, local, offset string
 	outputs               []string
+	options               []cl.BuildOption
 }
 
 func runCommand() *cobra.Command {
-	var r runner
-	cmd := &cobra.Command{
+	return new(runner).command(&cobra.Command{
 		Use:   "run FILE.cl [NAME=VALUE...]",
 		Short: "Run a kernel on .npy files, PNGs and numbers",
 		Long:  runHelp,
 		Example: `  clove run saxpy.cl a=2.5 x=x.npy y=y.npy -o y=result.npy
   clove run blur.cl src=in.png width=src.width height=src.height -o dst=out.png`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return r.run(args[0], args[1:]) },
-	}
+	})
+}
+
+func checkCommand() *cobra.Command {
+	r := &runner{device: "builtin"}
+	var modes []string
+	cmd := r.command(&cobra.Command{
+		Use:   "check FILE.cl [NAME=VALUE...]",
+		Short: "Run a kernel in checked mode, to find stray accesses and data races",
+		Long: `Run a kernel on the built-in device, checking every access, and report the first bug with its line
+and its work-item. The arguments are those of "clove run".`,
+		Example: "  clove check blur.cl src=in.png width=src.width height=src.height dst=zeros:480,640",
+		PreRunE: func(*cobra.Command, []string) error {
+			var checks cl.Checks
+			for _, mode := range modes {
+				check, ok := map[string]cl.Checks{"bounds": cl.Bounds, "races": cl.Races}[mode]
+				if !ok {
+					return fmt.Errorf("--for takes bounds, races or both, not %q", mode)
+				}
+				checks |= check
+			}
+			r.options = []cl.BuildOption{cl.Check(checks)}
+			return nil
+		},
+	})
+	cmd.Flags().StringSliceVar(&modes, "for", []string{"bounds", "races"}, "what to look for")
+	completeFlag(cmd, "for", func([]string) []string { return []string{"bounds", "races"} })
+	return cmd
+}
+
+// command completes cmd with what run and check share.
+func (r *runner) command(cmd *cobra.Command) *cobra.Command {
+	cmd.Args = cobra.MinimumNArgs(1)
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return r.run(args[0], args[1:]) }
 	r.compiler.addTo(cmd)
-	addDeviceFlag(cmd, &r.device, "CLOVE_DEVICE, or the best")
+	if r.device == "" {
+		addDeviceFlag(cmd, &r.device, "CLOVE_DEVICE, or the best")
+	}
 	addKernelFlag(cmd, &r.kernel, &r.compiler, "the kernel to run, if there are several")
 	cmd.Flags().StringVarP(&r.global, "global", "g", "", "the range's `size`, such as 640,480")
 	cmd.Flags().StringVarP(&r.local, "local", "l", "", "a work-group's `size`")
@@ -76,7 +109,7 @@ func (r *runner) run(path string, assignments []string) (err error) {
 			err = closeErr
 		}
 	}()
-	prog, err := source.build(q)
+	prog, err := source.build(q, r.options...)
 	if err != nil {
 		return err
 	}

@@ -67,8 +67,8 @@ func (s sourceFile) input() (clc.Input, error) {
 }
 
 // build builds the source on a device, and prints the warnings.
-func (s sourceFile) build(q *cl.Queue) (*cl.Program, error) {
-	prog, err := q.Build(s.text, cl.FileName(s.path), cl.Flags(s.options))
+func (s sourceFile) build(q *cl.Queue, options ...cl.BuildOption) (*cl.Program, error) {
+	prog, err := q.Build(s.text, append(options, cl.FileName(s.path), cl.Flags(s.options))...)
 	if err != nil {
 		return nil, err
 	}

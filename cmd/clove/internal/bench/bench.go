@@ -126,8 +126,9 @@ func (o Options) limits(ctx context.Context) []Device {
 	rounds := 0
 	for kernel, width := range map[string]int{"peak_float": 1, "peak_float16": 16} {
 		for i, r := range o.compare(ctx, "limits", o.newJob(func(j *job) {
-			n, rounds = j.size(1<<20, 64), j.size(256, 32)
-			j.launch(kernel, cl.Range(n/width), input(j, j.floats(n, 0, 1)), output(j, slices.Repeat([]float32{12}, n), 1e-3), 0.5, rounds)
+			n, rounds = j.size(1<<20, 1024), j.size(256, 32)
+			// PoCL overflows its stack in the groups that it would choose.
+			j.launch(kernel, cl.Range(n/width).Group(64), input(j, j.floats(n, 0, 1)), output(j, slices.Repeat([]float32{12}, n), 1e-3), 0.5, rounds)
 		})) {
 			devices[i].GFLOPS = max(devices[i].GFLOPS, r.rate(2*12*n*rounds))
 		}

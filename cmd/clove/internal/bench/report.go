@@ -80,7 +80,7 @@ func (r *Report) Failures() (failures []string) {
 	for _, row := range r.Rows {
 		for i, result := range row.Results {
 			if result.Error != "" {
-				failures = append(failures, fmt.Sprintf("%s on %s: %s", row.Name, r.Devices[i].Name, result.Error))
+				failures = append(failures, fmt.Sprintf("%s on %s (%s): %s", row.Name, r.Devices[i].Name, r.Devices[i].Platform, result.Error))
 			}
 		}
 	}
@@ -90,10 +90,10 @@ func (r *Report) Failures() (failures []string) {
 // Table returns the report as text.
 func (r *Report) Table() string {
 	var text strings.Builder
-	lines := []string{"\tdevice\tcopy GB/s\tFMA GFLOP/s"}
+	lines := []string{"\tplatform\tdevice\tcopy GB/s\tFMA GFLOP/s"}
 	header := "workload"
 	for i, d := range r.Devices {
-		lines = append(lines, fmt.Sprintf("%c\t%s\t%.1f\t%.0f", 'A'+i, d.Name, d.GBPerSecond, d.GFLOPS))
+		lines = append(lines, fmt.Sprintf("%c\t%s\t%s\t%.1f\t%.0f", 'A'+i, d.Platform, d.Name, d.GBPerSecond, d.GFLOPS))
 		header += fmt.Sprintf("\t%c ms", 'A'+i)
 	}
 	if header += "\tA GB/s"; len(r.Devices) > 1 {
