@@ -52,29 +52,31 @@ func badArg(format string, args ...any) error {
 
 // add checks an argument against its parameter, and appends it.
 func (l *argList) add(q *Queue, p *param, value any) error {
-	var arg driver.Arg
+	l.args = append(l.args, driver.Arg{Kind: driver.ArgMem})
+	arg := &l.args[len(l.args)-1]
 	var err error
 	known := p.Type != ""
 	switch v := value.(type) {
 	case nil:
-		if arg.Kind = driver.ArgMem; known && (!p.pointer || p.Space == SpaceLocal) {
+		if known && (!p.pointer || p.Space == SpaceLocal) {
 			err = p.mismatch(value)
 		}
 	case anyBuffer:
 		if known && (!p.pointer || p.Space == SpaceLocal) {
 			return p.mismatch(value)
 		}
-		arg, err = l.buffer(q, p, v)
+		err = l.buffer(arg, q, p, v)
 	case anyLocal:
 		if known && p.Space != SpaceLocal {
 			return p.mismatch(value)
 		}
-		arg, err = localArg(q, p, v)
+		arg.Kind = driver.ArgLocal
+		arg.Size, err = localSize(q, p, v)
 	case *Image:
 		if known && !p.elem.Kind.IsImage() && p.Access == AccessNone {
 			return p.mismatch(value)
 		}
-		arg, err = l.image(q, p, v)
+		arg.Object, err = l.image(q, p, v)
 	case Sampler:
 		if p.pointer || p.elem.Kind != types.Sampler && p.elem.Kind != types.Invalid {
 			return p.mismatch(value)
@@ -88,7 +90,6 @@ func (l *argList) add(q *Queue, p *param, value any) error {
 		arg.Kind = driver.ArgValue
 		arg.Value, err = l.value(p, value)
 	}
-	l.args = append(l.args, arg)
 	return err
 }
 
@@ -127,58 +128,61 @@ func (l *argList) hold(q *Queue, m *memory) error {
 	return err
 }
 
-func (l *argList) buffer(q *Queue, p *param, b anyBuffer) (driver.Arg, error) {
+func (l *argList) buffer(arg *driver.Arg, q *Queue, p *param, b anyBuffer) error {
 	s, elem := b.untyped()
 	if s.err != nil {
-		return driver.Arg{}, s.err
+		return s.err
 	}
-	if err := firstError(p.check(elem), l.hold(q, s.mem)); err != nil {
-		return driver.Arg{}, err
+	if err := p.check(elem); err != nil {
+		return err
+	}
+	if err := l.hold(q, s.mem); err != nil {
+		return err
 	}
 	switch {
-	case s.size == 0:
-		return driver.Arg{Kind: driver.ArgMem}, nil
+	case s.size == 0: // a null pointer
 	case s.mem.svm != nil:
-		return driver.Arg{Kind: driver.ArgSVM, Pointer: unsafe.Pointer(&s.mem.svm[s.offset])}, nil
+		arg.Kind, arg.Pointer = driver.ArgSVM, unsafe.Pointer(&s.mem.svm[s.offset])
 	case s.size == s.mem.size:
-		return driver.Arg{Kind: driver.ArgMem, Object: s.mem.drv}, nil
+		arg.Object = s.mem.drv
+	case s.offset%q.device.alignment() != 0:
+		return driver.Errorf(driver.MisalignedSubBufferOffset, "the slice starts at byte %d, and %s needs a multiple of %d", s.offset, q.device, q.device.alignment())
+	default:
+		sub, err := s.mem.drv.SubBuffer(0, uint64(s.offset), uint64(s.size))
+		if err != nil {
+			return err
+		}
+		arg.Object, l.subBuffers = sub, append(l.subBuffers, sub)
 	}
-	if align := q.device.alignment(); s.offset%align != 0 {
-		return driver.Arg{}, driver.Errorf(driver.MisalignedSubBufferOffset, "the slice starts at byte %d, and %s needs a multiple of %d", s.offset, q.device, align)
-	}
-	sub, err := s.mem.drv.SubBuffer(0, uint64(s.offset), uint64(s.size))
-	if err == nil {
-		l.subBuffers = append(l.subBuffers, sub)
-	}
-	return driver.Arg{Kind: driver.ArgMem, Object: sub}, err
+	return nil
 }
 
-func localArg(q *Queue, p *param, v anyLocal) (driver.Arg, error) {
+func localSize(q *Queue, p *param, v anyLocal) (uint64, error) {
 	n, elem := v.local()
 	if err := p.check(elem); err != nil {
-		return driver.Arg{}, err
+		return 0, err
 	}
 	if limit := q.localMemory / int(elem.Size()); n < 1 || n > limit {
-		return driver.Arg{}, driver.Errorf(driver.InvalidArgSize, "local memory holds from 1 to %d of %v, not %d", limit, elem, n)
+		return 0, driver.Errorf(driver.InvalidArgSize, "local memory holds from 1 to %d of %v, not %d", limit, elem, n)
 	}
-	return driver.Arg{Kind: driver.ArgLocal, Size: uint64(n) * uint64(elem.Size())}, nil
+	return uint64(n) * uint64(elem.Size()), nil
 }
 
-func (l *argList) image(q *Queue, p *param, m *Image) (driver.Arg, error) {
+func (l *argList) image(q *Queue, p *param, m *Image) (driver.Object, error) {
 	kinds := [...]MemoryType{Image1D, Image1DArray, Image1DBuffer, Image2D, Image2DArray, Image2D, Image2DArray, Image3D}
 	switch {
 	case m == nil:
-		return driver.Arg{}, nilMemory()
+		return nil, nilMemory()
 	case m.grid.err != nil || m.grid.size != m.whole:
-		return driver.Arg{}, firstError(m.grid.err, badArg("a kernel takes a whole image, not a part"))
+		return nil, firstError(m.grid.err, badArg("a kernel takes a whole image, not a part"))
 	case p.elem.Kind.IsImage() && kinds[p.elem.Kind-types.Image1D] != m.kind:
-		return driver.Arg{}, badArg("%s takes an %v, not an %v", p.Type, kinds[p.elem.Kind-types.Image1D], m.kind)
+		return nil, badArg("%s takes an %v, not an %v", p.Type, kinds[p.elem.Kind-types.Image1D], m.kind)
 	case m.mem.flags&ReadOnly != 0 && (p.Access == AccessWriteOnly || p.Access == AccessReadWrite):
-		return driver.Arg{}, badArg("the kernel writes the image, which is ReadOnly")
+		return nil, badArg("the kernel writes the image, which is ReadOnly")
 	case m.mem.flags&WriteOnly != 0 && (p.Access == AccessReadOnly || p.Access == AccessReadWrite):
-		return driver.Arg{}, badArg("the kernel reads the image, which is WriteOnly")
+		return nil, badArg("the kernel reads the image, which is WriteOnly")
 	}
-	return driver.Arg{Kind: driver.ArgMem, Object: m.mem.drv}, l.hold(q, m.mem)
+	return m.mem.drv, l.hold(q, m.mem)
 }
 
 // room returns space for a value, aligned for any Go type.

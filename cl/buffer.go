@@ -29,14 +29,14 @@ type span struct {
 
 // anyBuffer is a *Buffer of any type.
 type anyBuffer interface {
-	untyped() (span, reflect.Type)
+	untyped() (*span, reflect.Type)
 }
 
-func (b *Buffer[T]) untyped() (span, reflect.Type) {
+func (b *Buffer[T]) untyped() (*span, reflect.Type) {
 	if b == nil || b.mem == nil {
-		return span{err: nilMemory()}, reflect.TypeFor[T]()
+		return &span{err: nilMemory()}, reflect.TypeFor[T]()
 	}
-	return b.span, reflect.TypeFor[T]()
+	return &b.span, reflect.TypeFor[T]()
 }
 
 func (*Buffer[T]) isMemory() {}
@@ -113,8 +113,8 @@ func bufferSize[T any](q *Queue, n int) (int, error) {
 
 // Cast returns b's memory as a buffer of another type.
 func Cast[To, From any](b *Buffer[From]) *Buffer[To] {
-	s, _ := b.untyped()
-	t := reflect.TypeFor[To]()
+	from, _ := b.untyped()
+	s, t := *from, reflect.TypeFor[To]()
 	if s.err = firstError(s.err, gotype.CheckPlain(t)); s.err == nil && (s.size%sizeOf[To]() != 0 || s.offset%t.Align() != 0) {
 		s.err = invalid("Cast: %d bytes at offset %d are not a whole number of aligned %v", s.size, s.offset, t)
 	}

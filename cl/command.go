@@ -82,7 +82,9 @@ func (q *Queue) enqueue(c *command, enqueue func(driver.Sync) (driver.Event, err
 			return nil, err
 		} else if before != nil {
 			held, s.After = append(held, before.batch.res.resource), append(s.After, before.drv)
-			gates = withGates(gates, before.gates...)
+			if before.kind == CommandUser || before.queue != q || !q.inOrder {
+				gates = withGates(gates, before.gates)
+			}
 		}
 	}
 	if c.empty {
@@ -200,19 +202,14 @@ type batch struct {
 	events *[]driver.Event
 }
 
-const batchSize = 32
+const batchSize = 64
 
 // keep gives e its driver object. The caller holds the queue.
 func (q *Queue) keep(e *Event, drv driver.Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.inOrder && e.kind != CommandUser && len(q.gates)+len(e.gates) > 0 {
-		for _, gate := range q.gates {
-			if o := gate.result.Load(); o == nil || !o.reported.Load() {
-				e.gates = withGates(e.gates, gate)
-			}
-		}
-		q.gates = e.gates
+		q.chainGates(e)
 	}
 	if q.batch == nil || len(*q.batch.events) == batchSize || q.batch.res.hold() != nil {
 		events := append(make([]driver.Event, 0, batchSize), drv)

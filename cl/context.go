@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
@@ -16,6 +17,8 @@ type Context struct {
 	res     *resource
 	drv     driver.Context
 	devices []*Device
+
+	gateFailed atomic.Bool // one of its user events has
 
 	mu       sync.Mutex
 	queues   map[*Queue]struct{}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -50,28 +49,13 @@ func (e *Event) Wait(ctx context.Context) error {
 
 // settle records how the command ended, given what the driver says.
 func (e *Event) settle(err error) {
-	// A driver knows at most that a user event failed, and some carry on regardless.
-	for _, gate := range e.gates {
-		if o := gate.result.Load(); o != nil && o.err != nil {
-			e.result.CompareAndSwap(nil, o)
-			return
-		}
-	}
-	if err == nil {
+	if failure := e.failedGate(); failure != nil {
+		e.result.CompareAndSwap(nil, failure)
+	} else if err == nil {
 		e.result.CompareAndSwap(nil, &success)
 	} else {
 		e.result.CompareAndSwap(nil, &outcome{err: err})
 	}
-}
-
-// withGates adds to a set of user events those that have not completed.
-func withGates(set []*Event, gates ...*Event) []*Event {
-	for _, gate := range gates {
-		if gate.result.Load() != &success && !slices.Contains(set, gate) {
-			set = append(set, gate)
-		}
-	}
-	return set
 }
 
 // Err returns what [Event.Wait] would if the command has ended, and otherwise nil.
@@ -188,55 +172,4 @@ func (e *Event) Profile() (Profile, error) {
 func (e *Event) Duration() time.Duration {
 	p, _ := e.Profile()
 	return p.Ended - p.Started
-}
-
-// UserEvent is an event that the program ends, so that commands can wait for the host.
-type UserEvent struct {
-	*Event
-}
-
-// NewUserEvent returns an event that stays open until it is completed or failed, or the queue closes.
-func (q *Queue) NewUserEvent() UserEvent {
-	e := &Event{queue: q, kind: CommandUser}
-	e.gates = []*Event{e}
-	_, err := holding(q.res, func() (driver.UserEvent, error) {
-		drv, err := q.context.drv.CreateUserEvent()
-		if err == nil {
-			q.keep(e, drv)
-			q.mu.Lock()
-			defer q.mu.Unlock()
-			q.userEvents[e] = struct{}{}
-		}
-		return drv, err
-	})
-	if err != nil {
-		e.result.Store(&outcome{err: fmt.Errorf("user event: %w", err)})
-	}
-	return UserEvent{e}
-}
-
-// Complete lets the commands that wait for the event go on. Only the first Complete or Fail counts.
-func (u UserEvent) Complete() { u.end(nil) }
-
-// Fail fails the event with err, and so the commands that wait for it.
-func (u UserEvent) Fail(err error) {
-	if err == nil {
-		err = ErrDependencyFailure
-	}
-	u.end(err)
-}
-
-func (e *Event) end(err error) {
-	result, status := &success, int32(driver.Complete)
-	if err != nil {
-		result, status = &outcome{err: err}, int32(driver.ExecStatusErrorForEventsInWaitList)
-	}
-	if !e.result.CompareAndSwap(nil, result) || e.batch.res.hold() != nil {
-		return
-	}
-	defer e.batch.res.release()
-	_ = e.drv.(driver.UserEvent).SetStatus(status) // fails only for a second call or a bad status
-	e.queue.mu.Lock()
-	defer e.queue.mu.Unlock()
-	delete(e.queue.userEvents, e)
 }

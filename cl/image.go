@@ -79,14 +79,14 @@ func newImage(q *Queue, spec ImageSpec, flags MemoryFlags, host []byte) (*Image,
 }
 
 // wholeBuffer holds the memory of m, if it is a buffer that starts where its allocation does.
-func wholeBuffer(m Memory, q *Queue) (span, error) {
+func wholeBuffer(m Memory, q *Queue) (*span, error) {
 	b, ok := m.(anyBuffer)
 	if !ok {
-		return span{}, invalid("ImageSpec.Buffer is a %T, not a buffer", m)
+		return nil, invalid("ImageSpec.Buffer is a %T, not a buffer", m)
 	}
 	s, _ := b.untyped()
 	if s.err != nil || s.offset != 0 {
-		return span{}, firstError(s.err, invalid("ImageSpec.Buffer is a slice that does not start at 0"))
+		return nil, firstError(s.err, invalid("ImageSpec.Buffer is a slice that does not start at 0"))
 	}
 	return s, s.mem.holdFor(q)
 }
@@ -289,7 +289,7 @@ func (m *Image) CopyFrom(src Memory, after ...*Event) *Event {
 }
 
 func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event) *Event {
-	c, buffer := m.command(kind, after), span{err: nilMemory()}
+	c, buffer := m.command(kind, after), &span{err: nilMemory()}
 	if b, ok := other.(anyBuffer); ok {
 		buffer, _ = b.untyped()
 	}
@@ -308,7 +308,7 @@ func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event) *Even
 }
 
 // copyThroughHost copies between an Image1DArray and a buffer, which NVIDIA's driver refuses to do.
-func (m *Image) copyThroughHost(s driver.Sync, kind CommandType, buffer span) (driver.Event, error) {
+func (m *Image) copyThroughHost(s driver.Sync, kind CommandType, buffer *span) (driver.Event, error) {
 	q, host, row := m.queue.drv, make([]byte, buffer.size), m.grid.region(m.pixel)[0]
 	if kind == CommandCopyImageToBuffer {
 		first, err := q.ReadImage(s, m.mem.drv, m.box(), row, row, host)

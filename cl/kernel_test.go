@@ -302,3 +302,18 @@ func TestFaultFailsWhatFollows(t *testing.T) {
 	k.Launch(cl.Range(1), b)
 	holds(t, b, 1)
 }
+
+func TestCheckedMode(t *testing.T) {
+	eachDevice(t, func(t *testing.T, q *cl.Queue) {
+		prog, err := q.Build("kernel void k(global int *p)\n{\n    p[get_global_id(0)] = 1;\n}", cl.FileName("k.cl"), cl.Check(cl.Bounds|cl.Races))
+		if !isBuiltin(q) {
+			fails(t, err, errors.ErrUnsupported, "built-in")
+			return
+		}
+		check(t, err)
+		b := must(cl.NewBuffer[int32](q, 3))
+		fails(t, prog.Kernel("k").Launch(cl.Range(4), b).Wait(ctx), cl.ErrOutOfResources, "k.cl:3:", "offset 12")
+		prog.Kernel("k").Launch(cl.Range(3), b)
+		holds(t, b, 1, 1, 1)
+	})
+}

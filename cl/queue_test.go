@@ -61,6 +61,22 @@ func TestUserEventsAndCallbacks(t *testing.T) {
 	})
 }
 
+func TestLongChainOfUserEvents(t *testing.T) {
+	q := openBuiltin(t)
+	cause, gates := errors.New("no"), make([]cl.UserEvent, 5000)
+	var last *cl.Event
+	for i := range gates {
+		gates[i] = q.NewUserEvent()
+		last = q.Marker(gates[i].Event)
+	}
+	for _, gate := range gates[1:] {
+		gate.Complete()
+	}
+	gates[0].Fail(cause)
+	fails(t, last.Wait(ctx), cause)
+	check(t, q.Marker().Wait(ctx))
+}
+
 func TestManyWaiters(t *testing.T) {
 	eachDevice(t, func(t *testing.T, q *cl.Queue) {
 		gate := q.NewUserEvent()

@@ -97,6 +97,8 @@ func newTimeline(d *Device) (*timeline, error) {
 }
 
 func (t *timeline) add(e *Event, name string) {
+	// To ask the driver whether the command failed would count as telling the program.
+	e.notify(Complete, func(error) {})
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.pending = append(t.pending, tracedCommand{e, name, time.Now()})
@@ -112,12 +114,13 @@ func (t *timeline) flush() {
 	var records []traceRecord
 	for ; len(t.pending) > 0; t.pending = t.pending[1:] {
 		c := t.pending[0]
-		if status, _ := c.event.status(); status > Complete {
-			break
-		} else if status == Failed {
-			records = append(records, traceRecord{Name: c.name + " failed", Phase: "i", Process: t.id, Start: microseconds(c.queued.Sub(t.file.began))})
-		} else if p, err := c.event.Profile(); err == nil {
+		o := c.event.result.Load()
+		if p, err := c.event.Profile(); err == nil {
 			records = append(records, t.place(c, p))
+		} else if o == nil {
+			break
+		} else if o.err != nil {
+			records = append(records, traceRecord{Name: c.name + " failed", Phase: "i", Process: t.id, Start: microseconds(c.queued.Sub(t.file.began))})
 		}
 	}
 	if records != nil {

@@ -62,11 +62,12 @@ func BenchmarkAgainstC(b *testing.B) {
 
 	for mode, name := range []string{"launch and wait", "launch", "launch without event"} {
 		const count = 200
+		items := cl.Range(64)
 		compare(b, name, count, func() error {
 			for i := range count {
 				if mode == 2 {
-					kernel.Enqueue(cl.Range(64), buffer, i)
-				} else if e := kernel.Launch(cl.Range(64), buffer, i); mode == 0 && e.Wait(ctx) != nil {
+					kernel.Enqueue(items, buffer, i)
+				} else if e := kernel.Launch(items, buffer, i); mode == 0 && e.Wait(ctx) != nil {
 					return e.Err()
 				}
 			}

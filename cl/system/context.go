@@ -20,8 +20,11 @@ func (o *object) id() uintptr { return o.handle }
 
 // handleOf returns the handle of one of this package's objects, or 0 for nil.
 func handleOf(o any) uintptr {
-	if o == nil {
+	switch o := o.(type) {
+	case nil:
 		return 0
+	case *mem: // the commonest
+		return o.handle
 	}
 	return o.(interface{ id() uintptr }).id()
 }

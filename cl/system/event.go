@@ -4,45 +4,40 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"runtime"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
 
 type event struct {
 	object
-	queue *queue       // nil for a user event
-	after []uintptr    // the wait list, until the command is enqueued
-	users atomic.Int32 // the caller, the queue while it pins host memory, waits and callbacks
-	words [2]uintptr   // the arguments of clWaitForEvents, which then allocates nothing
-
-	pinner *runtime.Pinner
-	ended  atomic.Bool // a wait has seen it end
+	queue    *queue       // nil for a user event
+	transfer *transfer    // nil unless it uses host memory
+	holders  atomic.Int32 // besides the caller: the queue while it pins host memory, waits and callbacks
+	ended    atomic.Bool  // a wait has seen it complete
 }
 
-func (q *queue) newEvent(s driver.Sync) *event {
-	e := &event{object: object{lib: q.lib}, queue: q}
-	if len(s.After) > 0 {
-		e.after = handlesOf(s.After)
-	}
-	return e.init()
+// scripts lends the room for a short one.
+var scripts = sync.Pool{New: func() any { return new([5]uintptr) }}
+
+// call2 calls a function of up to two arguments.
+func call2(function, a, b uintptr) int32 {
+	room := scripts.Get().(*[5]uintptr)
+	*room = [...]uintptr{function, 2, a, b, 0}
+	code := script(room[:]).run()
+	scripts.Put(room)
+	return code
 }
 
-func (e *event) init() *event {
-	e.users.Store(1)
-	e.words = [...]uintptr{1, uintptr(unsafe.Pointer(&e.handle))}
-	return e
-}
+func (q *queue) newEvent() *event { return &event{object: object{lib: q.lib}, queue: q} }
 
 func (c *clContext) CreateUserEvent() (driver.UserEvent, error) {
 	handle, err := c.lib.create(clCreateUserEvent, c.handle)
 	if err != nil {
 		return nil, err
 	}
-	return (&event{object: object{c.lib, handle}}).init(), nil
+	return &event{object: object{c.lib, handle}}, nil
 }
 
 // submitted finishes an enqueuing call that gave err.
@@ -50,7 +45,6 @@ func (e *event) submitted(s driver.Sync, err error) (driver.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.after = nil
 	if s.Block {
 		err = e.Wait(context.Background())
 	}
@@ -69,10 +63,10 @@ func (e *event) Info(name driver.Param) ([]byte, error) {
 }
 
 func (e *event) Release() error {
-	if e.users.Add(-1) > 0 {
+	if e.holders.Add(-1) >= 0 {
 		return nil
 	}
-	return e.lib.callWords(clReleaseEvent, []uintptr{e.handle})
+	return check(clReleaseEvent, call2(e.lib.releaseEvent, e.handle, 0))
 }
 
 func (e *event) SetStatus(status int32) error {
@@ -90,8 +84,8 @@ func (e *event) SetStatus(status int32) error {
 var watching sync.Map
 
 func (e *event) fireIfFailed(key uintptr) {
-	for users := e.users.Load(); users > 0; users = e.users.Load() {
-		if e.users.CompareAndSwap(users, users+1) {
+	for holders := e.holders.Load(); holders >= 0; holders = e.holders.Load() {
+		if e.holders.CompareAndSwap(holders, holders+1) {
 			if status := e.status(); status < 0 {
 				fire(key, status)
 			}
@@ -133,7 +127,7 @@ func (e *event) Wait(ctx context.Context) error {
 	}
 	done := make(chan error, 1)
 	if direct {
-		e.users.Add(1)
+		e.holders.Add(1)
 		go func() { done <- errors.Join(e.block(), e.Release()) }()
 	} else {
 		blockedThreads.Add(-1)
@@ -157,21 +151,21 @@ func (e *event) Wait(ctx context.Context) error {
 }
 
 func (e *event) block() error {
-	err := e.lib.callWords(clWaitForEvents, e.words[:])
+	err := check(clWaitForEvents, call2(e.lib.wait, 1, addressOf(&e.handle)))
 	blockedThreads.Add(-1)
 	if err == nil {
 		e.ended.Store(true)
 	} else if status := e.status(); status < 0 {
 		err = statusError(status)
 	}
-	if e.pinner != nil {
+	if e.transfer != nil {
 		e.queue.unpinEnded()
 	}
 	return err
 }
 
 func (e *event) OnStatus(status int32, f func(error)) error {
-	e.users.Add(1)
+	e.holders.Add(1)
 	var key uintptr
 	err := register(func(status int32) {
 		watching.Delete(key)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"sync"
-	"unsafe"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
@@ -15,12 +14,17 @@ type kernel struct {
 	context *clContext
 
 	mu   sync.Mutex
-	args []driver.Arg // what the driver has, so that a launch sets only what differs
-	// The operands of calls live here, where they need no allocation.
-	words      [9]uintptr
-	mem, event uintptr
-	after      []uintptr
-	extent     driver.Range
+	args []argument // what the driver has, so that a launch sets only what differs
+	// A launch's script and its operands live here, where they need no allocation.
+	script script
+	extent driver.Range
+	after  []uintptr
+	event  uintptr
+}
+
+type argument struct {
+	driver.Arg
+	handle uintptr // of its Object
 }
 
 func (p *program) CreateKernel(name string) (driver.Kernel, error) {
@@ -55,36 +59,46 @@ func (k *kernel) SubGroupInfo(device driver.Device, name driver.Param, input []u
 }
 
 func (q *queue) Launch(s driver.Sync, dk driver.Kernel, r driver.Range, args []driver.Arg) (driver.Event, error) {
-	handle, err := dk.(*kernel).enqueue(q, s, r, args)
+	handle, err := dk.(*kernel).enqueue(q, s, &r, args)
 	if err != nil || handle == 0 {
 		return nil, err
 	}
 	// Allocating only now overlaps that with the launch.
-	e := q.newEvent(driver.Sync{})
+	e := q.newEvent()
 	e.handle = handle
 	return e.submitted(s, nil)
 }
 
 // enqueue returns the launch's event, or 0 if s needs none.
-func (k *kernel) enqueue(q *queue, s driver.Sync, r driver.Range, args []driver.Arg) (uintptr, error) {
+func (k *kernel) enqueue(q *queue, s driver.Sync, r *driver.Range, args []driver.Arg) (uintptr, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if err := k.setArgs(args); err != nil {
+		clear(k.args)
 		return 0, err
 	}
-	k.extent, k.event, k.after = r, 0, nil
-	if len(s.After) > 0 {
-		k.after = handlesOf(s.After)
+	k.extent, k.event, k.after = *r, 0, k.after[:0]
+	for _, e := range s.After {
+		k.after = append(k.after, handleOf(e))
 	}
-	k.words = [...]uintptr{
-		q.handle, k.handle, uintptr(r.Dims), sizes(&k.extent.Offset), sizes(&k.extent.Global), sizes(&k.extent.Local),
-		uintptr(len(k.after)), uintptr(unsafe.Pointer(unsafe.SliceData(k.after))), uintptr(unsafe.Pointer(&k.event)),
-	}
+	event, settings := addressOf(&k.event), len(k.script)
 	if s.NoEvent && !s.Block {
-		k.words[8] = 0
+		event = 0
 	}
-	err := k.lib.callWords(clEnqueueNDRangeKernel, k.words[:])
-	return k.event, err
+	k.script = append(k.script, k.lib.launch, 9, q.handle, k.handle, uintptr(r.Dims),
+		sizes(&k.extent.Offset), sizes(&k.extent.Global), sizes(&k.extent.Local), uintptr(len(k.after)), first(k.after), event, 0)
+	code := k.script.run()
+	if code == 0 {
+		return k.event, nil
+	}
+	// Find out whether an argument was to blame.
+	defer clear(k.args)
+	for calls := k.script[:settings]; len(calls) > 0; calls = calls[6:] {
+		if err := k.lib.call(clSetKernelArg, calls[2], calls[3], calls[4], calls[5]); err != nil {
+			return 0, fmt.Errorf("argument %d: %w", calls[3]+1, err)
+		}
+	}
+	return 0, check(clEnqueueNDRangeKernel, code)
 }
 
 // sizes returns the address of an array on the heap, or null for all zeros.
@@ -92,50 +106,41 @@ func sizes(s *[3]uint64) uintptr {
 	if *s == [3]uint64{} {
 		return 0
 	}
-	return uintptr(unsafe.Pointer(s))
+	return addressOf(s)
 }
 
+// setArgs starts the launch's script with the arguments that have changed.
 func (k *kernel) setArgs(args []driver.Arg) error {
-	if len(k.args) != len(args) {
-		k.args = make([]driver.Arg, len(args))
+	if k.script = k.script[:0]; len(k.args) != len(args) {
+		k.args = make([]argument, len(args))
 	}
 	shared := false
 	for i := range args {
 		arg, old := &args[i], &k.args[i]
-		shared = shared || arg.Kind == driver.ArgSVM
-		// A shared pointer may have been freed and allocated anew, so it is always set.
-		if arg.Kind == old.Kind && arg.Kind != driver.ArgSVM && arg.Object == old.Object && arg.Size == old.Size && bytes.Equal(arg.Value, old.Value) {
+		if arg.Kind == old.Kind && arg.Object == old.Object && arg.Size == old.Size && bytes.Equal(arg.Value, old.Value) {
 			continue
 		}
-		value := append(old.Value[:0], arg.Value...)
-		*old = *arg
-		old.Value = value
-		if err := k.setArg(uintptr(i), old); err != nil {
-			old.Kind = driver.ArgUnset
-			return fmt.Errorf("argument %d: %w", i+1, err)
+		old.Kind, old.Object, old.Size, old.Value = arg.Kind, arg.Object, arg.Size, append(old.Value[:0], arg.Value...)
+		size, value := uintptr(arg.Size), uintptr(0)
+		switch arg.Kind {
+		case driver.ArgSVM:
+			old.Kind, shared = driver.ArgUnset, true // the same address may be another allocation next time
+			if err := k.lib.call(clSetKernelArgSVMPointer, k.handle, i, arg.Pointer); err != nil {
+				return fmt.Errorf("argument %d: %w", i+1, err)
+			}
+			continue
+		case driver.ArgValue:
+			size, value = uintptr(len(old.Value)), first(old.Value)
+		case driver.ArgMem, driver.ArgSampler:
+			old.handle = handleOf(arg.Object)
+			size, value = 8, addressOf(&old.handle)
 		}
+		k.script = k.script.add(k.lib.setArg, k.handle, uintptr(i), size, value)
 	}
 	if shared {
 		return k.reachSVM()
 	}
 	return nil
-}
-
-func (k *kernel) setArg(index uintptr, arg *driver.Arg) error {
-	var size uintptr
-	var value unsafe.Pointer
-	switch arg.Kind {
-	case driver.ArgSVM:
-		return k.lib.call(clSetKernelArgSVMPointer, k.handle, index, arg.Pointer)
-	case driver.ArgLocal:
-		size = uintptr(arg.Size)
-	case driver.ArgValue:
-		size, value = uintptr(len(arg.Value)), unsafe.Pointer(unsafe.SliceData(arg.Value))
-	default:
-		k.mem = handleOf(arg.Object)
-		size, value = unsafe.Sizeof(k.mem), unsafe.Pointer(&k.mem)
-	}
-	return k.lib.callWords(clSetKernelArg, append(k.words[:0], k.handle, index, size, uintptr(value)))
 }
 
 // reachSVM lets the kernel follow pointers into any shared allocation of its context.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -54,12 +55,12 @@ func (q *queue) Release() error {
 // Abandoned reports whether a command, which the driver cannot stop, has outlived a cancelled wait.
 func (q *queue) Abandoned() bool { return q.abandoned.Load() > 0 }
 
-func (q *queue) Flush() error { return q.lib.callWords(clFlush, []uintptr{q.handle}) }
+func (q *queue) Flush() error { return q.lib.call(clFlush, q.handle) }
 
 func (q *queue) Finish(ctx context.Context) error {
 	defer q.unpinEnded()
 	if ctx.Done() == nil {
-		return q.lib.callWords(clFinish, []uintptr{q.handle})
+		return q.lib.call(clFinish, q.handle)
 	}
 	e, err := q.Marker(driver.Sync{})
 	if err != nil {
@@ -70,38 +71,66 @@ func (q *queue) Finish(ctx context.Context) error {
 
 // enqueue calls f with the queue, args, the wait list and the place for the event.
 func (q *queue) enqueue(s driver.Sync, f function, args ...any) (driver.Event, error) {
-	e := q.newEvent(s)
-	return e.submitted(s, q.lib.call(f, e.surround(make([]any, 0, 16), args)...))
+	e := q.newEvent()
+	return e.submitted(s, q.lib.call(f, e.surround(s, args)...))
 }
 
-func (e *event) surround(all, args []any) []any {
-	all = append(append(all, e.queue.handle), args...)
-	return append(all, len(e.after), unsafe.SliceData(e.after), &e.handle)
+func (e *event) surround(s driver.Sync, args []any) []any {
+	return slices.Concat([]any{e.queue.handle}, args, []any{len(s.After), handlesOf(s.After), &e.handle})
+}
+
+// transfer is what a command that uses host memory needs until it has ended.
+type transfer struct {
+	pinner runtime.Pinner
+	after  []uintptr
+	script [12]uintptr
 }
 
 // transfer is enqueue for a command that uses host memory.
 func (q *queue) transfer(s driver.Sync, host [2][]byte, f function, args ...any) (driver.Event, error) {
-	return q.pinning(s, host, func(e *event) error { return q.lib.call(f, e.surround(nil, args)...) })
+	e := q.pin(host)
+	return q.keepPinned(s, e, q.lib.call(f, e.surround(s, args)...))
 }
 
-// pinning has enqueue make a command, and keeps host pinned until that has ended.
-func (q *queue) pinning(s driver.Sync, host [2][]byte, enqueue func(*event) error) (driver.Event, error) {
-	q.unpinEnded()
-	e := q.newEvent(s)
-	e.pinner = new(runtime.Pinner)
+// transferBuffer is transfer for the commonest two.
+func (q *queue) transferBuffer(s driver.Sync, f function, address uintptr, buffer driver.Mem, offset uint64, host []byte) (driver.Event, error) {
+	e := q.pin([2][]byte{host})
+	t := e.transfer
+	t.after = handlesOf(s.After)
+	t.script = [...]uintptr{
+		address, 9, q.handle, handleOf(buffer), 0, uintptr(offset), uintptr(len(host)), first(host),
+		uintptr(len(t.after)), first(t.after), addressOf(&e.handle), 0,
+	}
+	return q.keepPinned(s, e, check(f, script(t.script[:]).run()))
+}
+
+func (q *queue) pin(host [2][]byte) *event {
+	e := q.newEvent()
+	e.transfer = transfers.Get().(*transfer)
 	for _, memory := range host {
 		if memory != nil {
-			e.pinner.Pin(unsafe.SliceData(memory))
+			e.transfer.pinner.Pin(unsafe.SliceData(memory))
 		}
 	}
-	if err := enqueue(e); err != nil {
-		e.pinner.Unpin()
+	return e
+}
+
+var transfers = sync.Pool{New: func() any { return new(transfer) }}
+
+// keepPinned finishes an enqueuing call that gave err.
+func (q *queue) keepPinned(s driver.Sync, e *event, err error) (driver.Event, error) {
+	if err != nil {
+		e.transfer.pinner.Unpin()
 		return nil, err
 	}
-	e.users.Add(1)
+	e.holders.Add(1)
 	q.mu.Lock()
 	q.pinned = append(q.pinned, e)
+	backlog := len(q.pinned)
 	q.mu.Unlock()
+	if backlog > 1 {
+		q.unpinEnded()
+	}
 	return e.submitted(s, nil)
 }
 
@@ -111,12 +140,17 @@ func (q *queue) unpinEnded() {
 	defer q.mu.Unlock()
 	for len(q.pinned) > 0 && (q.pinned[0].ended.Load() || q.pinned[0].status() <= driver.Complete) {
 		q.pinned[0].unpin()
-		q.pinned[0], q.pinned = nil, q.pinned[1:]
+		if q.pinned[0] = nil; len(q.pinned) == 1 {
+			q.pinned = q.pinned[:0] // keeps the room
+		} else {
+			q.pinned = q.pinned[1:]
+		}
 	}
 }
 
 func (e *event) unpin() {
-	e.pinner.Unpin()
+	e.transfer.pinner.Unpin()
+	transfers.Put(e.transfer)
 	_ = e.Release() // cannot fail, since the queue held a reference
 }
 
@@ -129,20 +163,11 @@ func (q *queue) Barrier(s driver.Sync) (driver.Event, error) {
 }
 
 func (q *queue) ReadBuffer(s driver.Sync, buffer driver.Mem, offset uint64, dst []byte) (driver.Event, error) {
-	return q.transferBuffer(s, clEnqueueReadBuffer, buffer, offset, dst)
+	return q.transferBuffer(s, clEnqueueReadBuffer, q.lib.read, buffer, offset, dst)
 }
 
 func (q *queue) WriteBuffer(s driver.Sync, buffer driver.Mem, offset uint64, src []byte) (driver.Event, error) {
-	return q.transferBuffer(s, clEnqueueWriteBuffer, buffer, offset, src)
-}
-
-func (q *queue) transferBuffer(s driver.Sync, f function, buffer driver.Mem, offset uint64, host []byte) (driver.Event, error) {
-	return q.pinning(s, [2][]byte{host}, func(e *event) error {
-		return q.lib.callWords(f, []uintptr{
-			q.handle, handleOf(buffer), 0, uintptr(offset), uintptr(len(host)), uintptr(unsafe.Pointer(&host[0])),
-			uintptr(len(e.after)), uintptr(unsafe.Pointer(unsafe.SliceData(e.after))), uintptr(unsafe.Pointer(&e.handle)),
-		})
-	})
+	return q.transferBuffer(s, clEnqueueWriteBuffer, q.lib.write, buffer, offset, src)
 }
 
 func (q *queue) CopyBuffer(s driver.Sync, src, dst driver.Mem, srcOffset, dstOffset, size uint64) (driver.Event, error) {
@@ -197,8 +222,8 @@ func (q *queue) CopyBufferToImage(s driver.Sync, buffer, image driver.Mem, offse
 
 // enqueueMap is enqueue for the two calls that return an address.
 func (q *queue) enqueueMap(s driver.Sync, f function, args ...any) (uintptr, driver.Event, error) {
-	e := q.newEvent(s)
-	address, err := q.lib.create(f, e.surround(nil, args)...)
+	e := q.newEvent()
+	address, err := q.lib.create(f, e.surround(s, args)...)
 	event, err := e.submitted(s, err)
 	return address, event, err
 }

@@ -31,6 +31,9 @@ type library struct {
 	version int // as function.since
 	resolve func(function) uintptr
 	entries [slots]atomic.Uintptr
+
+	// The addresses of the functions that scripts call.
+	setArg, launch, read, write, wait, releaseEvent uintptr
 }
 
 // entry returns the address of f.
@@ -79,16 +82,6 @@ func (l *library) call(f function, args ...any) error {
 		return err
 	}
 	return check(f, int32(invoke(address, args...)))
-}
-
-// callWords is call for the few hot paths: it allocates nothing. The words and whatever they point
-// to must be on the heap already.
-func (l *library) callWords(f function, words []uintptr) error {
-	address, err := l.entry(f)
-	if err != nil {
-		return err
-	}
-	return check(f, int32(callC(address, words)))
 }
 
 // create calls a function that returns a handle, and its error code through a last argument.
@@ -155,7 +148,16 @@ func openPlatform(handle uintptr, resolve func(function) uintptr) (driver.Platfo
 	if _, err := fmt.Sscanf(goString(version), "OpenCL %d.%d", &major, &minor); err != nil || major*10+minor < 12 {
 		return nil, fmt.Errorf("%s has version %q, and OpenCL 1.2 is needed", goString(name), goString(version))
 	}
-	p.lib.version = major*10 + minor
+	l := p.lib
+	l.version = major*10 + minor
+	for address, f := range map[*uintptr]function{
+		&l.setArg: clSetKernelArg, &l.launch: clEnqueueNDRangeKernel, &l.read: clEnqueueReadBuffer,
+		&l.write: clEnqueueWriteBuffer, &l.wait: clWaitForEvents, &l.releaseEvent: clReleaseEvent,
+	} {
+		if *address, err = l.entry(f); err != nil {
+			return nil, err
+		}
+	}
 	return p, nil
 }
 

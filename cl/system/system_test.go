@@ -4,6 +4,7 @@ package system
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,6 +30,21 @@ func TestCallThatTheDriverLacks(t *testing.T) {
 	}
 }
 
+func TestScriptStopsAtTheFirstFailure(t *testing.T) {
+	var calls [][9]uintptr
+	record := newCallback(func(a, b, c, d, e, f, g, h, i uintptr) uintptr {
+		calls = append(calls, [9]uintptr{a, b, c, d, e, f, g, h, i})
+		return a
+	})
+	s := append(script{}.add(record, 0, 1, 2, 3, 4, 5, 6, 7, 8).add(record, 0, 9, 10, 11).add(record, 12, 13).add(record, 0, 0), 0)
+	for _, run := range []func(script) int32{script.run, script.runEach} {
+		calls = nil
+		if code := run(s); code != 12 || len(calls) != 3 || fmt.Sprint(calls[0], calls[1][:4], calls[2][:2]) != "[0 1 2 3 4 5 6 7 8] [0 9 10 11] [12 13]" {
+			t.Errorf("got code %d after the calls %v", code, calls)
+		}
+	}
+}
+
 // fakeDriver is an ICD with a name and a version, and no devices.
 const fakeDriver = `
 #include <string.h>
@@ -39,7 +55,7 @@ static int info(void *p, unsigned name, size_t size, char *out, size_t *needed) 
 	return 0;
 }
 static int devices(void) { return -1; }
-static void *table[] = {0, info, devices}, *platform = table;
+static void *table[149] = {0, info, [2 ... 148] = devices}, *platform = table;
 int clIcdGetPlatformIDsKHR(unsigned n, void **out, unsigned *count) {
 	if (count) *count = 1;
 	if (out) *out = &platform;

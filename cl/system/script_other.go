@@ -1,0 +1,5 @@
+//go:build !(linux && amd64)
+
+package system
+
+func (s script) run() int32 { return s.runEach() }
