@@ -27,6 +27,7 @@ type frames struct {
 	align       int
 	start, end  int // in scratch memory
 	interleaved bool
+	aligned     alignments
 	width       int               // the frames that are interleaved together
 	users       map[*ir.Func]bool // they take the address of their frame as a last parameter
 }
@@ -50,7 +51,7 @@ func (u *unit) layOutPrivate(kernel *body) {
 	if !fr.measure(kernel.Func) && !anyValue(kernel.Func, isGeneric) {
 		return
 	}
-	fr.size = alignUp(fr.size, fr.align)
+	fr.size, fr.aligned = alignUp(fr.size, fr.align), findAlignments(u.source)
 	for u.maxCols = 4; u.maxCols > 1; u.maxCols /= 2 {
 		if width := u.maxCols * u.walk.lanes; fr.size*width <= cachedFrames && (u.walk.extent(0) == 0 || u.walk.extent(0) >= width) {
 			break
@@ -127,7 +128,7 @@ func (fr *frames) lower(b *ir.Builder, v, frame *ir.Value) {
 	case v.Op == ir.Alloca:
 		v.ReplaceWith(b.Offset(frame, int64(fr.offsets[v])))
 	case isPrivate(v) && fr.interleaved:
-		words{b, frame, int64(fr.width)}.access(v)
+		words{b, frame, int64(fr.width), fr.aligned}.access(v)
 	}
 }
 

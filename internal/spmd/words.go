@@ -5,13 +5,14 @@ import "github.com/clove-cl/clove/internal/ir"
 // words makes accesses to an interleaved frame out of whole words.
 type words struct {
 	*ir.Builder
-	first *ir.Value // the address of the work-item's first word
-	width int64
+	first   *ir.Value // the address of the work-item's first word
+	width   int64
+	aligned alignments
 }
 
 func (w words) access(v *ir.Value) {
 	t, at := v.AccessType(), w.offset(v.Args[0])
-	align := min(int(v.Align), alignment(v.Args[0]))
+	align := min(int(v.Align), w.aligned.of(v.Args[0]))
 	bits := ir.Int(t.Bits())
 	if v.Op == ir.Store {
 		w.store(w.cast(bits, v.Args[1]), at, align)
@@ -33,27 +34,6 @@ func (w words) cast(t ir.Type, v *ir.Value) *ir.Value {
 		return v
 	}
 	return w.Emit(ir.Bitcast, t, v)
-}
-
-// alignment is what the arithmetic on a pointer leaves of a word's alignment. Kernels do cast
-// pointers into byte arrays with less care than the language asks.
-func alignment(v *ir.Value) int {
-	switch v = v.Resolve(); v.Op {
-	case ir.Const:
-		return 1 << log2(int(v.Imm|word))
-	case ir.PtrAdd, ir.Add, ir.Sub:
-		return min(alignment(v.Args[0]), alignment(v.Args[1]))
-	case ir.Mul:
-		return min(alignment(v.Args[0])*alignment(v.Args[1]), word)
-	case ir.Shl:
-		if by := v.Args[1]; by.Op == ir.Const {
-			return min(alignment(v.Args[0])<<min(by.Imm, word), word)
-		}
-	}
-	if v.Type == ir.Ptr {
-		return word
-	}
-	return 1
 }
 
 // offset is a private pointer as 32 bits.

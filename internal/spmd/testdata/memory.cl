@@ -116,6 +116,18 @@ KERNEL(private_mixed) {
     out[I] = p[k].tag + (p[k].value >> 13) + (int)d[8 - k];
 }
 
+__attribute__((noinline)) uint word_at(private const uchar *p) { return *(private const uint *)p; }
+
+KERNEL(private_misaligned) {
+    uchar bytes[40];
+    for (int i = 0; i < 39 + (h > 0); i++)
+        bytes[i] = in[I + i];
+    uint sum = word_at(bytes + in[I] % 30) + word_at(bytes + 4) + word_at(bytes + 1);
+    for (private uchar *p = bytes; p < bytes + 20 + in[0] % 9; p += 3)
+        sum = sum * 3 + ++*(private uint *)p;
+    out[I] = sum;
+}
+
 __attribute__((noinline)) uint bump(uint *p) { return ++*p; }
 
 KERNEL(generic_pointers) {
