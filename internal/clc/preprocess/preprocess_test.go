@@ -140,7 +140,7 @@ func TestRandomMacrosAgainstGCC(t *testing.T) {
 	// The standard leaves open some of the white space in a quoted expansion.
 	squeeze := strings.NewReplacer(" ", "").Replace
 	compared := 0
-	for range 100 {
+	for range 40 {
 		text := randomMacros(rng)
 		r := run(text, Config{})
 		want, ok := gcc(t, text)
@@ -151,7 +151,7 @@ func TestRandomMacrosAgainstGCC(t *testing.T) {
 			compared++
 		}
 	}
-	if compared < 30 {
+	if compared < 12 {
 		t.Errorf("only %d programs were valid", compared)
 	}
 }

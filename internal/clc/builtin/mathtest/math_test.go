@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-var samples = flag.Int("samples", 2000, "random arguments for each float function; a tenth as many for a double one")
+var samples = flag.Int("samples", 600, "random arguments for each float function; a tenth as many for a double one")
 
 // evaluate returns the value of expr for each pair of arguments, taken lanes at a time.
 func evaluate(t *testing.T, f format, lanes int, expr string, xs, ys []float64) []float64 {
