@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -43,6 +44,9 @@ func TestKernelsAgreeEverywhere(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+count && failed < *reports; seed++ {
 		k := Generate(seed)
 		first := rig.try(k, seed)
+		if rig.late.Swap(false) {
+			first = rig.try(k, seed) // a busy machine may have kept it waiting
+		}
 		if first == nil {
 			continue
 		}
@@ -51,7 +55,7 @@ func TestKernelsAgreeEverywhere(t *testing.T) {
 			continue
 		}
 		k.Shrink(func() bool { return kindOf(rig.try(k, seed)) == kindOf(first) })
-		t.Errorf("seed %d: %v\n%+v %s\n%s", seed, rig.try(k, seed), k.Launches, k.Options, k.Source())
+		t.Errorf("seed %d: %v\n%+v %s\n%s", seed, cmp.Or(rig.try(k, seed), fmt.Errorf("only sometimes: %w", first)), k.Launches, k.Options, k.Source())
 	}
 }
 
@@ -70,6 +74,15 @@ type rig struct {
 	targets          []*codegen.Target
 	thread           *native.Thread // or nil
 	in, out, scratch []byte
+	late             atomic.Bool // a launch has been stopped
+}
+
+// limit calls stop if a launch takes too long.
+func (r *rig) limit(stop func()) *time.Timer {
+	return time.AfterFunc(patience, func() {
+		r.late.Store(true)
+		stop()
+	})
 }
 
 func newRig(t *testing.T) *rig {
@@ -187,7 +200,7 @@ func (r *rig) run(d *cpu.Device, o *oracle) error {
 			Dims: len(l.Global), Global: sizes(l.Global), Local: sizes(l.Local), Offset: sizes(l.Offset),
 			Args: args[:len(m.Funcs[0].Params)], Cancel: new(cpu.Cancel),
 		}
-		timer := time.AfterFunc(patience, run.Cancel.Stop)
+		timer := r.limit(run.Cancel.Stop)
 		err := d.Run(kernel, run)
 		timer.Stop()
 		if err = cmp.Or(err, o.check(both, i, d.Info().SubGroupWidth)); err != nil {

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"github.com/clove-cl/clove/internal/codegen"
@@ -109,7 +108,7 @@ func (v *variant) launch(scratchBytes int, run func(scratch []byte) error) error
 	v.words = [...]uint64{launch.Address(v.rig.in), launch.Address(out), launch.Address(alt), uint64(l.N), uint64(l.M), uint64(size)}
 	v.block.ScratchBytes = uint64(len(scratch))
 	v.stop.Store(false)
-	defer time.AfterFunc(patience, func() { native.Interrupt(&v.stop) }).Stop()
+	defer v.limit(func() { native.Interrupt(&v.stop) }).Stop()
 	defer runtime.KeepAlive(v)
 	return cmp.Or(run(scratch), v.check(both, 0, v.request.Target.Lanes))
 }
