@@ -2,6 +2,8 @@ package launch
 
 import (
 	"fmt"
+	"runtime"
+	"strings"
 
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/source"
@@ -66,6 +68,12 @@ func CatchFault(err *error) {
 	case nil:
 	case interface{ Addr() uintptr }:
 		*err = &Fault{Kind: BadAddress, Address: uint64(cause.Addr())}
+	case runtime.Error:
+		// Where the system gives no address, Go takes the fault for a nil dereference.
+		if !strings.Contains(cause.Error(), "invalid memory address") {
+			panic(cause)
+		}
+		*err = &Fault{Kind: BadAddress}
 	default:
 		panic(cause)
 	}
