@@ -298,7 +298,7 @@ func TestFaultFailsWhatFollows(t *testing.T) {
 	k := must(q.Build("kernel void poke(global int *p)\n{\n    *p = 1;\n}", cl.FileName("poke.cl"))).Kernel("poke")
 	b := must(cl.BufferOf(q, []int32{0}))
 	<-k.Launch(cl.Range(1), nil).Done()
-	fails(t, errorOf(b.Get(ctx)), cl.ErrOutOfResources, "poke.cl:3")
+	fails(t, errorOf(b.Get(ctx)), cl.ErrDependencyFailure, "poke.cl:3")
 	k.Launch(cl.Range(1), b)
 	holds(t, b, 1)
 }
