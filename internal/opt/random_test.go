@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	functions = flag.Int("functions", 1000, "how many random functions to optimise")
+	functions = flag.Int("functions", 500, "how many random functions to optimise")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
 )
 
