@@ -100,15 +100,6 @@ func (q *Queue) enqueue(c *command, enqueue func(driver.Sync) (driver.Event, err
 	return e, nil
 }
 
-// then enqueues the second part of a command, whose first part gave an event or an error.
-func then(first driver.Event, err error, second func(driver.Sync) (driver.Event, error)) (driver.Event, error) {
-	if err != nil {
-		return nil, err
-	}
-	e, err := second(driver.Sync{After: []driver.Event{first}})
-	return e, errors.Join(err, first.Release())
-}
-
 func releaseAll(held []*resource) {
 	for _, r := range held {
 		r.release()

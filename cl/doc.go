@@ -22,7 +22,9 @@
 // In the same way, methods that only select, such as [Program.Kernel] and [Buffer.Slice], keep
 // their error for the command that uses the result.
 //
-// Go memory given to a command stays pinned until the command ends. Leave it alone until then.
+// Go memory given to a command stays pinned until the command ends. Leave it alone until then, and
+// do not let another command change it: a driver may take a Write's data at once, whatever events
+// the Write waits for.
 //
 // # Lifetimes
 //

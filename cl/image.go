@@ -297,27 +297,17 @@ func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event) *Even
 	if size := m.pixel * m.grid.size[0] * m.grid.size[1] * m.grid.size[2]; c.err == nil && size != buffer.size {
 		c.err = invalid("the image has %d bytes, but the buffer has %d", size, buffer.size)
 	}
-	return m.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
-		if m.kind == Image1DArray {
-			return m.copyThroughHost(s, kind, buffer)
-		} else if kind == CommandCopyImageToBuffer {
-			return m.queue.drv.CopyImageToBuffer(s, m.mem.drv, buffer.mem.drv, m.box(), uint64(buffer.offset))
+	return m.queue.submit(c, func(s driver.Sync) (e driver.Event, err error) {
+		if kind == CommandCopyImageToBuffer {
+			e, err = m.queue.drv.CopyImageToBuffer(s, m.mem.drv, buffer.mem.drv, m.box(), uint64(buffer.offset))
+		} else {
+			e, err = m.queue.drv.CopyBufferToImage(s, buffer.mem.drv, m.mem.drv, uint64(buffer.offset), m.box())
 		}
-		return m.queue.drv.CopyBufferToImage(s, buffer.mem.drv, m.mem.drv, uint64(buffer.offset), m.box())
+		if m.kind == Image1DArray && driver.CodeOf(err) == driver.InvalidValue { // NVIDIA's answer to a valid copy
+			err = unsupported("copies between an Image1DArray and a buffer on %s", m.queue.device)
+		}
+		return e, err
 	})
-}
-
-// copyThroughHost copies between an Image1DArray and a buffer, which NVIDIA's driver refuses to do.
-func (m *Image) copyThroughHost(s driver.Sync, kind CommandType, buffer *span) (driver.Event, error) {
-	q, host, row := m.queue.drv, make([]byte, buffer.size), m.grid.region(m.pixel)[0]
-	if kind == CommandCopyImageToBuffer {
-		first, err := q.ReadImage(s, m.mem.drv, m.box(), row, row, host)
-		return then(first, err, func(s driver.Sync) (driver.Event, error) {
-			return q.WriteBuffer(s, buffer.mem.drv, uint64(buffer.offset), host)
-		})
-	}
-	first, err := q.ReadBuffer(s, buffer.mem.drv, uint64(buffer.offset), host)
-	return then(first, err, func(s driver.Sync) (driver.Event, error) { return q.WriteImage(s, m.mem.drv, m.box(), row, row, host) })
 }
 
 // Map is [Buffer.Map] for an image. F gets the bytes from the first pixel to the last, and the

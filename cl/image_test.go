@@ -111,7 +111,7 @@ func checkImageTransfers(t *testing.T, q *cl.Queue, spec cl.ImageSpec) {
 		}
 	}
 	buffer := must(cl.NewBuffer[int32](q, len(data)))
-	b.CopyTo(buffer)
+	supported(t, b.CopyTo(buffer).Wait(ctx))
 	holds(t, buffer, want...)
 	a.CopyFrom(buffer)
 	check(t, a.Map(ctx, cl.MapRead, func(pix []byte, row, plane int) {

@@ -160,11 +160,13 @@ func TestEventsCrossDevices(t *testing.T) {
 		other := openBuiltin(t)
 		from, there, back := must(cl.BufferOf(q, []int32{4})), must(cl.NewBuffer[int32](other, 1)), must(cl.NewBuffer[int32](q, 1))
 		gate, carried := q.NewUserEvent(), make([]int32, 1)
-		arrived := there.Write(carried, from.Read(carried, gate.Event))
-		back.Fill(9, arrived)
+		filled := there.Fill(5, from.Read(carried, gate.Event))
+		last := back.Fill(9, filled)
+		equal(t, must(filled.Info()).Status > cl.Running, true)
 		gate.Complete()
-		holds(t, back, 9)
-		holds(t, there, 4)
+		check(t, last.Wait(ctx))
+		equal(t, must(filled.Info()).Status, cl.Complete)
+		equal(t, carried, []int32{4})
 	})
 }
 

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"errors"
 	"image"
 
 	"github.com/clove-cl/clove/internal/driver"
@@ -79,9 +80,11 @@ func inPieces(s driver.Sync, a, b grid, enqueue func(s driver.Sync, a, b grid) (
 	}
 	half, whole := a.size[dimension]/2, a.size[dimension]
 	first, err := inPieces(s, a.cut(dimension, 0, half), b.cut(dimension, 0, half), enqueue)
-	return then(first, err, func(s driver.Sync) (driver.Event, error) {
-		return inPieces(s, a.cut(dimension, half, whole), b.cut(dimension, half, whole), enqueue)
-	})
+	if err != nil {
+		return nil, err
+	}
+	e, err = inPieces(driver.Sync{After: []driver.Event{first}}, a.cut(dimension, half, whole), b.cut(dimension, half, whole), enqueue)
+	return e, errors.Join(err, first.Release())
 }
 
 // CopyTo copies the region into dst, which has its size. Regions of one buffer may interleave, but

@@ -4,7 +4,7 @@
 //	go run ./examples/halo [-size 1024] [-steps 200] [device ...]
 //
 // The devices are named as for CLOVE_DEVICE. By default they are the built-in one and the best one.
-// The host only enqueues: events order the commands, even across drivers.
+// Events order the commands, even across drivers.
 package main
 
 import (
@@ -29,12 +29,12 @@ kernel void relax(global const float *now, global float *next, int width)
 
 // strip is some columns of the plate on one device, with one more on each side.
 type strip struct {
-	queue         *cl.Queue
 	relax         *cl.Kernel
 	now, next     *cl.Buffer[float32]
 	width, height int
 	part          cl.View[float32] // of the plate
 	border        [2][]float32     // carry columns to the strip on the right, and back
+	taken         [2]*cl.Event     // when each has arrived
 }
 
 func newStrip(q *cl.Queue, part cl.View[float32]) (*strip, error) {
@@ -47,7 +47,8 @@ func newStrip(q *cl.Queue, part cl.View[float32]) (*strip, error) {
 	}
 	now.Region(width, height).Write(part)
 	now.CopyTo(next)
-	return &strip{q, prog.Kernel("relax"), now, next, width, height, part, [2][]float32{make([]float32, height), make([]float32, height)}}, nil
+	border := [2][]float32{make([]float32, height), make([]float32, height)}
+	return &strip{relax: prog.Kernel("relax"), now: now, next: next, width: width, height: height, part: part, border: border}, nil
 }
 
 func (s *strip) columns(lo, hi int) cl.Region[float32] {
@@ -60,13 +61,16 @@ func (s *strip) step() {
 }
 
 // exchange fills the halos between s and its right neighbour.
-func (s *strip) exchange(right *strip) {
+func (s *strip) exchange(ctx context.Context, right *strip) error {
 	out, back := cl.ViewOf(s.border[0], 1, s.height), cl.ViewOf(s.border[1], 1, s.height)
-	sent, returned := s.columns(s.width-2, s.width-1).Read(out), right.columns(1, 2).Read(back)
-	tookOut, tookBack := right.columns(0, 1).Write(out, sent), s.columns(s.width-1, s.width).Write(back, returned)
-	// The next step's reads must not overwrite a border that the other side has yet to take.
-	s.queue.Barrier(tookOut)
-	right.queue.Barrier(tookBack)
+	// The last step's writes must have taken the borders before these reads replace them.
+	sent := s.columns(s.width-2, s.width-1).Read(out, s.taken[0])
+	returned := right.columns(1, 2).Read(back, s.taken[1])
+	if err := errors.Join(sent.Wait(ctx), returned.Wait(ctx)); err != nil {
+		return err
+	}
+	s.taken = [2]*cl.Event{right.columns(0, 1).Write(out), s.columns(s.width-1, s.width).Write(back)}
+	return nil
 }
 
 // simulate runs some steps on a square plate, in place, with a strip for each queue.
@@ -85,7 +89,9 @@ func simulate(ctx context.Context, queues []*cl.Queue, plate []float32, size, st
 			s.step()
 		}
 		for i, right := range strips[1:] {
-			strips[i].exchange(right)
+			if err := strips[i].exchange(ctx, right); err != nil {
+				return err
+			}
 		}
 	}
 	for _, q := range queues {

@@ -256,7 +256,7 @@ func (t Type) descr() string {
 	case t.Complex:
 		return fmt.Sprintf("'<c%d'", t.Size)
 	case !t.Record:
-		return "'" + t.Fields[0].Number.String() + "'"
+		return "'" + t.Fields[0].String() + "'"
 	}
 	var members []string
 	end := 0
