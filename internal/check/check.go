@@ -49,7 +49,7 @@ type Object struct {
 	Texels  bool // it is what an image parameter describes, not the descriptor
 	Size    int  // where there is no parameter
 	Written bool
-	Granule int // every access is made of aligned runs of so many bytes
+	Granule int // every write is made of aligned runs of so many bytes
 }
 
 // site is an access in the source.

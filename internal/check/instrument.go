@@ -172,23 +172,26 @@ func (fn *function) access(v, p *ir.Value, space ir.Space, s site) {
 		fn.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapCheck), args...)
 	}
 	if fn.races && space != ir.Private && space != ir.Constant {
-		fn.note(p, o, s, min(s.size&-s.size, int(max(v.Align, 1))))
+		if s.writes {
+			fn.noteWrite(p, o, min(s.size&-s.size, int(max(v.Align, 1))))
+		}
 		fn.call(fn.touch, fn.table, fn.watched, o.object, o.offset, fn.Int(ir.I64, int64(s.size)), number,
 			fn.manner(v, s), fn.Get(fn.stamp), fn.id[0], fn.id[1], fn.id[2])
 	}
 }
 
-// note records how an object is used.
-func (fn *function) note(p *ir.Value, o origin, s site, granule int) {
+// noteWrite records how an object is written. Reads may be finer: one that touches a granule
+// overlaps any write to it.
+func (fn *function) noteWrite(p *ir.Value, o origin, granule int) {
 	if p = rootOf(p); p.Op == ir.Param && fn.Func == fn.kernel {
 		o.object = fn.Int(ir.I64, int64(fn.objectOf(p)))
 	}
 	switch {
 	case o.object.Op != ir.Const:
-		fn.anyWritten, fn.anyGranule = fn.anyWritten || s.writes, min(fn.anyGranule, granule)
+		fn.anyWritten, fn.anyGranule = true, min(fn.anyGranule, granule)
 	case o.object.Int() >= 0:
 		object := &fn.Objects[o.object.Imm]
-		object.Written, object.Granule = object.Written || s.writes, min(object.Granule, granule)
+		object.Written, object.Granule = true, min(object.Granule, granule)
 	}
 }
 
