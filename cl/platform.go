@@ -100,7 +100,7 @@ func Devices() []*Device {
 //	1                         an index in [Devices], below 100
 //	0000:01:00.0              a PCI address
 //	GPU-7d3a…, 7d3a…          a whole UUID
-//	radeon                    else, part of the name of a device or its platform
+//	radeon                    else a device's name, or part of that or of its platform's
 //
 // An empty selector stands for CLOVE_DEVICE, or else for any device. The best is a GPU, preferably
 // one with memory of its own, and after that the built-in device.
@@ -127,6 +127,10 @@ func findDevices(selector string) ([]*Device, error) {
 	}
 	if found == nil {
 		return nil, noDevice(selector)
+	}
+	// A whole name may be part of another's.
+	if named := slices.DeleteFunc(slices.Clone(found), func(d *Device) bool { return !strings.EqualFold(d.String(), selector) }); len(named) > 0 {
+		found = named
 	}
 	slices.SortStableFunc(found, func(a, b *Device) int { return slices.Compare(b.rank(), a.rank()) })
 	return found, nil

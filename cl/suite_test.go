@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/clove-cl/clove/cl"
-	_ "github.com/clove-cl/clove/cl/system"
 	"github.com/google/go-cmp/cmp"
 )
 
