@@ -98,10 +98,19 @@ func (l *location) overlaps(m *location, params []ir.Parameter) bool {
 	case l.object == nil || m.object == nil || l.object == m.object:
 		return true
 	}
-	distinct := func(object *ir.Value) bool {
-		return object.Op == ir.Alloca || object.Op == ir.Param && params[object.Imm].NoAlias
+	return !apart(l.object, m.object, params) && !apart(m.object, l.object, params)
+}
+
+// apart reports whether nothing in object a is reached through another, b. NoAlias speaks only of
+// a kernel's own pointers: one that a part of a kernel is handed may have come from any of them.
+func apart(a, b *ir.Value, params []ir.Parameter) bool {
+	switch {
+	case a.Op != ir.Param:
+		return a.Op == ir.Alloca || b.Op != ir.Param
+	case b.Op != ir.Param:
+		return params[a.Imm].NoAlias
 	}
-	return !distinct(l.object) && !distinct(m.object) && (l.object.Op == ir.Param || m.object.Op == ir.Param)
+	return params[a.Imm].NoAlias && (params[b.Imm].NoAlias || params[b.Imm].Space != ir.Private)
 }
 
 // alwaysValid reports whether l may be read even where the source does not read it.

@@ -82,7 +82,7 @@ func randomModule(rng *rand.Rand) *ir.Module {
 	g := &maker{Builder: ir.NewBuilder(f.Entry()), Rand: rng, vars: map[ir.Type][]ir.Var{}, spaces: []ir.Space{ir.Global, ir.Global, ir.Private}}
 	g.lanes = oneOf(g, 1, 1, 1, 1, 2, 4)
 	g.buffers = []*ir.Value{f.AddParam("in", ir.Ptr), f.AddParam("out", ir.Ptr), g.EmitImm(ir.Alloca, ir.Ptr, bufferBytes)}
-	f.Params[1].NoAlias, g.buffers[2].Align = true, 16
+	f.Params[0].Space, f.Params[1].NoAlias, g.buffers[2].Align = ir.Global, true, 16
 	g.bulk(g.buffers[2], 2, g.buffers[0], 0, bufferBytes)
 	var all []ir.Var
 	for i, t := range numbers {
