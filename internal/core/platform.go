@@ -3,7 +3,6 @@ package core
 import (
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/clove-cl/clove/internal/clc/builtin"
 	"github.com/clove-cl/clove/internal/cpu"
@@ -120,7 +119,5 @@ func (*platform) info(name driver.Param) any {
 	return nil
 }
 
-var epoch = time.Now()
-
 // Now is the time in nanoseconds on the one clock of the host, the device and profiling.
-func Now() uint64 { return uint64(time.Since(epoch)) + 1 }
+func Now() uint64 { return uint64(cpu.Now()) + 1 }
