@@ -70,6 +70,7 @@ func (u *unit) layOutPrivate(kernel *body) {
 			frame := f.AddParam("frame", ir.Ptr)
 			rewrite(f, func(b *ir.Builder, v *ir.Value) { fr.lower(b, v, frame) })
 			opt.Simplify(f, nil)
+			delete(u.callees, f) // what was known of its flow is stale
 		}
 	}
 	var frame *ir.Value

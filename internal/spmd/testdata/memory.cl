@@ -196,3 +196,12 @@ KERNEL(filtered) {
         }
     out[I] = sum;
 }
+
+__attribute__((noinline)) uint shuffled(uint seed) {
+    uint deck[50];
+    for (int i = 0; i < 49 + seed % 2; i++)
+        deck[i] = seed * i;
+    return deck[seed % 49];
+}
+
+KERNEL(callee_with_an_array) { out[X * h + Y] = shuffled(in[I]) + shuffled(w); }
