@@ -317,3 +317,24 @@ func TestCheckedMode(t *testing.T) {
 		holds(t, b, 1, 1, 1)
 	})
 }
+
+// The built-in device compiles for the size of a small buffer.
+func TestTablesOfChangingSizes(t *testing.T) {
+	eachDevice(t, func(t *testing.T, q *cl.Queue) {
+		const items = 1 << 13
+		lookUp := must(q.Build(`kernel void k(constant int *table, global int *x) { x[get_global_id(0)] = table[x[get_global_id(0)]]; }`)).Kernel("k")
+		for _, size := range []int32{20, 200, 7, 1000, 20} {
+			table, indices, want := make([]int32, size), make([]int32, items), make([]int32, items)
+			for i := range size {
+				table[i] = i*i + size
+			}
+			for i := range int32(items) {
+				indices[i] = i * 31 % size
+				want[i] = table[indices[i]]
+			}
+			x := must(cl.BufferOf(q, indices))
+			lookUp.Launch(cl.Range(items), must(cl.BufferOf(q, table)), x)
+			holds(t, x, want...)
+		}
+	})
+}

@@ -7,8 +7,12 @@ import (
 	"github.com/clove-cl/clove/internal/launch"
 )
 
-// maxFixedValue is the size of the largest struct that a variant is specialised on.
-const maxFixedValue = 256
+const (
+	maxFixedValue = 256      // bytes of the largest struct that a variant is specialised on
+	minTableItems = 1 << 12  // a smaller launch does not repay knowing the sizes of its tables
+	minCacheBytes = 16 << 20 // for a machine that tells of less, or of none
+	maxItemBytes  = 256      // a launch with more memory than this for each work-item may touch little of it
+)
 
 // describe sets t.spec, Group aside, to all that a variant of k could usefully assume.
 func (t *launchTask) describe(k *Kernel, l *Launch) {
@@ -23,20 +27,26 @@ func (t *launchTask) describe(k *Kernel, l *Launch) {
 	for d, size := range b.Global {
 		s.SmallIDs = s.SmallIDs && size <= launch.MaxSmall && b.Offset[d] <= launch.MaxSmall-size
 	}
+	items, memory := float64(b.Global[0])*float64(b.Global[1])*float64(b.Global[2]), uint64(0)
 	for i := range l.Args {
 		a := &l.Args[i]
+		memory += uint64(len(a.Memory))
 		s.SmallBuffers = s.SmallBuffers && a.Kind != Pointer && len(a.Memory) <= launch.MaxSmall
 		switch {
 		case a.Kind == Sampler, a.Kind == Scalar && k.params[i].Value.Type.IsInt():
 			s.Args[i] = launch.Arg{Known: true, Bits: a.Bits}
 		case a.Kind == Buffer:
 			s.Args[i].NoAlias = !l.Indirect && !overlapsAnother(l.Args, i)
+			if !l.Indirect && len(a.Memory) <= launch.MaxTable && items >= minTableItems {
+				s.Args[i].Bytes = len(a.Memory)
+			}
 		case a.Kind == Value && len(a.Data) <= maxFixedValue:
 			s.Args[i].Data = a.Data
 		case a.Kind == Image:
 			s.Args[i].Data = a.Data[:launch.ImageFixedBytes]
 		}
 	}
+	s.PastCaches = memory > minCacheBytes && memory > machine().CacheBytes && float64(memory) <= items*maxItemBytes
 }
 
 func overlapsAnother(args []Arg, i int) bool {
@@ -54,11 +64,12 @@ func overlapsAnother(args []Arg, i int) bool {
 // holds reports whether all that a variant assumed is true of a launch that facts describes.
 func holds(assumed, facts *launch.Spec) bool {
 	if assumed.Group != facts.Group || !sizesHold(assumed.Local, facts.Local) || !sizesHold(assumed.Global, facts.Global) ||
-		assumed.ZeroOffset && !facts.ZeroOffset || assumed.SmallIDs && !facts.SmallIDs || assumed.SmallBuffers && !facts.SmallBuffers {
+		assumed.ZeroOffset && !facts.ZeroOffset || assumed.SmallIDs && !facts.SmallIDs || assumed.SmallBuffers && !facts.SmallBuffers ||
+		assumed.PastCaches && !facts.PastCaches {
 		return false
 	}
 	for i := range assumed.Args {
-		if !argHolds(&assumed.Args[i], &facts.Args[i]) {
+		if !argHolds(&assumed.Args[i], &facts.Args[i]) || !sizeHolds(&assumed.Args[i], &facts.Args[i]) {
 			return false
 		}
 	}
@@ -79,13 +90,17 @@ func argHolds(assumed, fact *launch.Arg) bool {
 		(assumed.Data == nil || bytes.Equal(assumed.Data, fact.Data))
 }
 
+func sizeHolds(assumed, fact *launch.Arg) bool {
+	return assumed.Bytes == 0 || assumed.Bytes == fact.Bytes
+}
+
 // fickle is what has changed from one launch of a kernel to another, and is not assumed again.
 type fickle struct {
-	local, global [3]bool
-	args          []bool
-	offset        bool
-	all           bool // the sizes and the scalars, whether or not they have changed
-	formats       bool
+	local, global  [3]bool
+	args           []bool
+	offset, tables bool
+	all            bool // the sizes and the scalars, whether or not they have changed
+	formats        bool
 }
 
 // learn notes where facts contradict what a variant assumed.
@@ -97,6 +112,7 @@ func (f *fickle) learn(assumed, facts *launch.Spec) {
 	f.offset = f.offset || !facts.ZeroOffset
 	for i := range assumed.Args {
 		f.args[i] = f.args[i] || !argHolds(&assumed.Args[i], &facts.Args[i])
+		f.tables = f.tables || !sizeHolds(&assumed.Args[i], &facts.Args[i])
 	}
 }
 
@@ -119,7 +135,9 @@ func (f *fickle) steady(facts *launch.Spec, args []Arg) launch.Spec {
 		case kind == Image && f.formats:
 		case kind == Image, kind == Sampler, !f.args[i] && (kind == Buffer || !f.all):
 			s.Args[i] = a
-			s.Args[i].Data = bytes.Clone(a.Data)
+			if s.Args[i].Data = bytes.Clone(a.Data); f.tables || f.all {
+				s.Args[i].Bytes = 0
+			}
 		}
 	}
 	return s

@@ -11,6 +11,7 @@ const (
 	NoSignedWrap   Flags = 1 << iota // on Add, Sub, Mul and Shl
 	NoUnsignedWrap                   // as NoSignedWrap
 	Volatile                         // an access that is never dropped, merged or moved
+	Streaming                        // a Store of a vector, aligned to its size, that may bypass the caches until a Fence
 )
 
 // Value is an operation and its result.

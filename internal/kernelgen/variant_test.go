@@ -89,6 +89,7 @@ func (v *variant) vary(rng *rand.Rand) {
 		s.Local[d] = choose(keep() || v.kernel.NeedsGroups, s.Local[d], 0)
 	}
 	s.ZeroOffset, s.SmallIDs, s.SmallBuffers = s.ZeroOffset && keep(), rng.IntN(8) > 0, rng.IntN(8) > 0
+	s.PastCaches = rng.IntN(2) == 0
 	for i := range s.Args {
 		s.Args[i] = choose(keep(), s.Args[i], launch.Arg{})
 	}

@@ -43,17 +43,22 @@ type Spec struct {
 	ZeroOffset   bool
 	SmallIDs     bool  // in each dimension, offset plus size is at most MaxSmall
 	SmallBuffers bool  // no object that the kernel can reach has more than MaxSmall bytes
+	PastCaches   bool  // the launch moves more memory than the caches hold
 	Args         []Arg // for each parameter, or nil
 }
 
 // MaxSmall leaves room below 2³¹ for the lanes that overhang a range or a buffer.
 const MaxSmall = 1<<31 - 1<<16
 
+// MaxTable is the size of the largest buffer that may be held in vectors.
+const MaxTable = 1 << 10
+
 // Arg is what is known of one argument.
 type Arg struct {
 	Known   bool // the word is Bits
 	Bits    uint64
 	NoAlias bool   // a buffer that overlaps no other argument
+	Bytes   int    // the size of a buffer of at most MaxTable bytes, or 0
 	Data    []byte // the first bytes pointed at: of a struct, a vector or an image's descriptor
 }
 

@@ -7,7 +7,7 @@ import "github.com/clove-cl/clove/internal/ir"
 // their distance is then plain to alias analysis and the vectoriser, and free in machine code.
 
 // maxTerms bounds the sums that are taken apart, so that a long chain is not copied for each link.
-const maxTerms = 12
+const maxTerms = 20
 
 func (s *simplifier) address(v *ir.Value) *ir.Value {
 	p, x := v.Args[0], v.Args[1]

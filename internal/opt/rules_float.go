@@ -73,11 +73,24 @@ func (s *simplifier) floatProduct(op ir.Op, x, y *ir.Value) *ir.Value {
 		return s.binary(op, x.Args[0], s.emit(ir.FNeg, t, y))
 	case op == ir.FDiv && y.Op == ir.Const:
 		divisor := ir.FloatOf(t, y.Imm)
-		if fraction, exponent := math.Frexp(divisor); math.Abs(fraction) == 0.5 && -120 < exponent && exponent < 120 {
+		switch fraction, exponent := math.Frexp(divisor); {
+		case math.Abs(fraction) == 0.5 && -120 < exponent && exponent < 120:
 			return s.binaryConst(ir.FMul, x, ir.FloatBits(t, 1/divisor))
+		case (x.Op == ir.SToF || x.Op == ir.UToF) && 0x1p-30 < divisor && divisor < 0x1p30:
+			return s.divideWhole(x, divisor)
 		}
 	}
 	return nil
+}
+
+// divideWhole multiplies by the reciprocal, and corrects that by the remainder. With nothing near
+// overflow or underflow, the quotient is correctly rounded (Brisebarre, Muller and Raina).
+func (s *simplifier) divideWhole(x *ir.Value, divisor float64) *ir.Value {
+	t := x.Type
+	reciprocal := s.f.Const(t, ir.FloatBits(t, 1/divisor))
+	rough := s.binary(ir.FMul, x, reciprocal)
+	remainder := s.emit(ir.Fma, t, rough, s.f.Const(t, ir.FloatBits(t, -divisor)), x)
+	return s.emit(ir.Fma, t, remainder, reciprocal, rough)
 }
 
 // single gives the float that a double was made from or is exactly equal to, or nil.

@@ -79,7 +79,7 @@ func (u *unroller) plan(dom *ir.DomTree, budget int, indexing bool) bool {
 		most = min(maxUnrolled/size, maxTrips)
 	}
 	if asked == ir.UnrollFully || indexing {
-		most = min(maxEagerUnrolled/size, maxEagerTrips)
+		most = min(maxEagerUnrolled/size, choose(asked == ir.UnrollFully, maxEagerTrips, maxEagerTrips/2))
 	}
 	most = max(most, min(asked, maxEagerUnrolled/size))
 	most = choose(asked == 1, 1, max(1, min(most, budget/size)))

@@ -49,7 +49,7 @@ func (w *widener) findBundles(block *ir.Block) {
 			continue
 		}
 		p, size := w.shapes.of(v.Args[0]), int64(v.AccessType().Size())
-		if p.isFlat() || p.isAffine() && abs(p.dx) <= size || w.shapes.tableOf(v) != nil {
+		if p.isFlat() || p.isAffine() && abs(p.dx) <= size || w.shapes.tableSize(v) > 0 {
 			continue
 		}
 		if !p.isAffine() || p.dx < 0 || p.dx%size != 0 || p.dx > size*int64(w.gang.Lanes) {
@@ -92,7 +92,7 @@ func (w *widener) disturbs(v *ir.Value, b *bundle) bool {
 	}
 	root, offset := splitOffset(v.Args[0])
 	if root != b.root {
-		return !w.distinct(root, b.root)
+		return !w.shapes.distinct(root, b.root)
 	}
 	overlaps := func(m *ir.Value) bool {
 		_, at := splitOffset(m.Args[0])
@@ -102,10 +102,10 @@ func (w *widener) disturbs(v *ir.Value, b *bundle) bool {
 }
 
 // distinct reports whether two pointers are known to point into different objects.
-func (w *widener) distinct(p, q *ir.Value) bool {
+func (f *flow) distinct(p, q *ir.Value) bool {
 	p, q = rootOf(p), rootOf(q)
 	if p.Op == ir.Param && q.Op == ir.Param && p != q {
-		a, b := w.source.Params[p.Imm], w.source.Params[q.Imm]
+		a, b := f.Params[p.Imm], f.Params[q.Imm]
 		return a.NoAlias && b.NoAlias
 	}
 	return p.Op == ir.Addr && q.Op == ir.Addr && p != q

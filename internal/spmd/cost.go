@@ -79,7 +79,7 @@ func (a *analysis) costs(b *ir.Block) (alone, together float64) {
 		switch {
 		case isSlow(v.Op) || v.Op == ir.Call:
 			alone, together = alone+slowOp, together+slowOp*lanes/4
-		case a.isApart(v) && a.tableOf(v) == nil:
+		case a.isApart(v) && a.tableSize(v) == 0:
 			root, _ := splitOffset(v.Args[0])
 			if fields[root]++; fields[root] == 1 {
 				together += gatheredLane * lanes

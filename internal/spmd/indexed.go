@@ -4,8 +4,8 @@ import "github.com/clove-cl/clove/internal/ir"
 
 // indexed accesses memory through a vector of addresses, by the cheapest means that fits.
 func (w *widener) indexed(v *ir.Value, s shape) wide {
-	if g := w.shapes.tableOf(v); g != nil {
-		return w.lookUp(v, g, s)
+	if size := w.shapes.tableSize(v); size > 0 {
+		return w.lookUp(v, size, s)
 	}
 	if x, ok := w.butterfly(v, s); ok {
 		return x

@@ -50,7 +50,13 @@ func (w *widener) store(v *ir.Value) {
 	case w.bundles[v] != nil:
 		w.storeBundle(v)
 	case p.isAffine() && abs(p.dx) == int64(v.AccessType().Size()):
-		w.explain(v.Pos, "store is contiguous")
+		if w.explain(v.Pos, "store is contiguous"); w.isFull() && p.dx > 0 {
+			all := w.convert(x, s).parts
+			for row := range w.rowsOf(s) {
+				w.storeRow(v, w.start(p, row, 0), all[row*w.gang.Cols:][:w.gang.Cols])
+			}
+			return
+		}
 		w.build(s, func(row, col int) *ir.Value {
 			return w.contiguous(v, w.start(p, row, col), p.dx, w.vector(x, row, col), w.maskFor(false, row, col))
 		})

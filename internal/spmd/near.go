@@ -1,6 +1,10 @@
 package spmd
 
-import "github.com/clove-cl/clove/internal/ir"
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
 
 // Records that lie near each other are moved in whole vectors, gaps and all, and shuffled.
 
@@ -109,6 +113,10 @@ func (w *widener) storeNear(b *bundle) {
 			fields[b.field(m)] = w.as(t, w.vector(w.of(m.Args[1]), row, col))
 		}
 		start, mask := w.Offset(w.start(root, row, col), b.low), w.maskFor(false, row, col)
+		if mask == nil && !slices.Contains(fields, nil) {
+			w.storeRow(v, start, w.zip(fields))
+			return nil
+		}
 		for i, piece := range w.zip(fields) {
 			if piece != nil {
 				w.access(v, t, w.vectorAt(b, start, i), piece, w.vectorMask(pitch, i, mask, func(f int) bool { return fields[f] != nil }))

@@ -15,34 +15,47 @@ func (a *analysis) maxTable() int {
 	return vectors * a.gang.Lanes * word
 }
 
-// tableOf returns the small variable that v loads an element of, if there is one.
-func (a *analysis) tableOf(v *ir.Value) *ir.Variable {
-	g, ok := rootOf(v.Args[0]).Aux.(*ir.Variable)
+// tableSize gives the bytes of the small variable or buffer that v loads an element of, or 0.
+func (a *analysis) tableSize(v *ir.Value) (bytes int) {
 	size := v.Type.Size()
-	if !ok || v.Op != ir.Load || v.Flags&ir.Volatile != 0 || size > word || int(v.Align) < size || g.Size > a.maxTable() {
-		return nil
+	if v.Op != ir.Load || v.Flags&ir.Volatile != 0 || size > word || int(v.Align) < size {
+		return 0
 	}
-	if g.Space != ir.Local && (g.Space != ir.Constant || g.Relocs != nil) {
-		return nil
+	if g, ok := rootOf(v.Args[0]).Aux.(*ir.Variable); ok && (g.Space == ir.Local || g.Space == ir.Constant && g.Relocs == nil) {
+		bytes = g.Size
+	} else if i := a.argumentOf(v.Args[0]); i >= 0 && a.unit.Spec.Args[i].Bytes%word == 0 && (alignments{}).of(v.Args[0]) >= size {
+		bytes = a.unit.Spec.Args[i].Bytes
 	}
-	return g
+	if bytes > a.maxTable() {
+		return 0
+	}
+	return bytes
+}
+
+// tableVector is the part of v's table from offset on.
+func (w *widener) tableVector(v *ir.Value, offset, size int) *ir.Value {
+	t, root := w.vec(ir.I32), rootOf(v.Args[0])
+	if g, ok := root.Aux.(*ir.Variable); ok && g.Space == ir.Constant {
+		lanes := make([]uint64, w.gang.Lanes)
+		for at := offset; at < min(len(g.Data), offset+t.Size()); at++ {
+			lanes[(at-offset)/word] |= uint64(g.Data[at]) << (at % word * 8)
+		}
+		return w.ConstVec(t, lanes)
+	}
+	var inside *ir.Value
+	if root.Op == ir.Param && offset+t.Size() > size {
+		inside = w.BinaryInt(ir.LtS, w.ramp(t, int64(offset), word), int64(size))
+	}
+	return w.access(v, t, w.Offset(w.of(root).parts[0], int64(offset)), nil, inside)
 }
 
 // lookUp loads from a table that it holds in vectors.
-func (w *widener) lookUp(v *ir.Value, g *ir.Variable, s shape) wide {
+func (w *widener) lookUp(v *ir.Value, size int, s shape) wide {
 	w.explain(v.Pos, "load is a permutation of a small table")
-	t, vectorBytes := w.vec(ir.I32), word*w.gang.Lanes
-	table := make([]*ir.Value, alignUp(g.Size, vectorBytes)/vectorBytes)
+	t := w.vec(ir.I32)
+	table := make([]*ir.Value, alignUp(size, t.Size())/t.Size())
 	for i := range table {
-		if g.Space == ir.Local {
-			table[i] = w.Load(t, ir.Local, w.Offset(w.address(g), int64(i*vectorBytes)))
-			continue
-		}
-		lanes := make([]uint64, w.gang.Lanes)
-		for at := i * vectorBytes; at < min(len(g.Data), (i+1)*vectorBytes); at++ {
-			lanes[at%vectorBytes/word] |= uint64(g.Data[at]) << (at % word * 8)
-		}
-		table[i] = w.ConstVec(t, lanes)
+		table[i] = w.tableVector(v, i*t.Size(), size)
 	}
 	var parts sum
 	for p := v.Args[0]; p.Op == ir.PtrAdd; p = p.Args[0] {

@@ -64,6 +64,8 @@ type unit struct {
 	subGroups bool // a vector is a sub-group
 	maxCols   int  // if it is not 0, a gang has one row of at most so many vectors
 	tally     *tally
+	outputs   []bool // by argument: its stores may stream
+	streams   bool   // some do
 	callees   map[*ir.Func]*callee
 }
 
@@ -78,6 +80,7 @@ func Vectorize(m *ir.Module, c *Config) (*ir.Module, launch.Plan) {
 	u.entry = u.newEntry(m.Funcs[0])
 	kernel := u.place(m.Funcs[0])
 	u.findTally(kernel.Func)
+	u.findOutputs(kernel.Func)
 	u.chooseAxes(kernel)
 	u.layOutPrivate(kernel)
 	grain := u.entry.write(u.cut(kernel))

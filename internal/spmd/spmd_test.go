@@ -58,14 +58,15 @@ type trial struct {
 	global, local size
 	known         bool
 	gang          spmd.Gang
+	table         int // the bytes of in, if they are known
 }
 
 func (tr trial) spec(k *compile.Kernel) launch.Spec {
 	var s launch.Spec
 	if tr.known {
 		s = launch.Spec{
-			Global: tr.global, Local: tr.local, ZeroOffset: true, SmallIDs: true, SmallBuffers: true,
-			Args: []launch.Arg{{NoAlias: true}, {NoAlias: true}, {Known: true, Bits: tr.global[0]}, {Known: true, Bits: tr.global[1]}},
+			Global: tr.global, Local: tr.local, ZeroOffset: true, SmallIDs: true, SmallBuffers: true, PastCaches: tr.gang.Cols > 0,
+			Args: []launch.Arg{{NoAlias: true}, {NoAlias: true, Bytes: tr.table}, {Known: true, Bits: tr.global[0]}, {Known: true, Bits: tr.global[1]}},
 		}
 	} else if tr.gang.Cols != 1 {
 		s.ZeroOffset, s.SmallIDs, s.SmallBuffers = true, true, true
@@ -201,7 +202,7 @@ func compare(t *testing.T, source, name string, in []uint32) {
 			if err := interp.Run(oracle, interp.Range{Global: ints(r.global), Local: ints(r.local), SubGroup: target.Lanes}, want, in, r.global[0], r.global[1]); err != nil {
 				t.Fatal(err)
 			}
-			for _, tr := range []trial{{target, r.global, r.local, true, spmd.Gang{}}, {target, r.global, r.local, (i+j)%2 == 0, gangs[(i+j)%3]}} {
+			for _, tr := range []trial{{target, r.global, r.local, true, spmd.Gang{}, 0}, {target, r.global, r.local, (i+j)%2 == 0, gangs[(i+j)%3], 0}} {
 				clear(got)
 				err := tr.run(t, k, got, in)
 				for at := 0; err == nil && at < words; at++ {
@@ -232,9 +233,38 @@ func TestTalliedAdditionsAllArrive(t *testing.T) {
 	}
 	for _, target := range codegen.Native() {
 		got := make([]uint32, len(want))
-		err := trial{target, size{70_001, 1, 1}, size{1, 1, 1}, true, spmd.Gang{}}.run(t, prepare(t, source, "k"), got, in)
+		err := trial{target, size{70_001, 1, 1}, size{1, 1, 1}, true, spmd.Gang{}, 0}.run(t, prepare(t, source, "k"), got, in)
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: the sums differ, or %v", target.Name, err)
+		}
+	}
+}
+
+// The table ends at a guard, so a whole vector from its last part would fault.
+func TestSmallBuffersServeAsTables(t *testing.T) {
+	const source = `KERNEL(k) {
+		uint i = I * 40503 >> 3, words = in[0];
+		out[I] = in[i % words] + ((global const uchar *)in)[i % (4 * words)];
+		if (i & 4) out[I] += ((global const short *)in + 1)[i % (2 * words - 1)];
+	}`
+	random, r := rand.New(rand.NewPCG(5, 6)), ranges[1]
+	for _, length := range []int{1, 5, 16, 17, 31, 100, 256} {
+		memory := guarded(t, 4096)
+		in := unsafe.Slice((*uint32)(unsafe.Pointer(&memory[len(memory)-4*length])), length)
+		for i := range in {
+			in[i] = random.Uint32()
+		}
+		in[0] = uint32(length)
+		want := make([]uint32, r.global[0])
+		if err := interp.Run(lower(t, source, "k"), interp.Range{Global: ints(r.global)}, want, in, r.global[0], 1); err != nil {
+			t.Fatal(err)
+		}
+		for _, target := range codegen.Targets() {
+			got := make([]uint32, len(want))
+			err := trial{target, r.global, r.local, true, spmd.Gang{}, 4 * length}.run(t, prepare(t, source, "k"), got, in)
+			if err != nil || !slices.Equal(got, want) {
+				t.Errorf("%s, %d words: the results differ, or %v", target.Name, length, err)
+			}
 		}
 	}
 }
@@ -249,10 +279,27 @@ func TestPartialBarrierTraps(t *testing.T) {
 		k, memory := prepare(t, "KERNEL(k) {"+body+"}", "k"), make([]uint32, 1024)
 		for _, target := range codegen.Targets() {
 			var fault *launch.Fault
-			err := trial{target, ranges[0].global, ranges[0].local, true, spmd.Gang{}}.run(t, k, memory, memory)
+			err := trial{target, ranges[0].global, ranges[0].local, true, spmd.Gang{}, 0}.run(t, k, memory, memory)
 			if !errors.As(err, &fault) || fault.Kind != launch.PartialBarrier || fault.Pos == 0 {
 				t.Errorf("%s on %s: got %v", body, target.Name, err)
 			}
+		}
+	}
+}
+
+func TestTripsFillTheLanes(t *testing.T) {
+	source, err := os.ReadFile("testdata/trips.cl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"totals", "mapped", "text"} {
+		k, spread := prepare(t, string(source), name), false
+		tr := trial{codegen.AVX512, size{100, 1, 1}, size{1, 1, 1}, true, spmd.Gang{}, 0}
+		_, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Explain: func(n spmd.Note) {
+			spread = spread || strings.Contains(n.Text, "trips at a time")
+		}})
+		if err != nil || !spread {
+			t.Errorf("%s: its loop runs one trip at a time, or %v", name, err)
 		}
 	}
 }
@@ -274,7 +321,7 @@ func TestAccessesStayOutOfGathers(t *testing.T) {
 	} {
 		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
 		var notes []string
-		tr := trial{codegen.AVX512, size{4000, 8, 1}, size{10, 1, 1}, true, spmd.Gang{}}
+		tr := trial{codegen.AVX512, size{4000, 8, 1}, size{10, 1, 1}, true, spmd.Gang{}, 0}
 		_, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Explain: func(n spmd.Note) { notes = append(notes, n.Text) }})
 		has := func(text string) bool {
 			return slices.ContainsFunc(notes, func(n string) bool { return strings.Contains(n, text) })

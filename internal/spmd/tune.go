@@ -23,8 +23,14 @@ func (u *unit) tune(b *body) *analysis {
 		return u.analyze(b.flow(), g, u.inputShapes(b, g), options{assume: b.Size() <= largeBody && g.size() > 1})
 	}
 	alone, g := Gang{1, 1, 1}, Gang{u.walk.lanes, 1, 1}
-	if g == alone && u.KeptLanes == 0 {
+	oneByOne := func(a *analysis) *analysis {
+		if a.spreadTrips() {
+			b.tidy()
+		}
 		return analyze(alone)
+	}
+	if g == alone && u.KeptLanes == 0 {
+		return oneByOne(analyze(alone))
 	}
 	trial := Gang{g.Lanes, 2, 2}
 	if u.subGroups || u.maxCols == 1 || b.Size()*2 > maxCode {
@@ -33,8 +39,8 @@ func (u *unit) tune(b *body) *analysis {
 		trial.Rows = 1
 	}
 	a := analyze(trial)
-	if g.Lanes > 1 && !u.subGroups && u.Gang.Cols == 0 && a.prefersScalar() && !a.walksRows() {
-		return analyze(alone)
+	if g.Lanes > 1 && !u.subGroups && u.Gang.Cols == 0 && (a.spreadsWell() || a.prefersScalar() && !a.walksRows()) {
+		return oneByOne(a)
 	}
 	if g.Lanes > 1 && a.unrollRows() {
 		b.tidy()

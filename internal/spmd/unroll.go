@@ -13,6 +13,7 @@ import (
 const (
 	bundledBytes    = 32 // of a row, in one long trip
 	maxUnrolledSize = 400
+	advanceDepth    = 8
 )
 
 // counted is a loop of one block that goes on while its counter, stepped, is below a bound.
@@ -78,7 +79,7 @@ func countedLoop(l *ir.Loop) (c counted, ok bool) {
 	return c, c.counter.Op == ir.Phi && c.counter.Block == b && c.counter.Args[c.back] == next && 0 < c.step && c.step <= bundledBytes
 }
 
-// advance is how much v grows on each trip, taking for granted that nothing wraps.
+// advance is how much v grows on each trip, taking for granted that no 32-bit index wraps.
 func (c counted) advance(v *ir.Value, depth int) (int64, bool) {
 	if v.Block != c.block {
 		return 0, true
@@ -89,31 +90,31 @@ func (c counted) advance(v *ir.Value, depth int) (int64, bool) {
 			return next.Args[1].Int(), true
 		}
 	}
-	if depth == 0 || v.Op == ir.Phi || len(v.Args) == 0 {
+	if depth == 0 || v.Op == ir.Phi || len(v.Args) == 0 || min(v.Type.Bits(), v.Args[0].Type.Bits()) < 32 {
 		return 0, false
 	}
 	x, ok := c.advance(v.Args[0], depth-1)
 	switch last := v.Args[len(v.Args)-1]; {
 	case v.Op == ir.Add || v.Op == ir.PtrAdd:
 		y, both := c.advance(last, depth-1)
-		return x + y, ok && both
+		return v.Type.Signed(uint64(x + y)), ok && both
 	case v.Op == ir.Mul && last.Op == ir.Const:
-		return x * last.Int(), ok
+		return v.Type.Signed(uint64(x * last.Int())), ok
 	case v.Op == ir.Shl && last.Op == ir.Const:
-		return x << (last.Imm % 64), ok
+		return v.Type.Signed(uint64(x) << (last.Imm % uint64(v.Type.Bits()))), ok
 	}
-	return x, ok && (v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc)
+	return v.Type.Signed(uint64(x)), ok && (v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc)
 }
 
 func (a *analysis) tripsToBundle(c counted) int {
-	const depth, mostTrips = 8, 16
+	const mostTrips = 16
 	least := int64(bundledBytes)
 	for _, v := range c.block.Values {
 		if v.Op != ir.Load && v.Op != ir.Store || v.Flags&ir.Volatile != 0 {
 			continue
 		}
 		p, size := a.of(v.Args[0]), int64(v.AccessType().Size())
-		if by, ok := c.advance(v.Args[0], depth); ok && by >= size && (p.kind == varying || p.isAffine() && abs(p.dx) > 2*by) {
+		if by, ok := c.advance(v.Args[0], advanceDepth); ok && by >= size && (p.kind == varying || p.isAffine() && abs(p.dx) > 2*by) {
 			least = min(least, by)
 		}
 	}
@@ -128,9 +129,44 @@ func (a *analysis) tripsToBundle(c counted) int {
 }
 
 func (c counted) unroll(trips int) {
-	loop, f := c.block, c.block.Func
+	phis := c.block.Phis()
+	c.runAhead(trips, func(b *ir.Builder, copies map[*ir.Value]*ir.Value) {
+		carried := make([]*ir.Value, len(phis))
+		for trip := range trips {
+			for _, v := range c.block.Values[len(phis):] {
+				copies[v] = b.EmitLike(v, v.Type, renamed(copies, v.Args...)...)
+			}
+			if trip == trips-1 {
+				return
+			}
+			copies[c.counter.Args[c.back]].Flags |= c.noWrap()
+			for i, phi := range phis {
+				carried[i] = renamed(copies, phi.Args[c.back])[0]
+			}
+			for i, phi := range phis {
+				copies[phi] = carried[i]
+			}
+		}
+	})
+}
+
+func renamed(copies map[*ir.Value]*ir.Value, values ...*ir.Value) []*ir.Value {
+	values = slices.Clone(values)
+	for i, v := range values {
+		if copies[v] != nil {
+			values[i] = copies[v]
+		}
+	}
+	return values
+}
+
+func (c counted) exit() *ir.Block { return c.block.Succs[1-slices.Index(c.block.Succs, c.block)] }
+
+// runAhead puts a loop in front that runs while so many trips are left. body writes them: it gets
+// copies of the phis, and leaves copies of what the last trip passes on.
+func (c counted) runAhead(trips int, body func(b *ir.Builder, copies map[*ir.Value]*ir.Value)) {
+	loop, f, exit := c.block, c.block.Func, c.exit()
 	phis, entry := loop.Phis(), 1-c.back
-	exit := loop.Succs[1-slices.Index(loop.Succs, loop)]
 	before, top, long, rest := loop.Preds[entry], f.NewBlock(), f.NewBlock(), f.NewBlock()
 	before.Succs[0], top.Preds = top, []*ir.Block{before}
 	rest.Exit, rest.Succs, loop.Preds[entry] = ir.Jump, []*ir.Block{loop}, rest
@@ -159,42 +195,19 @@ func (c counted) unroll(trips int) {
 	}
 
 	b.Block = long
-	copied := func(values ...*ir.Value) []*ir.Value {
-		values = slices.Clone(values)
-		for i, v := range values {
-			if copies[v] != nil {
-				values[i] = copies[v]
-			}
-		}
-		return values
-	}
-	carried := make([]*ir.Value, len(phis))
-	for trip := range trips {
-		for i, phi := range phis[:len(phis)*min(trip, 1)] {
-			copies[phi] = carried[i]
-		}
-		for _, v := range loop.Values[len(phis):] {
-			copies[v] = b.EmitLike(v, v.Type, copied(v.Args...)...)
-		}
-		for i, phi := range phis {
-			carried[i] = copied(phi.Args[c.back])[0]
-		}
-		if trip < trips-1 {
-			copies[c.counter.Args[c.back]].Flags |= c.noWrap()
-		}
-	}
-	for i := range phis {
-		b.Set(vars[i], carried[i])
+	body(b, copies)
+	for i, phi := range phis {
+		b.Set(vars[i], renamed(copies, phi.Args[c.back])[0])
 	}
 	for _, phi := range exit.Phis() {
-		phi.Args = append(phi.Args, copied(phi.Args[exit.PredIndex(loop)])...)
+		phi.Args = append(phi.Args, renamed(copies, phi.Args[exit.PredIndex(loop)])...)
 	}
 	targets := [2]*ir.Block{top, exit}
 	if loop.Succs[0] == exit {
 		targets = [2]*ir.Block{exit, top}
 	}
 	long.Pos = loop.Pos
-	long.BranchTo(copied(loop.Args...)[0], targets[0], targets[1])
+	long.BranchTo(renamed(copies, loop.Args...)[0], targets[0], targets[1])
 }
 
 func (c counted) noWrap() ir.Flags {

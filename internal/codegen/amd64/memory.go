@@ -76,6 +76,8 @@ func (s *selector) store(v *ir.Value) {
 		in.Op = [...]opcode{vmovdStore, vmovdStore | w1, vmovupsStore}[size*t.Lanes()/8]
 	case mask != nil && !s.avx512:
 		in.Op = vmaskmovps + 2 + ifWide(t, 1) | stores
+	case v.Flags&ir.Streaming != 0:
+		in.Op = vmovntps
 	default:
 		in.Op = float(vmovupsStore, t)
 	}

@@ -214,6 +214,7 @@ const (
 	vmovaps      = map0F | 0x28
 	vmovups      = map0F | 0x10
 	vmovupsStore = map0F | 0x11 | stores
+	vmovntps     = map0F | 0x2b | stores
 	vmovd        = map0F | p66 | 0x6e | single // W makes it vmovq
 	vmovdStore   = map0F | p66 | 0x7e | single | stores
 	vmaskmovps   = map38 | p66 | 0x2c // plus 1 for 64-bit lanes, and 2 to store

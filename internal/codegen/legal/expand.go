@@ -80,7 +80,9 @@ func (r *rewriter) normalise(v *ir.Value) *ir.Value {
 		}
 	case ir.Mul:
 		if v.Type.IsVector() && v.Type.Bits() == 64 {
-			narrowFactors(v)
+			if narrowFactors(v); v.Op == ir.Mul && args[1].Op == ir.Const {
+				return r.shiftAndAdd(args[0], args[1].Imm)
+			}
 		}
 	case ir.Select:
 		return r.normaliseSelect(v)
@@ -142,6 +144,17 @@ func narrowFactors(v *ir.Value) {
 	} else if signed(x) && signed(y) {
 		v.Op = MulWideS
 	}
+}
+
+// shiftAndAdd multiplies by a factor next to a power of two, and gives nil for any other.
+func (r *rewriter) shiftAndAdd(x *ir.Value, factor uint64) *ir.Value {
+	switch {
+	case bits.OnesCount64(factor-1) == 1:
+		return r.bin(ir.Add, r.shiftLeft(x, int64(bits.TrailingZeros64(factor-1))), x)
+	case bits.OnesCount64(factor+1) == 1:
+		return r.bin(ir.Sub, r.shiftLeft(x, int64(bits.TrailingZeros64(factor+1))), x)
+	}
+	return nil
 }
 
 func (r *rewriter) normaliseSelect(v *ir.Value) *ir.Value {

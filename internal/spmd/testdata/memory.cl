@@ -205,3 +205,8 @@ __attribute__((noinline)) uint shuffled(uint seed) {
 }
 
 KERNEL(callee_with_an_array) { out[X * h + Y] = shuffled(in[I]) + shuffled(w); }
+
+KERNEL(divided_by_constants) {
+    int n = in[I];
+    out[I] = as_uint((n & 255) / 255.0f) + as_uint(n / 3.3f) * 3 + as_uint(in[I] / 1e-5f) * 5 + (uint)as_ulong(n * 5L * n / 65535.0);
+}

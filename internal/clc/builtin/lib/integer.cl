@@ -25,7 +25,11 @@ $T clamp($T x, $t low, $t high) { return min(max(x, low), high); }
 $T add_sat($T x, $T y) { return x + min(y, convert_$T(~x)); }
 $T sub_sat($T x, $T y) { return max(x, y) - y; }
 
-//@ T=signed N=all
+//@ T=char,short N=all
+$T add_sat($T x, $T y) { return convert_$T_sat(convert_int$N(x) + convert_int$N(y)); }
+$T sub_sat($T x, $T y) { return convert_$T_sat(convert_int$N(x) - convert_int$N(y)); }
+
+//@ T=int,long N=all
 $T add_sat($T x, $T y) {
 	$T sum = convert_$T(as_$U(x) + as_$U(y)), limit = (x >> ($B - 1)) ^ $H;
 	return ((sum ^ x) & (sum ^ y)) < ($t)0 ? limit : sum;

@@ -2,14 +2,10 @@
 // since the exponential multiplies its error by up to a thousand.
 
 //@ T=float,double N=all
-// __wide_log2 returns log2(a) for a positive finite a, and stores a correction to add to it.
+// __split_log2 returns e + log2(1 + f), and stores a correction to add to it.
 // It sums the odd series in s = f / (2 + f), of which the leading terms are exact.
-$T __wide_log2($T a, private $T *low) {
-	$I tiny = a < $[FLT_MIN|DBL_MIN];
-	a = tiny ? a * 0x1p64f : a;
-	$T e = __exponent_of(a), f = __fraction_of(a), c = 2 * M_LOG2E;
-	e = tiny ? e - 64 : e;
-	$T inverse = 1 / (f + 2), s = f * inverse, s_low = fma(-s, f, fma(s, ($T)-2, f)) * inverse;
+$T __split_log2($T e, $T f, private $T *low) {
+	$T c = 2 * M_LOG2E, inverse = 1 / (f + 2), s = f * inverse, s_low = fma(-s, f, fma(s, ($T)-2, f)) * inverse;
 	$T z = s * s, cube = z * s, high = s * c;
 	$T rest = fma(s, ($T)$[0x1.4ae0cp-25f|0x1.777d0ffda0d24p-55], fma(s, c, -high));
 	$T slope = fma(z, c, c);
@@ -23,6 +19,13 @@ $T __wide_log2($T a, private $T *low) {
 	$T sum = e + high;
 	*low = fma(__pow_poly(z), cube, fma(s_low, slope, rest) + (e - sum + high));
 	return sum;
+}
+
+// __wide_log2 does the same for log2(a), of a positive finite a.
+$T __wide_log2($T a, private $T *low) {
+	$I tiny = a < $[FLT_MIN|DBL_MIN];
+	$T normal = tiny ? a * 0x1p64f : a, e = __exponent_of(normal);
+	return __split_log2(tiny ? e - 64 : e, __fraction_of(normal), low);
 }
 
 // __exp2_product returns factor * exp2(y (high + low)), given t, which is about y (high + low).
@@ -40,18 +43,14 @@ $T __power($T a, $T y, $T stretch) {
 	return __exp2_product(($T)1, y, high, fma(high, stretch, low), y * whole);
 }
 
-// A constant exponent of 2 leaves nothing of these but the product.
-$T powr($T x, $T y) {
-	$T r = __power(fabs(x), y, ($T)0);
-	return x < 0 ? ($T)NAN : y == 2 ? x * x : r;
-}
+$T __any_powr($T x, $T y) { return x < 0 ? ($T)NAN : __power(fabs(x), y, ($T)0); }
 
-$T pow($T x, $T y) {
+$T __any_pow($T x, $T y) {
 	$T a = fabs(x), most = $[FLT_MAX|DBL_MAX], pairs = y * 0.5f;
 	$T r = __power(a, __fmin(most, __fmax(-most, y)), ($T)0);
 	r = __flip(r, fabs(pairs - trunc(pairs)) == 0.5f ? as_$U(x) : ($U)0);
 	r = (y != trunc(y)) & (x < 0) & (a < INFINITY) ? ($T)NAN : r;
-	return y == 2 ? x * x : (y == 1) | (x == 1) ? x : y == 0 ? ($T)1 : r;
+	return (y == 1) | (x == 1) ? x : y == 0 ? ($T)1 : r;
 }
 
 $T pown($T x, int$N n) {
@@ -95,3 +94,25 @@ $T hypot($T x, $T y) {
 	$T r = sqrt(fma(u, u, v * v)) * as_$T(exponent);
 	return (a == INFINITY) | (b == INFINITY) ? ($T)INFINITY : r;
 }
+
+// Usually x is positive and normal and so is the result, or x is 0 and y is positive.
+// A constant exponent of 2 leaves nothing but the product.
+//@ F=pow,powr T=float,double N=all
+$T $F($T x, $T y) {
+	$T low, high = __split_log2(__exponent_of(x), __fraction_of(x), &low), t = y * (high + low);
+	$T shift = $[0x1.8p23f + 127|0x1.8p52 + 1023], k = t + shift, r = fma(y, low, fma(y, high, shift - k));
+	$T power = fma(__exp2_poly(r), r, ($T)1) * as_$T(as_$U(k) << $[23|52]);
+	$U least = as_$U(($T)$[FLT_MIN|DBL_MIN]);
+	$I usual = (as_$U(x) - least < as_$U(($T)INFINITY) - least) & (fabs(t) < $[125|1021]);
+	$I zero = (as_$U(x) == 0) & (y > 0), rare = !(usual | zero) & (y != 2);
+	power = zero | (y == 1) ? x : power;
+	if (__builtin_expect(__any(rare), 0))
+		power = rare ? __rare_$F(x, y) : power;
+	return y == 2 ? __square_for_$F(x) : power;
+}
+
+__attribute__((noinline)) $T __rare_$F($T x, $T y) { return __any_$F(x, y); }
+
+//@ T=float,double N=all
+$T __square_for_pow($T x) { return x * x; }
+$T __square_for_powr($T x) { return x < 0 ? ($T)NAN : x * x; }
