@@ -11,18 +11,18 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestManual runs the code of two pages. In their fenced blocks:
+// TestManual runs the code of the README and of two pages. In their fenced blocks:
 //
 //   - one whose first line says file=NAME is that file;
 //   - a console block is commands after "$ " with their output, in which … stands for anything;
-//   - the other Go blocks are one function together, whose prints have their output as a comment.
+//   - the other Go blocks are one program or one function together, whose prints have their output as a comment.
 func TestManual(t *testing.T) {
 	params := scriptParams(t)
 	params.Dir = t.TempDir()
-	for _, page := range []string{"commands", "tutorial"} {
-		text, err := os.ReadFile(filepath.Join("..", "..", "docs", page+".md"))
+	for _, page := range []string{"README", "docs/commands", "docs/tutorial"} {
+		text, err := os.ReadFile("../../" + page + ".md")
 		if err == nil {
-			err = os.WriteFile(filepath.Join(params.Dir, page+".txtar"), []byte(scriptFor(string(text))), 0o666)
+			err = os.WriteFile(filepath.Join(params.Dir, filepath.Base(page)+".txtar"), []byte(scriptFor(string(text))), 0o666)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -76,11 +76,14 @@ func scriptFor(page string) string {
 	}
 	if tour != "" {
 		output := ""
-		for _, comment := range regexp.MustCompile(`(?m)^fmt\.Print.* // (.*\n)`).FindAllStringSubmatch(tour, -1) {
+		for _, comment := range regexp.MustCompile(`(?m)^\t?fmt\.Print.* // (.*\n)`).FindAllStringSubmatch(tour, -1) {
 			output += comment[1]
 		}
 		expect("go run ./tour", output)
-		files += "-- tour/main.go --\n" + tourStart + tour + "}\n-- go.mod --\nmodule example.com/user\n\ngo 1.26.0\n"
+		if !strings.HasPrefix(tour, "package main") {
+			tour = tourStart + tour + "}\n"
+		}
+		files += "-- tour/main.go --\n" + tour + "-- go.mod --\nmodule example.com/user\n\ngo 1.26.0\n"
 		script = "[short] skip\n[!exec:go] skip\nenv GOFLAGS=-mod=mod\ncp $ROOT/go.sum .\n" +
 			"exec go mod edit -require github.com/clove-cl/clove@v0.0.0 -replace github.com/clove-cl/clove=$ROOT\nexec go list -deps ./...\n" + script
 	}
