@@ -16,6 +16,7 @@ const (
 	currentFile dynamic = iota + 1
 	currentLine
 	counter
+	includeLevel
 	currentDate
 	currentTime
 	pragmaOperator
@@ -23,7 +24,7 @@ const (
 )
 
 var dynamicNames = [...]string{
-	currentFile: "__FILE__", currentLine: "__LINE__", counter: "__COUNTER__",
+	currentFile: "__FILE__", currentLine: "__LINE__", counter: "__COUNTER__", includeLevel: "__INCLUDE_LEVEL__",
 	currentDate: "__DATE__", currentTime: "__TIME__", pragmaOperator: "_Pragma",
 	hasInclude: "__has_include", "__has_attribute", "__has_builtin", "__has_feature", "__has_extension",
 }
@@ -65,6 +66,8 @@ func (p *preprocessor) compute(name token.Token, d dynamic) bool {
 	case counter:
 		text = strconv.Itoa(p.counter)
 		p.counter++
+	case includeLevel:
+		text = strconv.Itoa(len(p.includers))
 	case currentDate:
 		text = time.Now().Format(`"Jan _2 2006"`)
 	case currentTime:

@@ -168,6 +168,7 @@ func TestSurroundings(t *testing.T) {
 		FS: fstest.MapFS{
 			"inc/x.h": {Data: []byte("inc")}, "x.h": {Data: []byte("top")},
 			"lib/y.h": {Data: []byte("#include \"x.h\"")}, "lib/x.h": {Data: []byte("lib")},
+			"level.h": {Data: []byte("__INCLUDE_LEVEL__")},
 		},
 		Predefined: func(name string) (string, bool) { return "300", name == "__OPENCL_VERSION__" },
 		Has:        func(query, name string) bool { return query == "__has_attribute" && name == "packed" },
@@ -177,6 +178,7 @@ func TestSurroundings(t *testing.T) {
 		"#include <e/a.h>\n#include \"e/b.h\"":                                   `b "e/b.h"`,
 		"#include \"x.h\"\n#include <disk.h>\n#include <lib/y.h>":                "inc disk lib",
 		"#define S(x) #x\n#define P(x) S(x)\n#include P(DIR/x.h)":                "lib",
+		"__INCLUDE_LEVEL__\n#include \"level.h\"":                                "0 1",
 		"#define H <DIR/x.h>\n#include H":                                        "lib",
 		"#if __has_include(<x.h>) && !__has_include(\"no.h\")\nyes\n#endif":      "yes",
 		"__has_attribute(packed) __has_builtin(packed)":                          "1 0",
