@@ -76,7 +76,7 @@ func tail(text string, n int) string {
 }
 
 func runeStart(text string, i int) int {
-	for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[i]); back++ {
+	for back := 1; back < utf8.UTFMax && i > 0 && !utf8.RuneStart(text[i]); back++ {
 		i--
 	}
 	return i

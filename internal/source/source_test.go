@@ -66,6 +66,17 @@ func TestLongLineIsCut(t *testing.T) {
 	}
 }
 
+func TestLineThatIsNoUTF8IsCut(t *testing.T) {
+	for n := maxContext; n < maxContext+5; n++ {
+		var s Set
+		junk := strings.Repeat("\xba", n)
+		at, _ := add(t, &s, "a.cl", junk+"x"+junk)
+		if lines := strings.Split(s.Format(Diagnostic{at("x"), Error, "here"}), "\n"); lines[1][len(lines[2])-1] != 'x' {
+			t.Errorf("got\n%s\n%s", lines[1], lines[2])
+		}
+	}
+}
+
 func TestWarningOptionsAndCap(t *testing.T) {
 	quiet := Log{NoWarnings: true, WarningsAsErrors: true}
 	quiet.Warnf(NoPos, "odd")
