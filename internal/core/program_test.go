@@ -118,11 +118,14 @@ func FuzzBinary(f *testing.F) {
 			wantCode(t, err, driver.InvalidBinary)
 			return
 		}
-		if err := p.Build("", nil); err != nil && strings.Contains(err.Error(), "internal compiler error") {
-			t.Error(err)
-		}
 		if !bytes.Equal(must(p.Binaries())[0], b) {
 			t.Error("the binary changed")
+		}
+		// Building turns an object or a library into an executable, which must load too.
+		if err := p.Build("", nil); err == nil {
+			ok(t, must(load(c, must(p.Binaries())[0])).Release())
+		} else if strings.Contains(err.Error(), "internal compiler error") {
+			t.Error(err)
 		}
 		ok(t, p.Release())
 	})
