@@ -331,3 +331,17 @@ func TestAccessesStayOutOfGathers(t *testing.T) {
 		}
 	}
 }
+
+func TestHalfRegistersAreKeptOnlyWhereSpreadingCosts(t *testing.T) {
+	const start = "float8 a = X + (float8)(0, 1, 2, 3, 4, 5, 6, 7), b = a * a, c = b * a, d = c * a, e = d * a;"
+	for step, want := range map[string]int{
+		"a = a * b + a; b = b * a + b;":                                              0,
+		"a = a * b + a; b = b * a + as_float8(vload8(X + i, in));":                   8,
+		"a = a * b + c; b = b * c + d; c = c * d + e; d = d * e + a; e = e * a + b;": 8,
+	} {
+		k := prepare(t, "KERNEL(k) {"+start+"for (int i = 0; i < w; i++) {"+strings.Repeat(step, 8)+"} vstore8(as_uint8(a), X, out); }", "k")
+		if got := spmd.KeptLanes(k.Module, &spmd.Config{Lanes: 16, VectorRegs: 32}); got != want {
+			t.Errorf("%s: keeps %d lanes, want %d", step, got, want)
+		}
+	}
+}
