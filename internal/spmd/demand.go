@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"math"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
@@ -13,7 +14,8 @@ type demand struct {
 	masks         int  // mask registers
 	sharedLoads   int  // of vectors that the rows share
 	sharesLoads   bool // they set the pace
-	waits         bool // on a long chain of operations
+	waits         bool // on a long chain of operations, so that two parts gain even if they spill
+	overlaps      int  // parts that could run in the time of one, whose operations wait for each other
 	diverges      bool
 	loops         bool
 	serial        bool // lanes take turns, or a callee runs one vector at a time
@@ -25,7 +27,7 @@ type demand struct {
 
 // demand measures the innermost loops, or all of the flow if it has none.
 func (a *analysis) demand() demand {
-	d := demand{size: a.Size() + valuesPerBlock*len(a.Blocks), diverges: slices.ContainsFunc(a.Blocks, func(b *ir.Block) bool {
+	d := demand{overlaps: math.MaxInt, size: a.Size() + valuesPerBlock*len(a.Blocks), diverges: slices.ContainsFunc(a.Blocks, func(b *ir.Block) bool {
 		return a.splits(b) && !b.Cold && !b.Succs[0].Cold && !b.Succs[1].Cold
 	})}
 	for _, loop := range a.nest.Loops {
@@ -43,7 +45,9 @@ func (a *analysis) demand() demand {
 // measure finds the most values that are live at once of those that blocks define. The others can
 // wait in memory at little cost.
 func (a *analysis) measure(d *demand, blocks []*ir.Block) {
-	d.waits = d.waits || a.waits(blocks)
+	const overlapped = 80 // operations that the processor can run ahead, into the next trip
+	ops, overlaps := a.chain(blocks)
+	d.waits, d.overlaps = d.waits || ops > overlapped && overlaps > 0, min(d.overlaps, overlaps)
 	var live demand
 	isLive := map[*ir.Value]bool{}
 	first, last := blocks[0].ID, blocks[len(blocks)-1].ID
@@ -113,10 +117,10 @@ func (a *analysis) inspect(d *demand, v *ir.Value) {
 	}
 }
 
-// waits reports whether blocks are one long chain, too long for the processor to overlap with the
-// next trip. Two parts then gain even if they spill.
-func (a *analysis) waits(blocks []*ir.Block) bool {
-	const overlapped, intLatency = 80, 2
+// chain counts the operations of blocks, and how often they would all fit, with time to spare, into
+// their longest chain.
+func (a *analysis) chain(blocks []*ir.Block) (ops, overlaps int) {
+	const intLatency = 2
 	ready := map[*ir.Value]float64{}
 	var longest float64
 	for _, b := range blocks {
@@ -132,5 +136,5 @@ func (a *analysis) waits(blocks []*ir.Block) bool {
 			longest = max(longest, ready[v])
 		}
 	}
-	return len(ready) > overlapped && longest > 1.25*vectorOp*float64(len(ready))
+	return len(ready), int(longest / (1.25 * vectorOp * float64(max(len(ready), 1))))
 }

@@ -345,3 +345,14 @@ func TestHalfRegistersAreKeptOnlyWhereSpreadingCosts(t *testing.T) {
 		}
 	}
 }
+
+func TestChainsMayTakeEveryRegister(t *testing.T) {
+	k := prepare(t, "KERNEL(k) { float a = X, b = in[X]; for (int i = 0; i < w; i++) {"+
+		strings.Repeat("a = mad(b, a, b); b = mad(a, b, a);", 8)+"} out[X] = b; }", "k")
+	var notes []string
+	tr := trial{codegen.AVX2, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}
+	_, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Explain: func(n spmd.Note) { notes = append(notes, n.Text) }})
+	if err != nil || !strings.Contains(strings.Join(notes, "\n"), "8 lanes x 8 vectors") {
+		t.Errorf("got %q, %v; want a gang of 8 vectors", notes, err)
+	}
+}

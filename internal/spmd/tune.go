@@ -144,6 +144,9 @@ func (u *unit) holds(g Gang, d demand) bool {
 	} else if d.masks*g.parts() > 2*maskRegs {
 		return false
 	}
+	if !d.diverges && !d.sharesLoads && 2*d.overlaps >= g.parts() && d.total*g.parts() <= d.points*u.VectorRegs {
+		return true // half as many would leave the units idle, which is worse than having no register to spare
+	}
 	room := u.VectorRegs * 5 / 4 // the parts need not all be at their peak at once
 	if d.sharesLoads {
 		room = u.VectorRegs - 1
