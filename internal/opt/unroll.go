@@ -17,6 +17,7 @@ const (
 	maxEagerUnrolled = 6000 // for one that is asked for, or whose counter indexes a private array
 	maxEagerTrips    = 256
 	maxUnrollGrowth  = 24_000 // for the function
+	freeUnrolled     = 64     // past that, since so few compile faster than the loop would
 )
 
 // Unroll replaces short loops by their trips, and then simplifies f and splits its allocas.
@@ -30,7 +31,7 @@ func Unroll(f *ir.Func, hints Hints) (changed bool) {
 		waits := map[*ir.Loop]bool{}
 		for _, loop := range nest.Loops {
 			u := &unroller{cycle: newCycle(nest, loop), ranges: ranges}
-			if !waits[loop] && u.plan(dom, budget, indexing[loop.Header]) {
+			if !waits[loop] && u.plan(dom, max(budget, freeUnrolled), indexing[loop.Header]) {
 				plans, waits[loop] = append(plans, u), true
 				budget -= (len(u.turns) - 1) * sizeOf(loop.Blocks)
 			}
