@@ -6,9 +6,8 @@ import (
 	"slices"
 )
 
-// Verify reports the first way in which a module or function is ill formed. It changes nothing.
+// Verifying reports the first way in which a module or function is ill formed, and changes nothing.
 // It accepts unreachable blocks, copies and variables, so it may run between any two passes.
-func Verify(x interface{ Verify() error }) error { return x.Verify() }
 
 // Verify checks every function, and that m holds what they call and address, without recursion.
 func (m *Module) Verify() error {

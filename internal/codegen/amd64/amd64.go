@@ -27,7 +27,7 @@ const (
 func New(avx512 bool) *mach.Backend {
 	s := &selector{avx512: avx512}
 	b := &mach.Backend{
-		Legal: legal.Target{VectorBytes: 32, MaskRegs: avx512, SlowMaskedStores: !avx512, Has: s.has},
+		Legal: legal.Target{VectorBytes: 32, MaskRegs: avx512, SlowMaskedStores: !avx512, OrderedLoads: true, Has: s.has},
 		Machine: mach.Machine{
 			Regs:    mach.RegSet{0xffff &^ (1 << rsp), 0xffff},
 			Scratch: mach.RegSet{1<<rax | 1<<rdx},

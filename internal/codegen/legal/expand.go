@@ -141,6 +141,11 @@ func narrowFactors(v *ir.Value) {
 	}
 	if Width(x) <= 32 && Width(y) <= 32 {
 		v.Op = MulWideU
+		for i, a := range v.Args {
+			if a.Op == ir.And && a.Args[1].IsInt(math.MaxUint32) {
+				v.Args[i] = a.Args[0]
+			}
+		}
 	} else if signed(x) && signed(y) {
 		v.Op = MulWideS
 	}

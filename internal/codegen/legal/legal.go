@@ -36,6 +36,7 @@ type Target struct {
 	VectorBytes      int
 	MaskRegs         bool
 	SlowMaskedStores bool // so that a test for a full mask pays
+	OrderedLoads     bool // no later access overtakes a load
 	// Has reports whether the selector takes v, or its halves if it is wider than a register.
 	Has func(v *ir.Value) bool
 }

@@ -149,16 +149,26 @@ func (r *rewriter) unsharedAtomic(v *ir.Value) *ir.Value {
 	return old
 }
 
+// atomicLoop tries until nothing has come between. An update that changes nothing, as do most in a
+// search for a maximum, is a fence and a load, which leave the cache line shared among the cores.
 func (r *rewriter) atomicLoop(v *ir.Value) *ir.Value {
-	first := r.put(r.variant(v, ir.Load, v.Type, v.Args[0]))
+	load := func() *ir.Value { return r.put(r.variant(v, ir.Load, v.Type, v.Args[0])) }
+	first := load()
 	head := r.Block
 	tail, loop := head.SplitAt(len(head.Values)), r.NewBlock()
 	head.JumpTo(loop)
 	loop.Cold, loop.Pos, r.Block = head.Cold, r.At, loop
 	expected := loop.AddPhi(v.Type, first, first)
-	found := r.put(r.variant(v, ir.CmpXchg, v.Type, v.Args[0], expected, r.updated(v, expected)))
+	updated := r.updated(v, expected)
+	swap := func() *ir.Value { return r.put(r.variant(v, ir.CmpXchg, v.Type, v.Args[0], expected, updated)) }
+	var found *ir.Value
+	if r.target.OrderedLoads && ir.AtomicOp(v.Imm) != ir.AtomicXor {
+		found = r.either(r.bin(ir.Eq, updated, expected), func() *ir.Value { r.op(ir.Fence, ir.Void); return load() }, swap)
+	} else {
+		found = swap()
+	}
 	expected.Args[1] = found
-	loop.BranchTo(r.bin(ir.Eq, found, expected), tail, loop)
+	r.Block.BranchTo(r.bin(ir.Eq, found, expected), tail, loop)
 	r.Block = tail
 	return found
 }
