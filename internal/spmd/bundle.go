@@ -49,7 +49,7 @@ func (w *widener) findBundles(block *ir.Block) {
 			continue
 		}
 		p, size := w.shapes.of(v.Args[0]), int64(v.AccessType().Size())
-		if p.isFlat() || p.isAffine() && abs(p.dx) <= size || w.shapes.tableSize(v) > 0 {
+		if p.isFlat() || p.isAffine() && abs(p.dx) <= size || w.shapes.tableSize(v) > 0 || w.isFull() && w.shapes.hasWindow(v) {
 			continue
 		}
 		if !p.isAffine() || p.dx < 0 || p.dx%size != 0 || p.dx > size*int64(w.gang.Lanes) {

@@ -37,7 +37,7 @@ func (a *analysis) isApart(v *ir.Value) bool {
 		return false
 	}
 	p := a.of(v.Args[0])
-	return p.kind == varying || abs(p.dx) > pieceBytes
+	return p.kind == varying && !a.hasWindow(v) || abs(p.dx) > pieceBytes
 }
 
 // cycles estimates the time for one work-item each way.

@@ -30,29 +30,29 @@ type sum struct {
 
 const maxScale = 8
 
-func (w *widener) takeApart(p *ir.Value) (s sum) {
-	for ; p.Op == ir.PtrAdd && !w.shapes.of(p).isUniform(); p = p.Args[0] {
-		w.addTerm(&s, p.Args[1], 1, 0)
+func (a *analysis) takeApart(p *ir.Value) (s sum) {
+	for ; p.Op == ir.PtrAdd && !a.of(p).isUniform(); p = p.Args[0] {
+		a.addTerm(&s, p.Args[1], 1, 0)
 	}
 	s.root = p
 	return s
 }
 
-func (w *widener) addTerm(s *sum, v *ir.Value, scale int64, depth int) {
+func (a *analysis) addTerm(s *sum, v *ir.Value, scale int64, depth int) {
 	const maxDepth = 4
 	scaled := len(v.Args) == 2 && v.Args[1].Op == ir.Const
 	switch {
 	case v.Op == ir.Const:
 		s.constant += v.Int() * scale
 	case v.Op == ir.Mul && scaled:
-		w.addTerm(s, v.Args[0], scale*v.Args[1].Int(), depth)
+		a.addTerm(s, v.Args[0], scale*v.Args[1].Int(), depth)
 	case v.Op == ir.Shl && scaled:
-		w.addTerm(s, v.Args[0], scale<<(v.Args[1].Imm%64), depth)
-	case w.shapes.of(v).isFlat():
+		a.addTerm(s, v.Args[0], scale<<(v.Args[1].Imm%64), depth)
+	case a.of(v).isFlat():
 		s.flat = append(s.flat, term{v, scale})
 	case v.Op == ir.Add && depth < maxDepth:
-		w.addTerm(s, v.Args[0], scale, depth+1)
-		w.addTerm(s, v.Args[1], scale, depth+1)
+		a.addTerm(s, v.Args[0], scale, depth+1)
+		a.addTerm(s, v.Args[1], scale, depth+1)
 	default:
 		s.spread = append(s.spread, term{v, scale})
 	}
@@ -74,7 +74,7 @@ func (w *widener) locate(p *ir.Value, s shape) location {
 	if x.isAffine() {
 		return w.locateStrided(x, s)
 	}
-	parts := w.takeApart(p)
+	parts := w.shapes.takeApart(p)
 	if !w.shapes.of(parts.root).isFlat() {
 		index := w.convert(x, s)
 		return location{w.single(s, w.Const(ir.Ptr, 0)).parts, index, 1}
@@ -129,7 +129,7 @@ func (w *widener) shrink(s *sum) bool {
 	whole := *s
 	whole.flat, whole.spread = append([]term{}, s.flat...), append([]term{}, s.spread...)
 	for ; whole.root.Op == ir.PtrAdd; whole.root = whole.root.Args[0] {
-		w.addTerm(&whole, whole.root.Args[1], 1, 0)
+		w.shapes.addTerm(&whole, whole.root.Args[1], 1, 0)
 	}
 	if uint64(abs(whole.constant)) > smallConstant {
 		return false

@@ -59,7 +59,7 @@ func (w *widener) lookUp(v *ir.Value, size int, s shape) wide {
 	}
 	var parts sum
 	for p := v.Args[0]; p.Op == ir.PtrAdd; p = p.Args[0] {
-		w.addTerm(&parts, p.Args[1], 1, 0)
+		w.shapes.addTerm(&parts, p.Args[1], 1, 0)
 	}
 	terms := append(parts.spread, parts.flat...)
 	scale := min(commonScale(append(terms, term{scale: parts.constant})), word)
@@ -90,7 +90,7 @@ func (w *widener) permuteAll(table []*ir.Value, index *ir.Value) *ir.Value {
 // butterfly covers an index that is a run of ids with some bits flipped, as in sorting networks and
 // Fourier transforms. Its lanes stay within one aligned vector, and are only exchanged.
 func (w *widener) butterfly(v *ir.Value, s shape) (wide, bool) {
-	parts, size := w.takeApart(v.Args[0]), int64(v.AccessType().Size())
+	parts, size := w.shapes.takeApart(v.Args[0]), int64(v.AccessType().Size())
 	if len(parts.spread) != 1 || parts.spread[0].scale != size || !w.shapes.of(parts.root).isFlat() {
 		return wide{}, false
 	}

@@ -308,6 +308,8 @@ func TestAccessesStayOutOfGathers(t *testing.T) {
 	for body, want := range map[string]string{
 		"out[I] = in[I];": "load is contiguous",
 		"int x = get_group_id(0), l = get_local_id(0); x = x * (int)get_local_size(0) + l; out[x] = in[x];": "load is contiguous",
+		"out[I] = in[Y / 2 * w + X / 2];":                                          "load is of near neighbours",
+		"int i = max((X + 0.5f) * 0.7f - 0.5f, 0.0f); out[I] = in[i] + in[i + 1];": "load is of near neighbours",
 		"out[I] = in[Y];": "load is uniform",
 		"out[I] = in[Y * w + clamp(X - 1, 0, w - 1)];":                         "load is contiguous",
 		"out[I] = in[(X + 1) % w];":                                            "load is contiguous",

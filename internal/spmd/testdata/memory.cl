@@ -210,3 +210,15 @@ KERNEL(divided_by_constants) {
     int n = in[I];
     out[I] = as_uint((n & 255) / 255.0f) + as_uint(n / 3.3f) * 3 + as_uint(in[I] / 1e-5f) * 5 + (uint)as_ulong(n * 5L * n / 65535.0);
 }
+
+// in ends at a guard, 131072 words on, so a window must stop at its last lane.
+KERNEL(windows) {
+    int i = X * 0.7f, from_end = 131071 - (w - 1 - X) * 2 / 5;
+    out[I] = in[Y * w + i] - in[Y * w + i + 1] + 3 * in[from_end] + 5 * in[131071 - X / 3];
+    out[I] += ((global const uchar *)in)[524287 - X / 2] + (((global const ulong *)in)[65535 - (X >> 1)] >> 20);
+}
+
+// These seem to have windows, but wrap, jump or turn back.
+KERNEL(broken_windows) {
+    out[I] = in[(uchar)(X / 2 + 3)] + 3 * in[(in[I] & 63) ? X / 3 : X / 4 + 900] + 5 * in[max(X / 2, 103 - X / 2)];
+}
