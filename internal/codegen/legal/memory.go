@@ -6,7 +6,9 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// unlessFull does the masked load or store v without its mask if that is full, and otherwise by partial.
+const pageBits = 12 // of the smallest page
+
+// unlessFull does the masked store v without its mask if that is full, and otherwise by partial.
 func (r *rewriter) unlessFull(v *ir.Value, partial func() *ir.Value) *ir.Value {
 	whole := func() *ir.Value { return r.like(v, v.Type, v.Args[:len(v.Args)-1]...) }
 	return r.either(r.op(ir.All, ir.I1, MaskOf(v)), whole, partial)
@@ -23,7 +25,13 @@ func (r *rewriter) maskedAccess(v *ir.Value) *ir.Value {
 	if r.Block.Cold {
 		return byLanes()
 	}
-	return r.unlessFull(v, byLanes)
+	if v.Op == ir.Store {
+		return r.unlessFull(v, byLanes)
+	}
+	// What lies in one page with a lane that is on may be read too.
+	from := r.sel(r.op(ir.Any, ir.I1, MaskOf(v)), v.Args[0], r.op(Junk, ir.Ptr))
+	inPage := r.binInt(ir.LtS, r.lowBits(r.op(ir.Bitcast, ir.I64, from), pageBits), int64(1<<pageBits-t.Lanes()*Stored(v).Size()+1))
+	return r.either(inPage, func() *ir.Value { return r.like(v, v.Type, from) }, byLanes)
 }
 
 func (r *rewriter) byLanes(v *ir.Value) *ir.Value {
