@@ -17,6 +17,7 @@ const (
 	vectorOp     = 0.6
 	slowOp       = 4.0
 	gatheredLane = 1.8
+	driftingLane = 4.5 // tested, and then gathered or scattered
 	bundledLane  = 0.3
 	idleLanes    = 2.0 // how much longer a divergent loop runs than its average work-item needs
 	tripsPerLoop = 12.0
@@ -37,7 +38,18 @@ func (a *analysis) isApart(v *ir.Value) bool {
 		return false
 	}
 	p := a.of(v.Args[0])
-	return p.kind == varying && !a.hasWindow(v) || abs(p.dx) > pieceBytes
+	return p.kind == varying && !a.hasWindow(v) || abs(p.dx) > pieceBytes || a.drifts(v.Args[0], driftDepth)
+}
+
+const driftDepth = 10
+
+// drifts reports whether v follows what each lane moves in its own way in a divergent loop, such as
+// the top of a stack. The lanes start in step, and soon are not.
+func (a *analysis) drifts(v *ir.Value, depth int) bool {
+	if depth == 0 || a.of(v).kind != likely {
+		return false
+	}
+	return v.Op == ir.Phi && a.divergent[v.Block.ID] || slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return a.drifts(x, depth-1) })
 }
 
 // cycles estimates the time for one work-item each way.
@@ -62,6 +74,9 @@ func (a *analysis) cycles() (scalar, vector float64) {
 		case a.splits(b):
 			alone += mispredicted
 		}
+		if a.mixed[b.ID] && len(b.Preds) == 1 && a.nest.Of(b.Preds[0]) == loop {
+			alone /= 2 // a work-item takes one side of a branch, and a gang both
+		}
 		scalar, vector = scalar+weight*alone, vector+weight*idle*together/lanes
 	}
 	return scalar, vector
@@ -79,6 +94,8 @@ func (a *analysis) costs(b *ir.Block) (alone, together float64) {
 		switch {
 		case isSlow(v.Op) || v.Op == ir.Call:
 			alone, together = alone+slowOp, together+slowOp*lanes/4
+		case (v.Op == ir.Load || v.Op == ir.Store) && a.tableSize(v) == 0 && a.drifts(v.Args[0], driftDepth):
+			together += driftingLane * lanes
 		case a.isApart(v) && a.tableSize(v) == 0:
 			root, _ := splitOffset(v.Args[0])
 			if fields[root]++; fields[root] == 1 {

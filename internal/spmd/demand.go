@@ -103,6 +103,8 @@ func (a *analysis) inspect(d *demand, v *ir.Value) {
 	switch v.Op {
 	case ir.Call, ir.CmpXchg:
 		d.serial = d.serial || !a.of(v).isUniform()
+	case ir.Atomic:
+		d.serial = d.serial || d.loops && d.diverges && v.Space == ir.Global && !a.of(v.Args[0]).isUniform()
 	case ir.Load:
 		p := a.of(v.Args[0])
 		if !p.isFlat() && !p.byRow() {

@@ -1,0 +1,100 @@
+package spmd_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/compile"
+	"github.com/clove-cl/clove/internal/spmd"
+)
+
+// These tests hold the vectoriser to the choices that make kernels fast.
+
+func TestTripsFillTheLanes(t *testing.T) {
+	source, err := os.ReadFile("testdata/trips.cl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"totals", "mapped", "text"} {
+		tr := trial{codegen.AVX512, size{100, 1, 1}, size{1, 1, 1}, true, spmd.Gang{}, 0}
+		if !strings.Contains(explain(t, prepare(t, string(source), name), tr), "trips at a time") {
+			t.Errorf("%s: its loop runs one trip at a time", name)
+		}
+	}
+}
+
+func TestAccessesStayOutOfGathers(t *testing.T) {
+	for body, want := range map[string]string{
+		"out[I] = in[I];": "load is contiguous",
+		"int x = get_group_id(0), l = get_local_id(0); x = x * (int)get_local_size(0) + l; out[x] = in[x];": "load is contiguous",
+		"out[I] = in[Y / 2 * w + X / 2];":                                          "load is of near neighbours",
+		"int i = max((X + 0.5f) * 0.7f - 0.5f, 0.0f); out[I] = in[i] + in[i + 1];": "load is of near neighbours",
+		"out[I] = in[Y];": "load is uniform",
+		"out[I] = in[Y * w + clamp(X - 1, 0, w - 1)];":                         "load is contiguous",
+		"out[I] = in[(X + 1) % w];":                                            "load is contiguous",
+		"uint i = X; if (i > 0) out[i] = in[i - 1];":                           "load is contiguous",
+		"out[X] = in[X / 1000 + 1];":                                           "load is uniform",
+		"out[I] = in[get_group_id(0) * get_local_size(0) + get_local_id(0)];":  "load is contiguous",
+		"uint4 v = vload4(X, in); out[X] = v.x * v.y + v.z * v.w;":             "load has a stride of 16 bytes",
+		"uint4 v = vload4(in[X], in); out[X] = v.x * v.y + v.z * v.w;":         "load is of records",
+		"for (uint i = 0; i < in[0]; i++) out[X] += in[min(X + i, in[1])];":    "load is tested for contiguity",
+		"uint a[40]; for (int i = 0; i < in[0]; i++) a[i] = X; out[X] = a[h];": "store is contiguous",
+	} {
+		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
+		notes := explain(t, k, trial{codegen.AVX512, size{4000, 8, 1}, size{10, 1, 1}, true, spmd.Gang{}, 0})
+		has := func(text string) bool { return strings.Contains(notes, text) }
+		if !has(want) || has("gathered") || has("scattered") || has("1 lanes") || has("tested") != strings.Contains(want, "tested") {
+			t.Errorf("%s: got %q; want %q", body, notes, want)
+		}
+	}
+}
+
+func TestHalfRegistersAreKeptOnlyWhereSpreadingCosts(t *testing.T) {
+	const start = "float8 a = X + (float8)(0, 1, 2, 3, 4, 5, 6, 7), b = a * a, c = b * a, d = c * a, e = d * a;"
+	for step, want := range map[string]int{
+		"a = a * b + a; b = b * a + b;":                                              0,
+		"a = a * b + a; b = b * a + as_float8(vload8(X + i, in));":                   8,
+		"a = a * b + c; b = b * c + d; c = c * d + e; d = d * e + a; e = e * a + b;": 8,
+	} {
+		k := prepare(t, "KERNEL(k) {"+start+"for (int i = 0; i < w; i++) {"+strings.Repeat(step, 8)+"} vstore8(as_uint8(a), X, out); }", "k")
+		if got := spmd.KeptLanes(k.Module, &spmd.Config{Lanes: 16, VectorRegs: 32}); got != want {
+			t.Errorf("%s: keeps %d lanes, want %d", step, got, want)
+		}
+	}
+}
+
+func TestChainsMayTakeEveryRegister(t *testing.T) {
+	k := prepare(t, "KERNEL(k) { float a = X, b = in[X]; for (int i = 0; i < w; i++) {"+
+		strings.Repeat("a = mad(b, a, b); b = mad(a, b, a);", 8)+"} out[X] = b; }", "k")
+	if notes := explain(t, k, trial{codegen.AVX2, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}); !strings.Contains(notes, "8 lanes x 8 vectors") {
+		t.Errorf("got %s; want a gang of 8 vectors", notes)
+	}
+}
+
+func TestSearchesWithAStackRunInScalars(t *testing.T) {
+	k := prepare(t, `KERNEL(k) {
+		uint stack[32], top = 0, found = 0;
+		for (stack[top++] = 1; top > 0;) {
+			uint node = stack[--top];
+			if (in[node] < X) continue;
+			if (node >= w) found++; else stack[top++] = 2 * node, stack[top++] = 2 * node + 1;
+		}
+		out[X] = found;
+	}`, "k")
+	if notes := explain(t, k, trial{codegen.AVX2, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}); !strings.Contains(notes, "1 lanes") {
+		t.Errorf("got %s; want one lane", notes)
+	}
+}
+
+// explain gives the vectoriser's notes, a line each.
+func explain(t *testing.T, k *compile.Kernel, tr trial) string {
+	t.Helper()
+	var notes strings.Builder
+	if _, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Explain: func(n spmd.Note) { fmt.Fprintln(&notes, n.Text) }}); err != nil {
+		t.Fatal(err)
+	}
+	return notes.String()
+}
