@@ -98,3 +98,14 @@ func explain(t *testing.T, k *compile.Kernel, tr trial) string {
 	}
 	return notes.String()
 }
+
+func TestVectorsThatNeverMeetMemoryAreSpreadIfTheyFit(t *testing.T) {
+	for vector, want := range map[string]int{"float16": 0, "double8": 0, "double16": 16} {
+		body := "V a = X + (V)(w), b = a * a; a.s1 = 3; for (int i = 0; i < w; i++) {" +
+			strings.Repeat("a = a * b + a; b = b * a + b;", 8) + "} out[X] = a.s0 + a.s1 + a.s7;"
+		k := prepare(t, "KERNEL(k) { typedef "+vector+" V; "+body+"}", "k")
+		if got := spmd.KeptLanes(k.Module, &spmd.Config{Lanes: 16, VectorRegs: 32}); got != want {
+			t.Errorf("%s: keeps %d lanes, want %d", vector, got, want)
+		}
+	}
+}

@@ -8,7 +8,8 @@ import (
 
 // KeptLanes decides whether a kernel is written in vectors so wide that they should fill the
 // registers themselves, in place of work-items. If so it gives their lanes, and otherwise 0.
-// Vectors that fill half a register are not kept in a kernel that does little but compute.
+// Vectors that fill half a register are not kept in a kernel that does little but compute. Nor are
+// any in one that never loads or stores them: it must take them apart, which is free once they are spread.
 func KeptLanes(m *ir.Module, c *Config) int {
 	const (
 		loopWeight    = 8
@@ -52,7 +53,8 @@ func KeptLanes(m *ir.Module, c *Config) int {
 		})
 	}
 	lanes := slices.Index(work[minLanes:], slices.Max(work[minLanes:])) + minLanes
-	if work[lanes] <= 2*work[1]+work[0]/2 || gains > transposition*moves && gains > work[lanes]/2 && c.hasRoomToSpread(m) {
+	spreadingPays := moves == 0 || gains > transposition*moves && gains > work[lanes]/2
+	if work[lanes] <= 2*work[1]+work[0]/2 || spreadingPays && c.hasRoomToSpread(m) {
 		return 0
 	}
 	return lanes
@@ -70,11 +72,13 @@ func (c *Config) hasRoomToSpread(m *ir.Module) bool {
 }
 
 // liveLanes is the most lanes that are live at once, of the vectors that b uses or passes on.
+// A lane of 64 bits counts twice.
 func liveLanes(b *ir.Block) (most int) {
 	live, lanes := map[*ir.Value]bool{}, 0
+	weight := func(t ir.Type) int { return t.Lanes() * max(int(t.Elem().Size())/4, 1) }
 	use := func(v *ir.Value) {
 		if v.Type.IsVector() && v.Block != nil && v.Op != ir.Splat && !live[v] {
-			live[v], lanes = true, lanes+v.Type.Lanes()
+			live[v], lanes = true, lanes+weight(v.Type)
 			most = max(most, lanes)
 		}
 	}
@@ -85,7 +89,7 @@ func liveLanes(b *ir.Block) (most int) {
 	}
 	for _, v := range slices.Backward(b.Values[len(b.Phis()):]) {
 		if live[v] {
-			lanes -= v.Type.Lanes()
+			lanes -= weight(v.Type)
 		}
 		for _, x := range v.Args {
 			use(x)
