@@ -75,7 +75,7 @@ func (c *Config) hasRoomToSpread(m *ir.Module) bool {
 // A lane of 64 bits counts twice.
 func liveLanes(b *ir.Block) (most int) {
 	live, lanes := map[*ir.Value]bool{}, 0
-	weight := func(t ir.Type) int { return t.Lanes() * max(int(t.Elem().Size())/4, 1) }
+	weight := func(t ir.Type) int { return t.Lanes() * max(t.Elem().Size()/4, 1) }
 	use := func(v *ir.Value) {
 		if v.Type.IsVector() && v.Block != nil && v.Op != ir.Splat && !live[v] {
 			live[v], lanes = true, lanes+weight(v.Type)
