@@ -68,6 +68,8 @@ classify:
 	JNE  pass
 	TESTQ R10, R10
 	JZ   done
+	CMPQ Thread_cause(R10), $0
+	JNE  done // already on its way out
 	MOVQ Thread_stop(R10), AX
 	TESTQ AX, AX
 	JZ   done

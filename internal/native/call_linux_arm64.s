@@ -71,6 +71,8 @@ classify:
 	CMP   R10, R12
 	BNE   pass
 	CBZ   R11, done
+	MOVD  Thread_cause(R11), R12
+	CBNZ  R12, done // already on its way out
 	MOVD  Thread_stop(R11), R12
 	CBZ   R12, done
 	MOVWU (R12), R12

@@ -146,6 +146,30 @@ func TestInterruptRacesWithTheCall(t *testing.T) {
 	all.Wait()
 }
 
+func TestLaterSignalsKeepTheFirstCause(t *testing.T) {
+	thread, entry, started := newThread(t), load(t, spin), alloc(t, 8)
+	for range 200 {
+		clear(started)
+		var stop, ended atomic.Bool
+		var sender sync.WaitGroup
+		thread.Watch(&stop)
+		sender.Go(func() {
+			for started[0] == 0 {
+				runtime.Gosched()
+			}
+			for stop.Store(true); !ended.Load(); runtime.Gosched() {
+				signalWatchers(&stop)
+			}
+		})
+		f := thread.Call(entry, launch.Address(started), 0, 0)
+		ended.Store(true)
+		sender.Wait()
+		if f == nil || f.Kind != launch.Canceled || f.PC-entry >= uint64(len(spin)) {
+			t.Fatalf("got %+v", f)
+		}
+	}
+}
+
 func BenchmarkCall(b *testing.B) {
 	thread, entry, out := newThread(b), load(b, storeSum), launch.Address(alloc(b, 8))
 	for b.Loop() {
