@@ -21,7 +21,8 @@ var ErrInternal = errors.New("internal compiler error")
 // Kernel is a prepared kernel. It never changes, so it is safe for concurrent use.
 type Kernel struct {
 	launch.Traits
-	PrivateBytes int        // of the arrays that stay in memory, for each work-item
+	PrivateBytes int // of the arrays that stay in memory, for each work-item
+	Tallies      []Tally
 	Module       *ir.Module // one work-item, as the interpreter runs it
 }
 
@@ -57,6 +58,7 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 		opt.MakeReducible(f)
 		k.survey(f)
 	}
+	k.Tallies = findTallies(m.Funcs[0])
 	return k, nil
 }
 

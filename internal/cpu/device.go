@@ -4,7 +4,8 @@
 // becomes a job (job.go), which the calling goroutine does itself, with as many of the pool's
 // workers (worker.go) as it is worth. For a launch, Run first describes it as a launch.Spec, finds
 // or compiles a variant of the kernel that assumes no more than that (variant.go), and cuts the
-// range into slices along the variant's grain (run.go, grid.go).
+// range into slices along the variant's grain (run.go, grid.go). Threads count into copies of a
+// buffer where they can (tally.go).
 package cpu
 
 import (

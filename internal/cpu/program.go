@@ -100,6 +100,7 @@ type Kernel struct {
 	variants atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
 	lock     sync.Mutex                 // held to make one
 	fickle   fickle
+	sparse   atomic.Bool // its tallies are not worth copies
 }
 
 // Info lowers k if that is yet to be done.

@@ -81,6 +81,7 @@ type launchTask struct {
 	grid         grid
 	scratchBytes int
 	stop         *atomic.Bool
+	copies       copies
 }
 
 // forget drops the references to what the caller owns.
@@ -199,18 +200,25 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 	if d.target != nil {
 		checkHandlers()
 	}
+	t.copies.start(k, &t.spec, l.Args)
+	defer t.copies.free()
 	spent, err := j.do(d, t, t.grid.cells(), t.variant.cost.of(items))
-	if err == nil {
-		t.variant.cost.update(spent, items)
+	if err != nil {
+		return err
 	}
-	return err
+	t.variant.cost.update(spent, items)
+	return j.mergeCopies(d, k, spent)
 }
 
 func (t *launchTask) run(on *thread, first, end uint64) error {
+	block, err := t.blockFor(on)
+	if err != nil {
+		return err
+	}
 	scratch, err := on.scratchOf(t.scratchBytes)
 	for first < end && err == nil {
 		first = t.grid.next(&on.slice, first, end)
-		err = t.variant.run(on, &t.block, scratch, t.stop)
+		err = t.variant.run(on, block, scratch, t.stop)
 	}
 	return err
 }

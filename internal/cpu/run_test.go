@@ -84,8 +84,8 @@ func checkAxpy(t *testing.T, d *Device, k *Kernel, items, a, b uint64) {
 	}
 }
 
-// tally adds 1, and the size of its group in each dimension, to the bytes of the work-item's word.
-func tally(barrier string) string {
+// census adds 1, and the size of its group in each dimension, to the bytes of the work-item's word.
+func census(barrier string) string {
 	var text strings.Builder
 	text.WriteString("func @k(%out ptr global) {\nentry:\n%at3 = add i64 0, 0\n%sum3 = add i64 0, 0\n")
 	for d := 2; d >= 0; d-- {
@@ -115,19 +115,19 @@ func TestEveryWorkItemRunsOnce(t *testing.T) {
 	onEachISA(t, func(t *testing.T, d *Device) {
 		r := rand.New(rand.NewPCG(5, 5))
 		for _, barrier := range []string{"", "barrier"} {
-			k := newKernel(t, d, tally(barrier))
+			k := newKernel(t, d, census(barrier))
 			for range 40 {
 				l := Launch{Dims: 1 + r.IntN(3), Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
 				for i := range l.Dims {
 					l.Offset[i], l.Global[i], l.Local[i] = r.Uint64N(2)<<r.IntN(40), 1+r.Uint64N(200>>(2*i)), 1+r.Uint64N(20>>i)
 				}
-				checkTally(t, d, k, l)
+				checkCensus(t, d, k, l)
 			}
 		}
 	})
 }
 
-func checkTally(t *testing.T, d *Device, k *Kernel, l Launch) {
+func checkCensus(t *testing.T, d *Device, k *Kernel, l Launch) {
 	items := l.Global[0] * l.Global[1] * l.Global[2]
 	out := alloc(t, int(4*items))
 	l.Args = []Arg{buffer(out)}
@@ -146,7 +146,7 @@ func checkTally(t *testing.T, d *Device, k *Kernel, l Launch) {
 
 func TestChosenLocalSize(t *testing.T) {
 	d := newDevice(t, Interpreter, "4")
-	free, grouped := newKernel(t, d, tally("")), newKernel(t, d, tally("barrier"))
+	free, grouped := newKernel(t, d, census("")), newKernel(t, d, census("barrier"))
 	for _, c := range []struct {
 		k            *Kernel
 		global, want [3]uint64

@@ -11,6 +11,23 @@ import (
 	"github.com/clove-cl/clove/internal/launch"
 )
 
+// sourceKernel is the kernel k of some OpenCL C.
+func sourceKernel(t *testing.T, d *Device, text string) *Kernel {
+	built, err := clc.Build(clc.Input{Source: text})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := d.NewProgram()
+	t.Cleanup(p.Release)
+	return p.Kernel("k", func() (*ir.Module, error) { return built.Lower(built.Kernel("k")), nil })
+}
+
+func needGuards(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("needs guards")
+	}
+}
+
 // runBody runs 256 work-items in groups of 64, with n of 1 and 1024 zeros in a. It returns the
 // source line of any fault.
 func runBody(t *testing.T, d *Device, body string, l *Launch) (line string, err error) {
@@ -37,9 +54,7 @@ func runBody(t *testing.T, d *Device, body string, l *Launch) (line string, err 
 }
 
 func TestFaultsNameTheirLine(t *testing.T) {
-	if runtime.GOARCH == "wasm" {
-		t.Skip("needs guards")
-	}
+	needGuards(t)
 	onEachISA(t, func(t *testing.T, d *Device) {
 		for kind, bodies := range map[launch.FaultKind][]string{
 			launch.BadAddress: {

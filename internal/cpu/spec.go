@@ -46,6 +46,7 @@ func (t *launchTask) describe(k *Kernel, l *Launch) {
 			s.Args[i].Data = a.Data[:launch.ImageFixedBytes]
 		}
 	}
+	k.chooseCopies(s, l.Args, items, memory)
 	s.PastCaches = memory > minCacheBytes && memory > machine().CacheBytes && float64(memory) <= items*maxItemBytes
 }
 
@@ -69,7 +70,7 @@ func holds(assumed, facts *launch.Spec) bool {
 		return false
 	}
 	for i := range assumed.Args {
-		if !argHolds(&assumed.Args[i], &facts.Args[i]) || !sizeHolds(&assumed.Args[i], &facts.Args[i]) {
+		if a, fact := &assumed.Args[i], &facts.Args[i]; !argHolds(a, fact) || !sizeHolds(a, fact) || a.Copied != fact.Copied {
 			return false
 		}
 	}
@@ -116,8 +117,8 @@ func (f *fickle) learn(assumed, facts *launch.Spec) {
 	}
 }
 
-// steady returns a copy of facts without what is fickle. The size of a group that the kernel needs
-// and the samplers always stay; there are only so many of them.
+// steady returns a copy of facts without what is fickle. The size of a group that the kernel needs,
+// the samplers and the copies always stay; there are only so many of them.
 func (f *fickle) steady(facts *launch.Spec, args []Arg) launch.Spec {
 	s := *facts
 	for d := range 3 {
@@ -139,6 +140,7 @@ func (f *fickle) steady(facts *launch.Spec, args []Arg) launch.Spec {
 				s.Args[i].Bytes = 0
 			}
 		}
+		s.Args[i].Copied = a.Copied
 	}
 	return s
 }

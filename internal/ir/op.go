@@ -173,6 +173,22 @@ const (
 	AtomicXchg
 )
 
+// Combines is the operation that gives the new value from the old one and the operand. AtomicXchg has none.
+func (op AtomicOp) Combines() Op { return [...]Op{Add, And, Or, Xor, MinS, MinU, MaxS, MaxU}[op] }
+
+// Identity is the operand of type t with which op changes nothing.
+func (op AtomicOp) Identity(t Type) uint64 {
+	switch op {
+	case AtomicAnd, AtomicMinU:
+		return t.Wrap(^uint64(0))
+	case AtomicMinS:
+		return 1<<(t.Bits()-1) - 1
+	case AtomicMaxS:
+		return 1 << (t.Bits() - 1)
+	}
+	return 0
+}
+
 // TrapCode is the Imm of a Trap.
 type TrapCode uint64
 

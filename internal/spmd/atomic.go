@@ -3,8 +3,9 @@ package spmd
 import "github.com/clove-cl/clove/internal/ir"
 
 // Lanes take turns at an atomic operation, with their operands laid out in scratch memory. One
-// thread runs a whole group, so in local memory a turn needs no lock. Where they all update one
-// address, the turns only combine their operands, and the gang takes the lock once.
+// thread runs a whole group, so in local memory a turn needs no lock, nor does it in a thread's own
+// copy of a buffer. Where they all update one address, the turns only combine their operands, and
+// the gang takes the lock once.
 
 const (
 	laneBufferBytes = 128 // the largest vector
@@ -34,34 +35,22 @@ func (w *widener) byLane(buffer int, vector *ir.Value) func(lane *ir.Value) *ir.
 	}
 }
 
-var atomicOps = [...]struct {
-	op       ir.Op
-	identity func(t ir.Type) uint64
-}{
-	ir.AtomicAdd:  {ir.Add, func(ir.Type) uint64 { return 0 }},
-	ir.AtomicAnd:  {ir.And, func(ir.Type) uint64 { return ^uint64(0) }},
-	ir.AtomicOr:   {ir.Or, func(ir.Type) uint64 { return 0 }},
-	ir.AtomicXor:  {ir.Xor, func(ir.Type) uint64 { return 0 }},
-	ir.AtomicMinS: {ir.MinS, func(t ir.Type) uint64 { return 1<<(t.Bits()-1) - 1 }},
-	ir.AtomicMinU: {ir.MinU, func(ir.Type) uint64 { return ^uint64(0) }},
-	ir.AtomicMaxS: {ir.MaxS, func(t ir.Type) uint64 { return 1 << (t.Bits() - 1) }},
-	ir.AtomicMaxU: {ir.MaxU, func(ir.Type) uint64 { return 0 }},
+// isUnshared reports whether no other thread touches what the atomic operation v does.
+func (a *analysis) isUnshared(v *ir.Value) bool {
+	i := a.argumentOf(v.Args[0])
+	return v.Space == ir.Local || v.Space == ir.Private || i >= 0 && a.unit.Spec.Args[i].Copied
 }
 
 func combine(b *ir.Builder, op ir.AtomicOp, old, operand *ir.Value) *ir.Value {
 	if op == ir.AtomicXchg {
 		return operand
 	}
-	return b.Binary(atomicOps[op].op, old, operand)
+	return b.Binary(op.Combines(), old, operand)
 }
 
 // turn does one work-item's operation.
 func (w *widener) turn(v, p *ir.Value, operands []*ir.Value) *ir.Value {
-	if w.isTallied(v) {
-		w.unit.tally.add(w.Builder, w.scratch, p, operands[0])
-		return nil
-	}
-	if v.Space != ir.Local && v.Space != ir.Private {
+	if !w.shapes.isUnshared(v) {
 		return w.EmitLike(v, v.Type, append([]*ir.Value{p}, operands...)...)
 	}
 	old := w.Load(v.Type, v.Space, p)
@@ -115,11 +104,11 @@ func (w *widener) atomic(v *ir.Value) wide {
 func (w *widener) combined(v, p *ir.Value) wide {
 	w.explain(v.Pos, "atomic runs once for the gang")
 	s, op, t := w.shapes.of(v), ir.AtomicOp(v.Imm), v.Type
-	identity := w.Const(t, atomicOps[op].identity(t))
+	identity := w.Const(t, op.Identity(t))
 	if !w.shapes.used[v.ID] {
 		x := w.of(v.Args[1])
 		all := w.blendOr(x, w.single(uniform, identity), s)
-		w.turn(v, p, []*ir.Value{w.reduce(atomicOps[op].op, w.fold(atomicOps[op].op, all.parts))})
+		w.turn(v, p, []*ir.Value{w.reduce(op.Combines(), w.fold(op.Combines(), all.parts))})
 		return wide{}
 	}
 	total := w.NewVar(t)
@@ -172,7 +161,7 @@ func (w *widener) takeTurns(v *ir.Value, row, col int, turn func(lane *ir.Value,
 			w.Store(ir.Private, w.inBuffer(results, v.Type, lane), got)
 		}
 	}
-	if w.isFull() && v.Space == ir.Local {
+	if w.isFull() && w.shapes.isUnshared(v) {
 		for lane := range w.gang.Lanes {
 			body(w.Int(ir.I64, int64(lane)))
 		}

@@ -123,7 +123,7 @@ func (e *entry) loop(s stretch, step int, body func(at *ir.Value)) {
 
 // write finishes the entry point, and returns the grain of its slices.
 func (e *entry) write(regions []*region) (grain [3]uint64) {
-	e.withTally(func() { grain = e.runSlice(regions) })
+	grain = e.runSlice(regions)
 	if e.unit.streams {
 		e.Emit(ir.Fence, ir.Void)
 	}

@@ -60,10 +60,9 @@ type unit struct {
 	entry     *entry
 	scratch   int // bytes given out so far
 	locals    map[*ir.Variable]int
-	lanes     int  // where vectors are taken apart in scratch memory, or -1
-	subGroups bool // a vector is a sub-group
-	maxCols   int  // if it is not 0, a gang has one row of at most so many vectors
-	tally     *tally
+	lanes     int    // where vectors are taken apart in scratch memory, or -1
+	subGroups bool   // a vector is a sub-group
+	maxCols   int    // if it is not 0, a gang has one row of at most so many vectors
 	outputs   []bool // by argument: its stores may stream
 	streams   bool   // some do
 	callees   map[*ir.Func]*callee
@@ -79,7 +78,6 @@ func Vectorize(m *ir.Module, c *Config) (*ir.Module, launch.Plan) {
 	u.startWalk(m.Funcs[0])
 	u.entry = u.newEntry(m.Funcs[0])
 	kernel := u.place(m.Funcs[0])
-	u.findTally(kernel.Func)
 	u.findOutputs(kernel.Func)
 	u.chooseAxes(kernel)
 	u.layOutPrivate(kernel)
@@ -97,6 +95,13 @@ func (u *unit) reserve(size, align int) int {
 const cacheLine = 64
 
 func alignUp(n, align int) int { return (n + align - 1) / align * align }
+
+func rootOf(p *ir.Value) *ir.Value {
+	for p.Op == ir.PtrAdd {
+		p = p.Args[0]
+	}
+	return p
+}
 
 func eachValue(f *ir.Func, visit func(*ir.Value)) {
 	for _, b := range f.Blocks {

@@ -220,25 +220,6 @@ func compare(t *testing.T, source, name string, in []uint32) {
 	}
 }
 
-func TestTalliedAdditionsAllArrive(t *testing.T) {
-	const source = "KERNEL(k) { atomic_inc(out + in[I] % (in[I] & 1 ? 9 : 9000)); if (in[I] & 2) atomic_sub(out + 9000, X); }"
-	random := rand.New(rand.NewPCG(3, 4))
-	in, want := make([]uint32, words), make([]uint32, 9001)
-	for i := range in {
-		in[i] = random.Uint32()
-	}
-	if err := interp.Run(lower(t, source, "k"), interp.Range{Global: []int{70_001}}, want, in, 70_001, 1); err != nil {
-		t.Fatal(err)
-	}
-	for _, target := range codegen.Native() {
-		got := make([]uint32, len(want))
-		err := trial{target, size{70_001, 1, 1}, size{1, 1, 1}, true, spmd.Gang{}, 0}.run(t, prepare(t, source, "k"), got, in)
-		if err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s: the sums differ, or %v", target.Name, err)
-		}
-	}
-}
-
 // The table ends at a guard, so a whole vector from its last part would fault.
 func TestSmallBuffersServeAsTables(t *testing.T) {
 	const source = `KERNEL(k) {

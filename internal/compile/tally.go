@@ -1,0 +1,62 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Tally is a buffer that a kernel only ever updates by one atomic operation, whose result it ignores.
+// Nothing in the kernel can tell when those updates happen, or in what order.
+type Tally struct {
+	Param int
+	Op    ir.AtomicOp
+	Type  ir.Type
+}
+
+func findTallies(f *ir.Func) (tallies []Tally) {
+	spoiled := make([]bool, len(f.Params))
+	use := func(v *ir.Value) {
+		if v.Op == ir.Atomic {
+			v = v.Args[0]
+		}
+		if i := paramOf(v); i >= 0 {
+			spoiled[i] = true
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, a := range b.Args {
+			use(a)
+		}
+		for _, v := range b.Values {
+			args := v.Args
+			if isDerived(v) {
+				args = args[1:]
+			} else if v.Op == ir.Atomic && ir.AtomicOp(v.Imm) != ir.AtomicXchg {
+				t := Tally{paramOf(args[0]), ir.AtomicOp(v.Imm), v.Type}
+				if i := slices.IndexFunc(tallies, func(u Tally) bool { return u.Param == t.Param }); i < 0 && t.Param >= 0 {
+					tallies, args = append(tallies, t), args[1:]
+				} else if i >= 0 && tallies[i] == t {
+					args = args[1:]
+				}
+			}
+			for _, a := range args {
+				use(a)
+			}
+		}
+	}
+	return slices.DeleteFunc(tallies, func(t Tally) bool { return spoiled[t.Param] })
+}
+
+func isDerived(p *ir.Value) bool { return p.Op == ir.PtrAdd || p.Op == ir.ToGeneric }
+
+// paramOf gives the parameter that p is an offset from, or -1.
+func paramOf(p *ir.Value) int {
+	for isDerived(p) {
+		p = p.Args[0]
+	}
+	if p.Op != ir.Param {
+		return -1
+	}
+	return int(p.Imm)
+}
