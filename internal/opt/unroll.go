@@ -14,7 +14,7 @@ import (
 const (
 	maxUnrolled      = 400 // operations, for a loop that only saves its branches
 	maxTrips         = 32
-	maxEagerUnrolled = 6000 // for one that is asked for, or whose counter indexes a private array
+	maxEagerUnrolled = 6000 // for one that is asked for, indexes a private array or rereads
 	maxEagerTrips    = 256
 	maxUnrollGrowth  = 24_000 // for the function
 	freeUnrolled     = 64     // past that, since so few compile faster than the loop would
@@ -31,7 +31,7 @@ func Unroll(f *ir.Func, hints Hints) (changed bool) {
 		waits := map[*ir.Loop]bool{}
 		for _, loop := range nest.Loops {
 			u := &unroller{cycle: newCycle(nest, loop), ranges: ranges}
-			if !waits[loop] && u.plan(dom, max(budget, freeUnrolled), indexing[loop.Header]) {
+			if !waits[loop] && u.plan(dom, max(budget, freeUnrolled), indexing[loop.Header] || u.rereads()) {
 				plans, waits[loop] = append(plans, u), true
 				budget -= (len(u.turns) - 1) * sizeOf(loop.Blocks)
 			}
@@ -73,13 +73,13 @@ type term struct {
 	known, wraps bool
 }
 
-func (u *unroller) plan(dom *ir.DomTree, budget int, indexing bool) bool {
+func (u *unroller) plan(dom *ir.DomTree, budget int, eager bool) bool {
 	size, asked := u.cost(), u.Header.Unroll
 	most := 0
 	if len(u.Inner) == 0 && !holds(u.Blocks, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
 		most = min(maxUnrolled/size, maxTrips)
 	}
-	if asked == ir.UnrollFully || indexing {
+	if asked == ir.UnrollFully || eager {
 		most = min(maxEagerUnrolled/size, choose(asked == ir.UnrollFully, maxEagerTrips, maxEagerTrips/2))
 	}
 	most = max(most, min(asked, maxEagerUnrolled/size))
@@ -129,6 +129,33 @@ func indexingLoops(f *ir.Func) map[*ir.Block]bool {
 		}
 	}
 	return marked
+}
+
+// rereads reports whether the loop walks along a row of the work-item's own, the same on each trip of
+// the loop around it. Those are gathers, which can be hoisted once they are unrolled.
+func (u *unroller) rereads() bool {
+	if u.Parent == nil || len(u.Inner) > 0 {
+		return false
+	}
+	var budget int
+	var walks, own bool
+	var isFixed func(*ir.Value) bool
+	isFixed = func(x *ir.Value) bool {
+		budget--
+		own = own || x.Op == ir.GlobalID || x.Op == ir.LocalID
+		switch {
+		case x.Op == ir.Phi && x.Block == u.Header:
+			walks = true
+			return isCounter(x) && x.Args[u.entry].Op == ir.Const
+		case x.Op.IsLeaf() || !x.Op.Pure():
+			return x.Op.IsLeaf() || !u.nest.Contains(u.Parent, x.Block)
+		}
+		return budget > 0 && !slices.ContainsFunc(x.Args, func(a *ir.Value) bool { return !isFixed(a) })
+	}
+	return holds(u.Blocks, func(v *ir.Value) bool {
+		budget, walks, own = 32, false, false
+		return v.Op == ir.Load && v.Space != ir.Private && v.Space != ir.Local && isFixed(v.Args[0]) && walks && own
+	})
 }
 
 // counters collects the loops on whose counters a value depends.

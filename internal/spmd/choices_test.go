@@ -52,6 +52,32 @@ func TestAccessesStayOutOfGathers(t *testing.T) {
 	}
 }
 
+func TestARowThatIsReadAgainIsLoadedOnce(t *testing.T) {
+	k := prepare(t, `KERNEL(k) {
+		uint best = 0;
+		for (int j = 0; j < in[0]; j++) {
+			uint sum = 0;
+			for (int c = 0; c < 64; c++) sum += in[X * 64 + c] * in[j * 64 + c];
+			best = max(best, sum);
+		}
+		out[X] = best;
+	}`, "k")
+	tr := trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}
+	m, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := m.Funcs[0]
+	nest := f.Loops(f.Dominators())
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op.Reads() && v.Type.IsVector() && nest.Of(b).Parent != nil {
+				t.Fatalf("%v is in the inner loop", v.Op)
+			}
+		}
+	}
+}
+
 func TestHalfRegistersAreKeptOnlyWhereSpreadingCosts(t *testing.T) {
 	const start = "float8 a = X + (float8)(0, 1, 2, 3, 4, 5, 6, 7), b = a * a, c = b * a, d = c * a, e = d * a;"
 	for step, want := range map[string]int{

@@ -150,7 +150,7 @@ func (w *widener) exit(b *ir.Block) {
 
 // follow takes all the lanes that are on along one edge.
 func (w *widener) follow(from, to *ir.Block) {
-	w.take(from, to, w.mask)
+	w.take(from, to, w.mask, nil)
 	if to.ID <= from.ID {
 		w.Block.JumpTo(w.steps[to.ID].start)
 	} else {
@@ -162,12 +162,13 @@ func (w *widener) split(b *ir.Block, pending []int32) {
 	w.explain(b.Pos, "branch diverges")
 	var header *ir.Block
 	var stay wide
+	frozen := w.freeze(b)
 	for i, to := range b.Succs {
 		var mask wide
 		if w.collects(to) {
 			mask = w.narrow(w.of(b.Args[0]), i == 1)
 		}
-		if w.take(b, to, mask); to.ID <= b.ID {
+		if w.take(b, to, mask, frozen); to.ID <= b.ID {
 			header, stay = w.steps[to.ID].start, mask
 		} else {
 			pending = insert(pending, to.ID)
@@ -180,9 +181,35 @@ func (w *widener) split(b *ir.Block, pending []int32) {
 	}
 }
 
+// freeze serves a loop whose only way out is at its latch. What both goes round and leaves needs just
+// one register, if the lanes that have left stop changing it. It gives that value for both phis.
+func (w *widener) freeze(latch *ir.Block) map[*ir.Value]wide {
+	const fewPhis = 4 // without mask registers a blend is slow, and stays out of the loop's chain if it can
+	header, exit := latch.Succs[0], latch.Succs[1]
+	if header.ID > latch.ID {
+		header, exit = exit, header
+	}
+	if header.ID > latch.ID || len(w.shapes.nodes[header.ID].exits) > 1 || len(exit.Preds) > 1 || w.isFull() ||
+		!w.unit.MaskRegs && len(exit.Phis()) <= fewPhis {
+		return nil
+	}
+	carriers, frozen := map[*ir.Value]*ir.Value{}, map[*ir.Value]wide{}
+	for _, phi := range header.Phis() {
+		carriers[phi.Args[header.PredIndex(latch)]] = phi
+	}
+	for _, result := range exit.Phis() {
+		next := result.Args[0]
+		if phi := carriers[next]; phi != nil && !w.of(phi).isAffine() && w.of(phi).rows == w.shapes.of(result).rows {
+			frozen[phi] = w.blend(w.of(next), w.of(phi))
+			frozen[result] = frozen[phi]
+		}
+	}
+	return frozen
+}
+
 // take gives a block the lanes that come along one edge, and their values for its phis. A blend
 // takes in all the lanes that are on: any of them that comes by a later edge is blended again.
-func (w *widener) take(from, to *ir.Block, lanes wide) {
+func (w *widener) take(from, to *ir.Block, lanes wide, frozen map[*ir.Value]wide) {
 	s := &w.steps[to.ID]
 	adds := w.shapes.mixed[to.ID] && (s.entered || w.shapes.leaves(to))
 	s.entered = true
@@ -201,7 +228,9 @@ func (w *widener) take(from, to *ir.Block, lanes wide) {
 		if adds && phi.Args[i].Op == ir.Undef {
 			continue
 		}
-		if adds && !w.isFull() {
+		if kept, ok := frozen[phi]; ok {
+			value = kept
+		} else if adds && !w.isFull() {
 			value = w.blend(value, w.get(x))
 		}
 		w.set(x, value)
