@@ -43,7 +43,7 @@ type Request struct {
 
 // Variant is a kernel's machine code for the launches that a Spec describes.
 type Variant struct {
-	launch.Plan
+	spmd.Plan
 	*codegen.Object
 }
 
@@ -63,7 +63,7 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 }
 
 // Vectorize stops short of machine code, and returns the IR that Compile would translate.
-func (k *Kernel) Vectorize(r Request) (m *ir.Module, plan launch.Plan, err error) {
+func (k *Kernel) Vectorize(r Request) (m *ir.Module, plan spmd.Plan, err error) {
 	defer catch(&err)
 	j := &job{Request: r, kernel: k, module: k.Module.Clone()}
 	for _, p := range passes {

@@ -2,7 +2,6 @@ package compile
 
 import (
 	"github.com/clove-cl/clove/internal/ir"
-	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/spmd"
 )
@@ -14,7 +13,7 @@ type job struct {
 	module    *ir.Module
 	keptLanes int    // of the source's own vectors, if they go to registers whole
 	simple    []bool // by function: no pass has changed it since it was simplified
-	plan      launch.Plan
+	plan      spmd.Plan
 }
 
 type pass struct {

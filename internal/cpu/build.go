@@ -9,6 +9,7 @@ import (
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/spmd"
 )
 
 // ErrCompile is the cause of a failure to turn a kernel into code.
@@ -64,20 +65,28 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 		return err
 	}
 	if k.program.target == nil {
-		code := interp.Load(m, interpLanes, k.program.addressOf)
-		k.only = &variant{routine: interpreted{code}, plan: launch.Plan{Grain: [3]uint64{interpLanes}, ScratchBytes: code.ScratchBytes()}}
+		loaded := interp.Load(m, interpLanes, k.program.addressOf)
+		k.only = new(variant)
+		k.only.best.Store(&code{launch.Plan{Grain: [3]uint64{interpLanes}, ScratchBytes: loaded.ScratchBytes()}, interpreted{loaded}})
 	}
 	return nil
 }
 
-// build gives v the plan and the machine code for its spec.
-func (k *Kernel) build(v *variant) error {
-	p := k.program
-	built, err := k.source.Compile(compile.Request{Target: p.target, Spec: v.spec, Threads: p.threads, Address: p.addressOf})
-	if err != nil {
-		return err
-	}
-	v.plan = built.Plan
-	v.routine, err = newCompiled(built.Object)
-	return err
+// build compiles code for v, with the tuner's gang if gang is zero.
+func (k *Kernel) build(v *variant, gang spmd.Gang) (c *code, rivals []spmd.Gang, err error) {
+	p, start := k.program, Now()
+	err = k.compiling(func() error {
+		built, err := k.source.Compile(compile.Request{Target: p.target, Spec: v.spec, Threads: p.threads, Address: p.addressOf, Gang: gang})
+		if err != nil {
+			return err
+		}
+		loaded, err := newCompiled(built.Object)
+		if err != nil {
+			return err
+		}
+		c, rivals, *v.routines = &code{built.Plan.Plan, loaded}, built.Rivals, append(*v.routines, loaded)
+		return nil
+	})
+	v.race.fee = Now() - start
+	return c, rivals, err
 }

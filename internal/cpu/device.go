@@ -5,7 +5,8 @@
 // workers (worker.go) as it is worth. For a launch, Run first describes it as a launch.Spec, finds
 // or compiles a variant of the kernel that assumes no more than that (variant.go), and cuts the
 // range into slices along the variant's grain (run.go, grid.go). Threads count into copies of a
-// buffer where they can (tally.go).
+// buffer where they can (tally.go). A variant that is run a lot is timed against others of its
+// kind (race.go).
 package cpu
 
 import (

@@ -18,6 +18,14 @@ type routine interface {
 	free()
 }
 
+type routines []routine
+
+func (all *routines) free() {
+	for _, r := range *all {
+		r.free()
+	}
+}
+
 type interpreted struct{ *interp.Program }
 
 func (r interpreted) run(on *thread, block *launch.Block, scratch []byte, stop *atomic.Bool) error {

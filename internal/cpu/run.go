@@ -78,6 +78,8 @@ type launchTask struct {
 	values       []byte      // copies of the arguments that are passed by address
 	spec         launch.Spec // all that is true of this box
 	variant      *variant
+	code         *code
+	heat         *heat // or nil
 	grid         grid
 	scratchBytes int
 	stop         *atomic.Bool
@@ -87,7 +89,7 @@ type launchTask struct {
 // forget drops the references to what the caller owns.
 func (t *launchTask) forget() {
 	clear(t.spec.Args)
-	t.variant = nil
+	t.variant, t.code, t.heat = nil, nil, nil
 }
 
 func (j *job) runLaunch(d *Device, k *Kernel, l *Launch) error {
@@ -181,36 +183,57 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 	if t.variant, err = k.variantFor(&t.spec, l.Args); err != nil {
 		return err
 	}
-	t.scratchBytes = padded(t.variant.plan.ScratchBytes)
-	for i := range l.Args {
-		if a := &l.Args[i]; a.Kind == Local {
-			t.words[i] = uint64(t.scratchBytes)
-			t.scratchBytes += padded(int(a.Bits))
-		}
-	}
-	t.block.ScratchBytes = uint64(t.scratchBytes)
-	cell, items := t.variant.plan.Grain, 1.0
-	for i, group := range t.spec.Group {
-		if cell[i] = max(cell[i], 1); group > 1 {
-			cell[i] = ceilDiv(cell[i], group) * group
-		}
+	v, items := t.variant, 1.0
+	for i := range box.End {
 		items *= float64(box.End[i] - box.Begin[i])
 	}
-	t.grid = newGrid(box, cell, t.variant.plan.Along)
+	estimate := v.cost.of(items)
+	if t.heat = k.startHeat(v, estimate); t.heat != nil {
+		defer func() { v.endHeat(err == nil) }()
+	}
+	t.code = v.best.Load()
+	t.layOut(t.heat.planWith(t.code.Plan), l.Args, box)
 	if d.target != nil {
 		checkHandlers()
 	}
 	t.copies.start(k, &t.spec, l.Args)
 	defer t.copies.free()
-	spent, err := j.do(d, t, t.grid.cells(), t.variant.cost.of(items))
+	spent, err := j.do(d, t, t.grid.cells(), estimate)
 	if err != nil {
 		return err
 	}
-	t.variant.cost.update(spent, items)
+	v.cost.update(spent, items)
+	v.race.earn(spent, len(d.workers))
 	return j.mergeCopies(d, k, spent)
 }
 
+// layOut places the local arguments in scratch memory, and cuts the box into cells.
+func (t *launchTask) layOut(plan launch.Plan, args []Arg, box launch.Slice) {
+	t.scratchBytes = padded(plan.ScratchBytes)
+	for i := range args {
+		if a := &args[i]; a.Kind == Local {
+			t.words[i] = uint64(t.scratchBytes)
+			t.scratchBytes += padded(int(a.Bits))
+		}
+	}
+	t.block.ScratchBytes = uint64(t.scratchBytes)
+	cell := plan.Grain
+	for i, group := range t.spec.Group {
+		if cell[i] = max(cell[i], 1); group > 1 {
+			cell[i] = ceilDiv(cell[i], group) * group
+		}
+	}
+	t.grid = newGrid(box, cell, plan.Along)
+}
+
 func (t *launchTask) run(on *thread, first, end uint64) error {
+	if t.heat != nil {
+		return t.heat.run(t, on, first, end)
+	}
+	return t.runWith(t.code, on, first, end)
+}
+
+func (t *launchTask) runWith(c *code, on *thread, first, end uint64) error {
 	block, err := t.blockFor(on)
 	if err != nil {
 		return err
@@ -218,7 +241,7 @@ func (t *launchTask) run(on *thread, first, end uint64) error {
 	scratch, err := on.scratchOf(t.scratchBytes)
 	for first < end && err == nil {
 		first = t.grid.next(&on.slice, first, end)
-		err = t.variant.run(on, block, scratch, t.stop)
+		err = c.run(on, block, scratch, t.stop)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/spmd"
 )
 
 // The first launch of a kernel gets a variant that assumes all that is true of it. When a later one
@@ -21,10 +22,17 @@ const (
 
 // variant is a kernel compiled for the launches that spec holds of.
 type variant struct {
-	spec launch.Spec
-	plan launch.Plan
+	spec      launch.Spec
+	best      atomic.Pointer[code]
+	cost      cost
+	race      race
+	*routines // all that it has had, since a launch may still be running any
+}
+
+// code is one way to run a variant.
+type code struct {
+	launch.Plan
 	routine
-	cost cost
 }
 
 func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
@@ -45,13 +53,16 @@ func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
 	}
 	k.fickle.all = k.fickle.all || len(others) >= maxAttempts
 	k.fickle.formats = len(others) >= maxFormats
-	v = &variant{spec: k.fickle.steady(facts, args)}
-	if err := k.compiling(func() error { return k.build(v) }); err != nil {
+	v = &variant{spec: k.fickle.steady(facts, args), routines: new(routines)}
+	first, rivals, err := k.build(v, spmd.Gang{})
+	if err != nil {
 		return nil, err
 	}
+	v.best.Store(first)
+	v.race.open(rivals)
 	if len(others) == maxVariants {
 		// A launch may be running it still.
-		runtime.AddCleanup(others[0], routine.free, others[0].routine)
+		runtime.AddCleanup(others[0], (*routines).free, others[0].routines)
 		others = others[1:]
 	}
 	all := append(slices.Clip(others), v)

@@ -82,7 +82,7 @@ func (v *variant) vary(rng *rand.Rand) {
 	keep, s := func() bool { return rng.IntN(3) > 0 }, &v.request.Spec
 	v.request.Verify = rng.IntN(4) == 0
 	if keep() {
-		v.request.Gang = spmd.Gang{Cols: 1 << rng.IntN(3), Rows: [...]int{1, 1, 2, 4}[rng.IntN(4)]}
+		v.request.Gang = spmd.Gang{Lanes: choose(rng.IntN(8) == 0, 1, 0), Cols: 1 << rng.IntN(4), Rows: [...]int{1, 1, 2, 4}[rng.IntN(4)]}
 	}
 	for d := range 3 {
 		s.Global[d] = choose(keep(), s.Global[d], 0)

@@ -10,7 +10,8 @@
 //   - barrier.go cuts the kernel into regions between barriers, and carry.go decides how values
 //     get from one region to the next.
 //   - flow.go orders a region's blocks; shape.go and analysis.go find how each value differs over
-//     the gang; assume.go adds what is true of nearly every gang; tune.go picks the gang.
+//     the gang; assume.go adds what is true of nearly every gang; tune.go picks the gang,
+//     and rivals.go others for the device to try.
 //   - entry.go writes the loops over groups and gangs. In them, linearize.go and widen.go write the
 //     region twice: for whole gangs of which the assumptions hold, and for one masked vector.
 package spmd
@@ -32,7 +33,7 @@ type Config struct {
 	KeptLanes  int // what KeptLanes gave
 	Address    func(*ir.Variable) uint64
 	Explain    func(Note) // may be nil
-	Gang       Gang       // if it has columns, its columns and rows override the tuner's
+	Gang       Gang       // overrides the tuner's columns and rows if it has any, and its lanes if it has one
 }
 
 // Gang is the work-items that run together: Rows rows, each of Cols vectors of Lanes lanes. With
@@ -44,6 +45,12 @@ type Gang struct {
 func (g Gang) width() int { return g.Lanes * g.Cols }
 func (g Gang) parts() int { return g.Cols * g.Rows }
 func (g Gang) size() int  { return g.width() * g.Rows }
+
+// Plan is what became of a kernel.
+type Plan struct {
+	launch.Plan
+	Rivals []Gang // that may yet be faster, the most promising first
+}
 
 // Note tells a kernel's author what became of a place in the source.
 type Note struct {
@@ -65,12 +72,13 @@ type unit struct {
 	maxCols   int    // if it is not 0, a gang has one row of at most so many vectors
 	outputs   []bool // by argument: its stores may stream
 	streams   bool   // some do
+	rivals    []Gang
 	callees   map[*ir.Func]*callee
 }
 
 // Vectorize takes over m, which has no MemCopy, MemZero or ToGeneric, and no vectors but those of
 // c.KeptLanes. The new entry point takes a launch.Block, a launch.Slice and scratch memory.
-func Vectorize(m *ir.Module, c *Config) (*ir.Module, launch.Plan) {
+func Vectorize(m *ir.Module, c *Config) (*ir.Module, Plan) {
 	u := &unit{
 		Config: c, source: m, module: &ir.Module{}, lanes: -1,
 		locals: map[*ir.Variable]int{}, callees: map[*ir.Func]*callee{},
@@ -82,7 +90,7 @@ func Vectorize(m *ir.Module, c *Config) (*ir.Module, launch.Plan) {
 	u.chooseAxes(kernel)
 	u.layOutPrivate(kernel)
 	grain := u.entry.write(u.cut(kernel))
-	return u.module, launch.Plan{Grain: grain, Along: u.walk.dims[0], ScratchBytes: alignUp(u.scratch, launch.ScratchAlign)}
+	return u.module, Plan{launch.Plan{Grain: grain, Along: u.walk.dims[0], ScratchBytes: alignUp(u.scratch, launch.ScratchAlign)}, u.rivals}
 }
 
 // reserve returns the offset of a new piece of the thread's scratch memory.

@@ -40,6 +40,7 @@ func (u *unit) tune(b *body) *analysis {
 	}
 	a := analyze(trial)
 	if g.Lanes > 1 && !u.subGroups && u.Gang.Cols == 0 && (a.spreadsWell() || a.prefersScalar() && !a.walksRows()) {
+		u.noteRivals(a, alone)
 		return oneByOne(a)
 	}
 	if g.Lanes > 1 && a.unrollRows() {
@@ -52,6 +53,7 @@ func (u *unit) tune(b *body) *analysis {
 	}
 	switch {
 	case trial == g:
+		u.noteRivals(a, g)
 		return a
 	case u.Gang.Cols > 0 && u.maxCols > 0:
 		g.Cols = min(u.Gang.Cols, u.maxCols)
@@ -59,6 +61,7 @@ func (u *unit) tune(b *body) *analysis {
 		g.Cols, g.Rows = u.Gang.Cols, u.Gang.Rows
 	default:
 		g = u.best(a.demand())
+		u.noteRivals(a, g)
 	}
 	if a = analyze(g); g.Lanes == 1 && slices.ContainsFunc(b.Blocks, a.splits) {
 		return analyze(alone) // there are no masks for whole work-items

@@ -43,7 +43,7 @@ func (u *unit) startWalk(kernel *ir.Func) {
 	if u.Traits.NeedsGroups && (w.isNarrow(0) && w.isNarrow(1) || u.subGroups && w.sizes[0]%w.lanes != 0) {
 		w.linear, w.sizes = true, [3]int{w.sizes[0] * w.sizes[1] * w.sizes[2], 1, 1}
 	}
-	if !u.subGroups && (u.KeptLanes > 0 || u.source.Serial || w.sizes == [3]int{1, 1, 1} || slices.ContainsFunc(u.source.Funcs, waitsForOthers)) {
+	if !u.subGroups && (u.Gang.Lanes == 1 || u.KeptLanes > 0 || u.source.Serial || w.sizes == [3]int{1, 1, 1} || slices.ContainsFunc(u.source.Funcs, waitsForOthers)) {
 		w.lanes = 1
 	}
 }

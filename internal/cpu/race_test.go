@@ -1,0 +1,70 @@
+package cpu
+
+import (
+	"encoding/binary"
+	"testing"
+	"time"
+)
+
+func TestRivalsShareALaunch(t *testing.T) {
+	const width, height = 1003, 50
+	onEachISA(t, func(t *testing.T, d *Device) {
+		if d.target == nil {
+			t.Skip("the interpreter has no rivals")
+		}
+		k := sourceKernel(t, d, `kernel void k(global uint *out, global const uint *in) {
+			uint i = get_global_id(1) * get_global_size(0) + get_global_id(0), at = i;
+			for (int hops = i % 3; hops >= 0; hops--) at = in[at];
+			out[i] += at;
+		}`)
+		out, in := alloc(t, 4*width*height), alloc(t, 4*width*height)
+		for i := range uint32(width * height) {
+			binary.LittleEndian.PutUint32(in[4*i:], i*7%(width*height))
+		}
+		l := &Launch{Dims: 2, Global: [3]uint64{width, height}, Args: []Arg{buffer(out), buffer(in)}}
+		mustRun(t, d, k, l)
+		v := (*k.variants.Load())[0]
+		rivals := len(v.race.rivals)
+		for v.race.on.Store(true); v.race.on.Load(); {
+			clear(out)
+			v.cost.update(time.Millisecond, width*height)
+			v.race.credit.Store(int64(time.Hour))
+			mustRun(t, d, k, l)
+			for i := range uint64(width * height) {
+				if want := i * [...]uint64{7, 49, 343}[i%3] % (width * height); word(out, i) != want {
+					t.Fatalf("item %d: got %d, want %d", i, word(out, i), want)
+				}
+			}
+		}
+		if rivals < 2 || len(*v.routines) != 1+rivals {
+			t.Errorf("%d rivals gave %d routines", rivals, len(*v.routines))
+		}
+	})
+}
+
+func TestARivalMustClearlyWinTwice(t *testing.T) {
+	for _, c := range []struct {
+		ratios []float64 // of the rival's time to the best's, in each launch
+		wins   bool
+	}{
+		{[]float64{0.5, 0.5, 0.5, 0.5}, true},
+		{[]float64{1.2, 0.2, 0.8, 0.9}, true},
+		{[]float64{0.5, 0.5, 1, 1}, false},
+		{[]float64{0.95, 0.95}, false},
+		{[]float64{10}, false},
+	} {
+		v, rival := new(variant), new(code)
+		v.race.heat = &heat{rival: rival}
+		for _, ratio := range c.ratios {
+			v.race.lock.Lock()
+			for i, share := range [...]float64{1, ratio} {
+				v.race.heat.sides[i].time.Add(int64(share * float64(minHeatTime)))
+				v.race.heat.sides[i].cells.Add(100)
+			}
+			v.endHeat(true)
+		}
+		if v.race.heat != nil || v.best.Load() == rival != c.wins {
+			t.Errorf("%v: the heat is %v and the best %v", c.ratios, v.race.heat, v.best.Load())
+		}
+	}
+}
