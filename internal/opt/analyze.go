@@ -100,7 +100,14 @@ func (r *Ranges) define(v *ir.Value) (n uint64, constant bool) {
 	return fact.ULo, fact.isConst()
 }
 
-func (r *Ranges) operand(v *ir.Value, i int) Range { return r.Of(v.Args[i].Resolve()) }
+// operand also tells what a branch has taught of a byte that was extended in the other way.
+func (r *Ranges) operand(v *ir.Value, i int) Range {
+	x := v.Args[i].Resolve()
+	if isExt(x) && x.Args[0].Type == ir.I8 && len(r.undo) > 0 {
+		return r.Of(x).meet(unary(x.Op, x.Type, ir.I8, r.Of(x.Args[0].Resolve()))).tighten(x.Type)
+	}
+	return r.Of(x)
+}
 
 // compute gives v's range and flags from what is known of its operands now.
 func (r *Ranges) compute(v *ir.Value) (Range, ir.Flags) {

@@ -130,8 +130,24 @@ func (s *simplifier) load(v *ir.Value) *ir.Value {
 	}
 	if s.hints != nil && v.Type.IsInt() {
 		s.define(v)
+	} else if s.hints == nil { // later the vectors have been taken apart
+		if lane := s.loadedLane(v, &l, version); lane != nil {
+			return lane
+		}
 	}
 	return s.share(v, version)
+}
+
+// loadedLane finds what v loads in a vector of four that has been loaded, as p->w is in p->xyz.
+func (s *simplifier) loadedLane(v *ir.Value, l *location, version int32) *ir.Value {
+	if v.Op != ir.Load || v.Type.IsVector() || l.offset < 0 || l.offset >= 4*l.size || l.offset%l.size != 0 {
+		return nil
+	}
+	probe := ir.Value{Op: ir.Load, Type: v.Type.Vec(4), Space: v.Space, Args: []*ir.Value{l.base}}
+	if slot := s.find(&probe, version); s.available(slot) {
+		return s.extract(slot.value, uint64(l.offset/l.size))
+	}
+	return nil
 }
 
 // constantAt gives the value at l if its bytes are fixed and known, or else nil.

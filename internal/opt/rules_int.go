@@ -202,8 +202,21 @@ func (s *simplifier) divide(v, x, y *ir.Value) *ir.Value {
 			return s.binary(ir.ShrU, x, y.Args[1])
 		}
 		return s.binary(ir.And, x, s.binaryConst(ir.Add, y, allOnes(t)))
+	case y.Op == ir.Const && t == ir.I32 && left.FitsUnsigned(ir.I16) && right.FitsUnsigned(ir.I16) && isByteOffset(x):
+		// The type keeps what a test of the byte has taught, should that become a select.
+		return s.emit(ir.ZExt, t, s.binaryConst(v.Op, s.emit(ir.Trunc, ir.I16, x), y.Imm))
 	}
 	return nil
+}
+
+// isByteOffset reports whether x is a byte plus something.
+func isByteOffset(x *ir.Value) bool {
+	for depth := 0; depth < 3 && (x.Op == ir.Add || x.Op == ir.Sub); depth++ {
+		if x = x.Args[0]; isExt(x) && x.Args[0].Type == ir.I8 {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *simplifier) extreme(v, x, y *ir.Value) *ir.Value {
