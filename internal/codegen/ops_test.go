@@ -344,3 +344,34 @@ func TestTrapsAndPositions(t *testing.T) {
 		}
 	})
 }
+
+func TestPackedOperations(t *testing.T) {
+	eachTarget(t, func(t *testing.T, target *codegen.Target, lanes int) {
+		if lanes == 1 {
+			t.Skip("only vectors are packed")
+		}
+		r, words := rand.New(rand.NewPCG(1, 9)), ir.I32.Vec(lanes)
+		for _, elem := range []ir.Type{ir.I8, ir.I16} {
+			p := newProgram()
+			kept := p.Not(p.read(words, p.in))
+			operand := func() *ir.Value {
+				return pickOne(r, []*ir.Value{kept, randomConst(r, p.Func, words), p.read(words, p.Offset(p.in, int64(r.IntN(900))))})
+			}
+			emit := func(op ir.Op, how ir.PackedOp, args ...*ir.Value) {
+				how.Elem = elem
+				p.write(p.EmitImm(op, words, how.Imm(), args...))
+			}
+			for i := range 16 {
+				for _, op := range []ir.Op{ir.Add, ir.Sub, ir.MinS, ir.MinU, ir.MaxS, ir.MaxU, ir.Abs, ir.Eq, ir.LtS} {
+					emit(ir.Packed, ir.PackedOp{Op: op}, operand(), operand())
+				}
+				emit(ir.Unpack, ir.PackedOp{Op: ir.SExt + ir.Op(i%2), Half: i / 2 % 2}, operand())
+				if emit(ir.Pack, ir.PackedOp{}, operand(), operand()); elem == ir.I16 {
+					emit(ir.Packed, ir.PackedOp{Op: pickOne(r, []ir.Op{ir.Mul, ir.MulHiU})}, operand(), operand())
+					emit(ir.Packed, ir.PackedOp{Op: ir.Shl + ir.Op(i%3)}, operand(), p.Int(words, int64(i)))
+				}
+			}
+			p.compare(t, target, fmt.Sprint("packed ", elem), inputs(r, elem, 8)...)
+		}
+	})
+}

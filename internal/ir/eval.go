@@ -45,6 +45,8 @@ func Eval(v *Value, out []uint64, args [][]uint64) bool {
 		repack(v.Type, v.Args[0].Type, out, args[0])
 	case v.Op.Lanewise():
 		evalLanes(v, out, args)
+	case Packed <= v.Op && v.Op <= Pack:
+		evalPacked(v, out, args)
 	case v.Op == Any || v.Op == All || v.Op == MaskBits:
 		out[0] = reduceMask(v.Op, args[0][:v.Args[0].Type.Lanes()])
 	case v.Op == Const || v.Op == ConstVec || Splat <= v.Op && v.Op <= Extract || v.Op == Shuffle || v.Op == Permute:

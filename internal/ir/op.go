@@ -143,6 +143,9 @@ const (
 
 	Shuffle  // (a, b) Aux is a []int choosing from a's lanes and then b's, with -1 for any; not on I1
 	Permute  // (vector, I32 vector) indices are taken modulo the lanes; not on I1
+	Packed   // (x, y) works on the bytes or shorts in vectors of I32, as its PackedOp says; Abs ignores y
+	Unpack   // (x) half of its elements, extended to twice their width
+	Pack     // (x, y) the elements of both, read as signed and saturated to unsigned ones of half their width
 	Any      // (mask) gives a scalar I1
 	All      // (mask) gives a scalar I1
 	MaskBits // (mask) gives a scalar I32, lane 0 lowest
@@ -297,6 +300,9 @@ var ops = [NumOps]struct {
 	Build:             {"build", variadic, 0},
 	Shuffle:           {"shuffle", 2, 0},
 	Permute:           {"permute", 2, 0},
+	Packed:            {"packed", 2, 0},
+	Unpack:            {"unpack", 1, 0},
+	Pack:              {"pack", 2, 0},
 	Alloca:            {"alloca", 0, pinned},
 	Load:              {"load", variadic, reads},
 	Store:             {"store", variadic, writes},

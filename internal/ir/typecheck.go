@@ -153,6 +153,9 @@ func wellTypedLanes(v *Value) bool {
 		lanes, _ := v.Aux.([]int)
 		return t.Elem() == x.Elem() && t.Elem() != I1 && x == v.Args[1].Type && len(lanes) == t.Lanes() &&
 			slices.Min(lanes) >= -1 && slices.Max(lanes) < 2*x.Lanes()
+	case Packed, Unpack, Pack:
+		elem := v.PackedOp().Elem
+		return t.IsVector() && t.Elem() == I32 && allOfType(v.Args, t) && (elem == I8 || elem == I16)
 	case Permute:
 		return t.Elem() == x.Elem() && t.Elem() != I1 && v.Args[1].Type == t.Of(I32)
 	}

@@ -23,6 +23,8 @@ type analysis struct {
 	divergent []bool // by header: work-items leave the loop at different times
 	early     []bool // values that can be computed before the gang starts
 	assumed   []bool // values whose shape holds only if the gang passes a check
+	packs     bool   // some values are packed
+	masks     packing
 }
 
 type options struct {

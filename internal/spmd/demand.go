@@ -25,6 +25,12 @@ type demand struct {
 	size          int
 }
 
+// times is the demand if each value takes n registers.
+func (d demand) times(n int) demand {
+	d.shared, d.own, d.total, d.size, d.overlaps = d.shared*n, d.own*n, d.total*n, d.size*n, d.overlaps/n
+	return d
+}
+
 // demand measures the innermost loops, or all of the flow if it has none.
 func (a *analysis) demand() demand {
 	d := demand{overlaps: math.MaxInt, size: a.Size() + valuesPerBlock*len(a.Blocks), diverges: slices.ContainsFunc(a.Blocks, func(b *ir.Block) bool {

@@ -218,7 +218,7 @@ func (e *entry) runRegion(r *region, axes [3]stretch) Gang {
 	assumes := whole.assumes()
 	e.eachGang(axes, g, func(x, y *ir.Value) {
 		one := func(explains bool) {
-			e.eachVector(f, axes, g, x, y, explains)
+			e.eachVector(axes, g, x, y, func(x *ir.Value) { e.runVector(whole, axes[0], x, explains) })
 		}
 		if overhangs[0] && g.parts() == 1 && !assumes && (u.MaskRegs || f.Size() > largeBody || extent[0] > 0 && extent[0] < g.Lanes) {
 			one(true)
@@ -256,9 +256,8 @@ func (e *entry) eachGang(axes [3]stretch, g Gang, body func(x, y *ir.Value)) {
 	})
 }
 
-// eachVector runs what lies on the axes of the gang at x and y, assuming nothing.
-func (e *entry) eachVector(f *flow, axes [3]stretch, g Gang, x, y *ir.Value, explains bool) {
-	one := Gang{g.Lanes, 1, 1}
+// eachVector visits what lies on the axes of the gang at x and y.
+func (e *entry) eachVector(axes [3]stretch, g Gang, x, y *ir.Value, body func(x *ir.Value)) {
 	within := func(at *ir.Value, axis, size, step int, body func(*ir.Value)) {
 		if size == step {
 			body(at)
@@ -269,16 +268,31 @@ func (e *entry) eachVector(f *flow, axes [3]stretch, g Gang, x, y *ir.Value, exp
 			body(at)
 		})
 	}
-	within(y, 1, g.Rows, 1, func(*ir.Value) {
-		within(x, 0, g.width(), g.Lanes, func(x *ir.Value) {
-			w := e.widen(e.unit.analyze(f, one, e.unit.inputShapes(f.body, one), options{}), explains)
-			if extent := e.unit.walk.extent(0); g.Lanes > 1 && (extent == 0 || extent%g.Lanes != 0) {
-				left := e.Emit(ir.Trunc, ir.I32, e.BinaryInt(ir.MinU, e.Binary(ir.Sub, axes[0].end, x), int64(g.Lanes)))
-				w.mask = w.single(vectors(false), e.Binary(ir.LtS, w.ramp(w.vec(ir.I32), 0, 1), w.splat(left)))
-			}
-			w.run(nil)
-		})
-	})
+	within(y, 1, g.Rows, 1, func(*ir.Value) { within(x, 0, g.width(), g.Lanes, body) })
+}
+
+// runVector runs the vector at x of a gang that failed its check, assuming nothing. A packed gang
+// is so wide that most of its vectors would pass, so there each has a check of its own first.
+func (e *entry) runVector(whole *analysis, row stretch, x *ir.Value, explains bool) {
+	one := Gang{whole.gang.Lanes, 1, 1}
+	start := func(o options) *widener {
+		return e.widen(e.unit.analyze(whole.flow, one, e.unit.inputShapes(whole.body, one), o), explains)
+	}
+	masked := func() {
+		w := start(options{})
+		if extent := e.unit.walk.extent(0); one.Lanes > 1 && (extent == 0 || extent%one.Lanes != 0) {
+			left := e.Emit(ir.Trunc, ir.I32, e.BinaryInt(ir.MinU, e.Binary(ir.Sub, row.end, x), int64(one.Lanes)))
+			w.mask = w.single(vectors(false), e.Binary(ir.LtS, w.ramp(w.vec(ir.I32), 0, 1), w.splat(left)))
+		}
+		w.run(nil)
+	}
+	if !whole.packs || !whole.assumes() || e.unit.walk.extent(1) == 1 {
+		masked()
+		return
+	}
+	w := start(whole.options)
+	fits := e.Binary(ir.LeU, e.BinaryInt(ir.Add, x, int64(one.Lanes)), row.end)
+	choose(e.Builder, e.Binary(ir.And, fits, w.checkAssumptions()), func() { w.run(nil) }, masked)
 }
 
 // widen starts on a body for the gang at the current position.

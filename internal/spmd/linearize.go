@@ -69,7 +69,7 @@ func (w *widener) collects(b *ir.Block) bool {
 func (w *widener) prepare(b *ir.Block) {
 	s := &w.steps[b.ID]
 	if w.collects(b) {
-		s.arrived = w.newVariable(vectors(w.gang.Rows > 1), ir.I1)
+		s.arrived = w.newVariable(w.maskShape(w.gang.Rows > 1), ir.I1)
 		w.set(s.arrived, w.single(uniform, w.Const(ir.I1, 0)))
 	}
 	if w.shapes.mixed[b.ID] {
@@ -199,7 +199,8 @@ func (w *widener) freeze(latch *ir.Block) map[*ir.Value]wide {
 	}
 	for _, result := range exit.Phis() {
 		next := result.Args[0]
-		if phi := carriers[next]; phi != nil && !w.of(phi).isAffine() && w.of(phi).rows == w.shapes.of(result).rows {
+		if phi := carriers[next]; phi != nil && !w.of(phi).isAffine() && w.of(phi).rows == w.shapes.of(result).rows &&
+			w.of(phi).elem == w.shapes.of(result).elem {
 			frozen[phi] = w.blend(w.of(next), w.of(phi))
 			frozen[result] = frozen[phi]
 		}
@@ -217,7 +218,7 @@ func (w *widener) take(from, to *ir.Block, lanes wide, frozen map[*ir.Value]wide
 		if lanes = w.spelled(lanes); adds {
 			had, more := w.get(s.arrived), lanes
 			lanes = w.build(had.shape, func(row, col int) *ir.Value {
-				return w.Binary(ir.Or, w.vector(had, row, col), w.vector(more, row, col))
+				return w.Binary(ir.Or, w.part(had.shape, had, row, col), w.part(had.shape, more, row, col))
 			})
 		}
 		w.set(s.arrived, lanes)
@@ -239,6 +240,7 @@ func (w *widener) take(from, to *ir.Block, lanes wide, frozen map[*ir.Value]wide
 
 func (w *widener) blend(on, off wide) wide {
 	return w.build(off.shape, func(row, col int) *ir.Value {
-		return w.Select(w.vector(w.mask, row, col), w.vector(on, row, col), w.vector(off, row, col))
+		part := func(x wide) *ir.Value { return w.part(off.shape, x, row, col) }
+		return w.selectPart(off.shape, part(w.mask), part(on), part(off))
 	})
 }

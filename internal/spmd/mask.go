@@ -4,17 +4,22 @@ import "github.com/clove-cl/clove/internal/ir"
 
 func (w *widener) isFull() bool { return w.mask.parts == nil }
 
+func (w *widener) maskShape(rows bool) shape {
+	return shape{kind: varying, rows: rows, packing: w.shapes.masks}
+}
+
 // narrow is the mask of the lanes that are on and in which cond is true, or false if negated.
 func (w *widener) narrow(cond wide, negated bool) wide {
-	return w.build(vectors(cond.byRow() || w.mask.rows), func(row, col int) *ir.Value {
-		on := w.vector(cond, row, col)
+	s := w.maskShape(cond.byRow() || w.mask.rows)
+	return w.build(s, func(row, col int) *ir.Value {
+		on := w.part(s, cond, row, col)
 		if negated {
 			on = w.Not(on)
 		}
 		if w.isFull() {
 			return on
 		}
-		return w.Binary(ir.And, w.vector(w.mask, row, col), on)
+		return w.Binary(ir.And, w.part(s, w.mask, row, col), on)
 	})
 }
 
@@ -32,7 +37,7 @@ func (w *widener) anyOf(masks []*ir.Value) *ir.Value {
 	if w.gang.Lanes == 1 {
 		return w.fold(ir.Or, masks)
 	}
-	return w.Emit(ir.Any, ir.I1, w.fold(ir.Or, masks))
+	return w.Emit(ir.Any, ir.I1, w.resized(ir.SExt, w.vec(ir.I1), w.fold(ir.Or, masks)))
 }
 
 // fold combines values as a balanced tree.
@@ -62,7 +67,8 @@ func (w *widener) rowIsOn(row int) *ir.Value {
 	if w.isFull() || !w.mask.rows {
 		return nil
 	}
-	return w.anyOf(w.mask.parts[row*w.gang.Cols:][:w.gang.Cols])
+	cols := w.colsOf(w.mask.shape)
+	return w.anyOf(w.mask.parts[row*cols:][:cols])
 }
 
 // when runs then if cond, which may be nil, is true.

@@ -20,13 +20,20 @@ func (w *widener) load(v *ir.Value) wide {
 		return w.build(s, func(row, col int) *ir.Value { return w.EmitLike(v, v.Type, w.vector(p, row, col)) })
 	case w.bundles[v] != nil:
 		return w.loadBundle(v)
+	case s.elem != ir.Void:
+		return w.loadPacked(v, s)
 	case p.isAffine() && abs(p.dx) == int64(v.Type.Size()):
 		w.explain(v.Pos, "load is contiguous")
-		return w.build(s, func(row, col int) *ir.Value {
-			return w.contiguous(v, w.start(p, row, col), p.dx, nil, w.maskFor(!s.rows, row, col))
-		})
+		return w.loadRun(v, s)
 	}
 	return w.indexed(v, s)
+}
+
+func (w *widener) loadRun(v *ir.Value, s shape) wide {
+	p := w.of(v.Args[0])
+	return w.build(s, func(row, col int) *ir.Value {
+		return w.contiguous(v, w.start(p, row, col), p.dx, nil, w.maskFor(!s.rows, row, col))
+	})
 }
 
 // orSpare is the address p if on, which may be nil, is true, and otherwise one that is safe to use.
@@ -49,20 +56,32 @@ func (w *widener) store(v *ir.Value) {
 		})
 	case w.bundles[v] != nil:
 		w.storeBundle(v)
+	case w.shapes.of(v).elem != ir.Void:
+		w.storePacked(v, s)
 	case p.isAffine() && abs(p.dx) == int64(v.AccessType().Size()):
 		if w.explain(v.Pos, "store is contiguous"); w.isFull() && p.dx > 0 {
-			all := w.convert(x, s).parts
-			for row := range w.rowsOf(s) {
-				w.storeRow(v, w.start(p, row, 0), all[row*w.gang.Cols:][:w.gang.Cols])
-			}
-			return
+			w.storeRows(v, s)
+		} else {
+			w.storeRun(v, s)
 		}
-		w.build(s, func(row, col int) *ir.Value {
-			return w.contiguous(v, w.start(p, row, col), p.dx, w.vector(x, row, col), w.maskFor(false, row, col))
-		})
 	default:
 		w.indexed(v, s)
 	}
+}
+
+// storeRows is storeRun upwards, and without a mask.
+func (w *widener) storeRows(v *ir.Value, s shape) {
+	all, cols := w.convert(w.of(v.Args[1]), s).parts, w.colsOf(s)
+	for row := range w.rowsOf(s) {
+		w.storeRow(v, w.base(w.of(v.Args[0]), row), all[row*cols:][:cols])
+	}
+}
+
+func (w *widener) storeRun(v *ir.Value, s shape) {
+	p := w.of(v.Args[0])
+	w.build(s, func(row, col int) *ir.Value {
+		return w.contiguous(v, w.start(p, row, col), p.dx, w.stored(v, row, col), w.maskFor(false, row, col))
+	})
 }
 
 // storeFlat stores to an address that a whole row shares. Any one of its work-items may be the last.

@@ -10,20 +10,23 @@ import (
 // gangs near its choice, for the device to time against it. A kernel that needs its groups gets none:
 // one that lacks a barrier would otherwise begin to go wrong in the middle of a run.
 
-func (u *unit) noteRivals(a *analysis, chosen Gang) {
+// noteRivals takes ratio columns for one, as they are packed.
+func (u *unit) noteRivals(a *analysis, chosen Gang, ratio int) {
 	const plausible = 4 // times the vectors' estimate, that scalars may yet beat them
 	if u.Traits.NeedsGroups || u.walk.lanes == 1 {
 		return
 	}
-	lanes, parts := u.walk.lanes, chosen.parts()
-	rivals := []Gang{{lanes, 1, 1}, {lanes, 2, 1}}
-	if chosen.Lanes > 1 {
-		rivals = []Gang{{lanes, chosen.Cols / 2, chosen.Rows}, {lanes, chosen.Cols, chosen.Rows / 2}, {lanes, 2 * chosen.Cols, chosen.Rows}, {lanes, 1, 1}, {lanes, parts, 1}, {lanes, 1, parts}}
-	}
-	for _, g := range rivals {
-		if g.parts() > 0 && g.parts() <= 8 && g != chosen && u.fits(g) && (g.parts() == 1 || a.Size()*g.parts() <= maxCode) && !slices.Contains(u.rivals, g) {
+	cols, rows := chosen.Cols/ratio, chosen.Rows
+	shapes := [][2]int{{cols / 2, rows}, {cols, rows / 2}, {2 * cols, rows}, {1, 1}, {cols * rows, 1}, {1, cols * rows}}
+	for _, shape := range shapes {
+		g, parts := Gang{u.walk.lanes, shape[0] * ratio, shape[1]}, shape[0]*shape[1]
+		isSound := parts > 0 && parts <= 8 && g.Cols&(g.Cols-1) == 0 && u.fits(g) && (parts == 1 || a.Size()*parts <= maxCode)
+		if isSound && g != chosen && !slices.Contains(u.rivals, g) {
 			u.rivals = append(u.rivals, g)
 		}
+	}
+	if ratio > 1 {
+		u.rivals = append(u.rivals, Gang{u.walk.lanes, 1, rows})
 	}
 	wanders := func(v *ir.Value) bool { return a.isApart(v) || v.Op == ir.Atomic || v.Op == ir.CmpXchg }
 	if scalar, vector := a.cycles(); chosen.Lanes > 1 && scalar < plausible*vector && anyValue(a.Func, wanders) {

@@ -15,6 +15,7 @@ type shape struct {
 	zeros uint8 // low bits that are zero at the start of each row
 	dx    int64 // the step from one lane to the next
 	dy    int64 // the step from one row to the next
+	packing
 }
 
 type kind uint8

@@ -10,8 +10,8 @@
 //   - barrier.go cuts the kernel into regions between barriers, and carry.go decides how values
 //     get from one region to the next.
 //   - flow.go orders a region's blocks; shape.go and analysis.go find how each value differs over
-//     the gang; assume.go adds what is true of nearly every gang; tune.go picks the gang,
-//     and rivals.go others for the device to try.
+//     the gang; assume.go adds what is true of nearly every gang; pack.go finds the bytes and shorts;
+//     tune.go picks the gang, and rivals.go others for the device to try.
 //   - entry.go writes the loops over groups and gangs. In them, linearize.go and widen.go write the
 //     region twice: for whole gangs of which the assumptions hold, and for one masked vector.
 package spmd

@@ -40,7 +40,7 @@ func (w *widener) storeRow(like, start *ir.Value, vectors []*ir.Value) {
 		}
 	}
 	arg := w.shapes.argumentOf(like.Args[0])
-	if w.unit.outputs == nil || arg < 0 || !w.unit.outputs[arg] || like.Flags != 0 || like.AccessType().Size() < word || size*len(vectors)%cacheLine != 0 {
+	if w.unit.outputs == nil || arg < 0 || !w.unit.outputs[arg] || like.Flags != 0 || vectors[0].Type.Elem().Size() < word || size*len(vectors)%cacheLine != 0 {
 		store(0)
 		return
 	}

@@ -40,7 +40,7 @@ func (u *unit) tune(b *body) *analysis {
 	}
 	a := analyze(trial)
 	if g.Lanes > 1 && !u.subGroups && u.Gang.Cols == 0 && (a.spreadsWell() || a.prefersScalar() && !a.walksRows()) {
-		u.noteRivals(a, alone)
+		u.noteRivals(a, alone, 1)
 		return oneByOne(a)
 	}
 	if g.Lanes > 1 && a.unrollRows() {
@@ -51,22 +51,62 @@ func (u *unit) tune(b *body) *analysis {
 		b.tidy()
 		a = analyze(trial)
 	}
+	if packed := u.tunePacked(a, analyze); packed != nil {
+		return packed
+	}
 	switch {
 	case trial == g:
-		u.noteRivals(a, g)
+		u.noteRivals(a, g, 1)
 		return a
-	case u.Gang.Cols > 0 && u.maxCols > 0:
-		g.Cols = min(u.Gang.Cols, u.maxCols)
 	case u.Gang.Cols > 0:
-		g.Cols, g.Rows = u.Gang.Cols, u.Gang.Rows
+		g = u.asked()
 	default:
-		g = u.best(a.demand())
-		u.noteRivals(a, g)
+		g = u.best(a.demand(), 1)
+		u.noteRivals(a, g, 1)
 	}
 	if a = analyze(g); g.Lanes == 1 && slices.ContainsFunc(b.Blocks, a.splits) {
 		return analyze(alone) // there are no masks for whole work-items
 	}
 	return a
+}
+
+// asked is the gang that overrides the tuner's.
+func (u *unit) asked() Gang {
+	if u.maxCols > 0 {
+		return Gang{u.walk.lanes, min(u.Gang.Cols, u.maxCols), 1}
+	}
+	return Gang{u.walk.lanes, u.Gang.Cols, u.Gang.Rows}
+}
+
+// tunePacked looks for a gang whose columns share registers, and gives nil if there is none that pays.
+func (u *unit) tunePacked(trial *analysis, analyze func(Gang) *analysis) *analysis {
+	for least := 8; least < unpacked && trial.mayPack(); least *= 2 {
+		ratio := unpacked / least
+		g, asked := Gang{u.walk.lanes, ratio, 1}, u.Gang.Cols > 0
+		if asked {
+			g = u.asked()
+		}
+		if g.Cols%ratio != 0 || !asked && !u.fits(g) {
+			continue
+		}
+		a := analyze(g)
+		spread := a.pack(least)
+		if spread == 0 || spread > 1 && a.Size()*spread > maxCode {
+			continue
+		}
+		wider := u.best(trial.demand().times(spread), ratio)
+		if a.assumes() && u.walk.extent(1) != 1 {
+			wider.Cols = ratio // the gangs at each row's ends fail
+		}
+		if !asked && wider != g {
+			if b := analyze(wider); b.pack(least) > 0 {
+				a = b
+			}
+		}
+		u.noteRivals(a, a.gang, ratio)
+		return a
+	}
+	return nil
 }
 
 // gainsByWords reports whether neighbouring bytes at p are better moved as words.
@@ -78,13 +118,14 @@ func (a *analysis) gainsByWords(p *ir.Value) bool {
 	return s.kind == varying || s.isAffine() && s.dx != 0 && (s.dx%word == 0 || abs(s.dx) > pieceBytes)
 }
 
-func (u *unit) best(d demand) Gang {
-	best, bestScore := Gang{u.walk.lanes, 1, 1}, 0
+// best takes ratio columns for one.
+func (u *unit) best(d demand, ratio int) Gang {
+	best, bestScore := Gang{u.walk.lanes, ratio, 1}, 0
 	for _, rows := range [...]int{1, 2, 3, 4, 6, 8} {
-		for cols := 1; cols <= 8; cols *= 2 {
-			g := Gang{u.walk.lanes, cols, rows}
-			if score := d.score(g); score > bestScore && u.fits(g) && u.holds(g, d) {
-				best, bestScore = g, score
+		for cols := 1; cols*ratio <= 8; cols *= 2 {
+			g, whole := Gang{u.walk.lanes, cols, rows}, Gang{u.walk.lanes, cols * ratio, rows}
+			if score := d.score(g); score > bestScore && u.fits(whole) && u.holds(g, d) {
+				best, bestScore = whole, score
 			}
 		}
 	}

@@ -70,7 +70,7 @@ func (w *widener) colsOf(s shape) int {
 	if s.isAffine() {
 		return 1
 	}
-	return w.gang.Cols
+	return w.gang.Cols / s.ratio()
 }
 
 // build makes a value of shape s, part by part.
@@ -147,6 +147,8 @@ func (w *widener) vector(x wide, row, col int) *ir.Value {
 		row = 0
 	}
 	switch {
+	case x.elem != ir.Void:
+		return w.resized(ir.SExt, w.vec(x.whole), w.register(ir.I32, x, row, col))
 	case !x.isAffine():
 		return x.parts[row*w.gang.Cols+col]
 	case w.gang.Lanes == 1:
@@ -194,6 +196,8 @@ func (w *widener) splat(v *ir.Value) *ir.Value {
 func (w *widener) part(s shape, x wide, row, col int) *ir.Value {
 	if s.isAffine() {
 		return w.base(x, row)
+	} else if s.elem != ir.Void {
+		return w.register(s.elem, x, row, col)
 	}
 	return w.vector(x, row, col)
 }
@@ -240,6 +244,9 @@ func (w *widener) compute(v *ir.Value) wide {
 		if x, ok := w.assumedValue(v); ok {
 			return x
 		}
+	}
+	if s.elem != ir.Void {
+		return w.computePacked(v, s)
 	}
 	if w.dividesByScalar(v) {
 		return w.divide(v)
@@ -328,7 +335,9 @@ type variable struct {
 }
 
 func (w *widener) newVariable(s shape, t ir.Type) variable {
-	if !s.isAffine() {
+	if s.elem != ir.Void {
+		t = w.words()
+	} else if !s.isAffine() {
 		t = w.vec(t)
 	}
 	x := variable{s, make([]ir.Var, w.rowsOf(s)*w.colsOf(s))}

@@ -32,7 +32,7 @@ func New(avx512 bool) *mach.Backend {
 			Regs:    mach.RegSet{0xffff &^ (1 << rsp), 0xffff},
 			Scratch: mach.RegSet{1<<rax | 1<<rdx},
 			Args:    []mach.PReg{rdi, rsi, rdx, rcx, r8, r9},
-			Sizes:   [...]int{8, 32, 2},
+			Sizes:   [...]int{8, 32, wholeMask},
 			Swap:    swap,
 		},
 		Rules:   s,

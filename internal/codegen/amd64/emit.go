@@ -68,11 +68,21 @@ func (e *encoder) load(r mach.PReg, size int, from operand) {
 	if op == vmovups && from.kind == inRegister {
 		op = vmovaps
 	}
-	e.general(op, size, r.Num(), from)
+	e.general(sized(op, r, size), size, r.Num(), from)
 }
 
 func (e *encoder) store(r mach.PReg, size int, to operand) {
-	e.general([...]opcode{opStore, vmovupsStore, kmovStore}[r.Class()], size, r.Num(), to)
+	e.general(sized([...]opcode{opStore, vmovupsStore, kmovStore}[r.Class()], r, size), size, r.Num(), to)
+}
+
+// wholeMask is the size of a mask that has a bit for each byte.
+const wholeMask = 8
+
+func sized(move opcode, r mach.PReg, size int) opcode {
+	if r.Class() == mach.Predicate && size == wholeMask {
+		return move | w1
+	}
+	return move
 }
 
 func (e *encoder) pooled(leaf *ir.Value, size int) operand {

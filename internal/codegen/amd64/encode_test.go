@@ -33,7 +33,7 @@ var forms = []struct {
 	{vmovups, "vmovups Rv,Mv"}, {vmovupsStore, "vmovups Mv,Rv"}, {vbroadcastss, "vbroadcastss Rv,Mx"}, {vpbroadcastq, "vpbroadcastq Rv,Mx"},
 	{vpmovzxbd, "vpmovzxbd Rv,Mq"}, {vpmovsxdq, "vpmovsxdq Rv,Mh"}, {vpmovdb, "vpmovdb Mq,Rv"}, {vpmovqd, "vpmovqd Mh,Rv"},
 	{vcvtdq2pd, "vcvtdq2pd Rv,Mh"}, {vcvtpd2ps, "vcvtpd2ps Rh,Mv"}, {vcvtps2ph, "vcvtps2ph Mh,Rv,I"}, {vpermt2d, "vpermt2d Rv,Vv,Mv"},
-	{vshufps, "vshufps Rv,Vv,Mv,I"},
+	{vshufps, "vshufps Rv,Vv,Mv,I"}, {vpminuw, "vpminuw Rv,Vv,Mv"}, {vpsraw, "vpsraw Vv,Mv,I"}, {vpcmpgtb | evex, "vpcmpgtb Rk,Vv,Mv"},
 }
 
 func generalName(n, size int) string {

@@ -166,7 +166,6 @@ const (
 
 // Integer instructions.
 const (
-	vpaddb     = map0F | p66 | 0xfc | commutes
 	vpaddd     = map0F | p66 | 0xfe | bcast | commutes
 	vpaddq     = map0F | p66 | 0xd4 | bcast | commutes | lanes
 	vpsubd     = map0F | p66 | 0xfa | bcast
@@ -207,6 +206,38 @@ const (
 	vpcmpud    = map3A | p66 | 0x1e | bcast | imm8 | evex | icmp
 	vptestmd   = map38 | p66 | 0x27 | bcast | evex | commutes
 	vptestnmd  = map38 | pF3 | 0x27 | bcast | evex | commutes
+)
+
+// Instructions on bytes and shorts. With EVEX, the comparisons give masks.
+const (
+	vpaddb    = map0F | p66 | 0xfc | commutes
+	vpaddw    = map0F | p66 | 0xfd | commutes
+	vpsubb    = map0F | p66 | 0xf8
+	vpsubw    = map0F | p66 | 0xf9
+	vpmullw   = map0F | p66 | 0xd5 | commutes
+	vpmulhuw  = map0F | p66 | 0xe4 | commutes
+	vpminsb   = map38 | p66 | 0x38 | commutes
+	vpminsw   = map0F | p66 | 0xea | commutes
+	vpminub   = map0F | p66 | 0xda | commutes
+	vpminuw   = map38 | p66 | 0x3a | commutes
+	vpmaxsb   = map38 | p66 | 0x3c | commutes
+	vpmaxsw   = map0F | p66 | 0xee | commutes
+	vpmaxub   = map0F | p66 | 0xde | commutes
+	vpmaxuw   = map38 | p66 | 0x3e | commutes
+	vpabsb    = map38 | p66 | 0x1c
+	vpabsw    = map38 | p66 | 0x1d
+	vpsrlw    = map0F | p66 | 0x71 | digit | 2<<14 | imm8
+	vpsraw    = map0F | p66 | 0x71 | digit | 4<<14 | imm8
+	vpsllw    = map0F | p66 | 0x71 | digit | 6<<14 | imm8
+	vpcmpeqb  = map0F | p66 | 0x74 | commutes
+	vpcmpeqw  = map0F | p66 | 0x75 | commutes
+	vpcmpgtb  = map0F | p66 | 0x64
+	vpcmpgtw  = map0F | p66 | 0x65
+	vpmovsxbw = map38 | p66 | 0x20 | half
+	vpmovzxbw = map38 | p66 | 0x30 | half
+	vpackuswb = map0F | p66 | 0x67
+	vpackusdw = map38 | p66 | 0x2b
+	vpmovm2b  = map38 | pF3 | 0x28 | evex // W makes it for shorts
 )
 
 // Moves, and changes of width.

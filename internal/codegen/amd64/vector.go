@@ -55,6 +55,8 @@ func (s *selector) vector(v *ir.Value) {
 		s.Set(v, s.comparison(v))
 	case v.Op == ir.Select:
 		s.choose(v)
+	case v.Op >= ir.Packed && v.Op <= ir.Pack:
+		s.Set(v, s.packed(v))
 	case v.Op == ir.Fma:
 		s.Set(v, s.fused(v, nil))
 	case v.Op == ir.Mul:

@@ -138,6 +138,7 @@ const (
 	vSri    = 0x6f004400
 	vSshll  = 0x0f00a400
 	vXtn    = 0x0e212800 // to bytes; the size goes in bits 22 and 23
+	vSqxtun = 0x2e212800 // likewise
 	vSqxtn  = 0x0ea14800
 	vZero   = 0x6f00e400
 	vOnes   = 0x6f07e7e0

@@ -36,6 +36,8 @@ func (s *selector) vector(v *ir.Value) mach.Inst {
 		return inst(vUzp1|vSecond, s.Make(t, s.on(op, args...)), s.Make(t, s.on(op|upper, args...)))
 	case legal.MulWideS, legal.MulWideU:
 		return inst(vSmull|either(v.Op == legal.MulWideU, unsigned, 0), s.lowerHalves(args[0]), s.lowerHalves(args[1]))
+	case ir.Packed, ir.Unpack, ir.Pack:
+		return s.packed(v)
 	case ir.Popcount:
 		in := s.on(vCnt, args[0])
 		for width := 8; width < t.Bits(); width *= 2 {
@@ -83,13 +85,18 @@ func (s *selector) vectorShift(v *ir.Value) mach.Inst {
 		return inst(vSshl|size, x, s.Reg(count))
 	case count.Op != ir.Const:
 		return inst(vSshl|size|sign, x, s.step(vNeg|size, s.Reg(count)))
-	case v.Op == ir.Shl || n == 0:
-		return inst(vShl|(width+n)<<16, x)
-	case v.Op == ir.Rotl:
+	case v.Op == ir.Rotl && n != 0:
 		return into(s.step(vShl|(width+n)<<16, x), inst(vSri|(width+n)<<16, x))
 	default:
-		return inst(vSshr|sign|(2*width-n)<<16, x)
+		return shiftBy(v.Op, x, width, n)
 	}
+}
+
+func shiftBy(op ir.Op, x mach.Reg, width, n uint32) mach.Inst {
+	if op == ir.Shl || n == 0 {
+		return inst(vShl|(width+n)<<16, x)
+	}
+	return inst(vSshr|either(op == ir.ShrU, unsigned, 0)|(2*width-n)<<16, x)
 }
 
 // product makes a multiplication or a multiply-add, in which a factor that is a splat may stay a scalar.

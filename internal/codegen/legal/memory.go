@@ -137,17 +137,12 @@ func (r *rewriter) smallPieces(v *ir.Value) *ir.Value {
 	return r.loadLanes(v, t, func(i int) *ir.Value { return pointers[i] })
 }
 
-var atomicOps = [...]ir.Op{
-	ir.AtomicAdd: ir.Add, ir.AtomicAnd: ir.And, ir.AtomicOr: ir.Or, ir.AtomicXor: ir.Xor,
-	ir.AtomicMinS: ir.MinS, ir.AtomicMinU: ir.MinU, ir.AtomicMaxS: ir.MaxS, ir.AtomicMaxU: ir.MaxU,
-}
-
 // updated is what the atomic v leaves in memory that held old.
 func (r *rewriter) updated(v, old *ir.Value) *ir.Value {
 	if ir.AtomicOp(v.Imm) == ir.AtomicXchg {
 		return v.Args[1]
 	}
-	return r.bin(atomicOps[v.Imm], old, v.Args[1])
+	return r.bin(ir.AtomicOp(v.Imm).Combines(), old, v.Args[1])
 }
 
 // unsharedAtomic updates memory that only this thread sees.

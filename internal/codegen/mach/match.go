@@ -80,6 +80,11 @@ func (s *Selector) ownsLoad(v *ir.Value) bool {
 	return v.Op == ir.Load && s.Owns(v) && v.Flags&ir.Volatile == 0 && s.values[v.ID].effects == s.effects
 }
 
+// Reloadable reports whether v is a load without a mask that each user may do a part of instead.
+func (s *Selector) Reloadable(v *ir.Value) bool {
+	return v.Op == ir.Load && len(v.Args) == 1 && v.Block == s.block && v.Flags&ir.Volatile == 0 && s.values[v.ID].effects == s.effects
+}
+
 // ExtendsLoad reports whether v is a SignExtend that may do its operand's load, masked or not.
 func (s *Selector) ExtendsLoad(v *ir.Value) bool {
 	return v.Op == legal.SignExtend && s.ownsLoad(v.Args[0]) && legal.Stored(v.Args[0]).Bits() == int(v.Imm)
