@@ -24,6 +24,7 @@ type memory struct {
 	blocks  []blockMemory
 	writes  []*ir.Value // of the whole function, block by block
 	work    []*ir.Block
+	quads   bool // a vector of four has been loaded
 }
 
 type link struct {
@@ -39,7 +40,7 @@ type blockMemory struct {
 }
 
 func (m *memory) startMemory(f *ir.Func) {
-	m.links, m.writes = append(m.links[:0], link{}), m.writes[:0]
+	m.links, m.writes, m.quads = append(m.links[:0], link{}), m.writes[:0], false
 	m.blocks = reuse(m.blocks, len(f.Blocks))
 	for i, b := range f.Blocks {
 		m.blocks[i].first = int32(len(m.writes))
@@ -128,19 +129,18 @@ func (s *simplifier) load(v *ir.Value) *ir.Value {
 		}
 		break
 	}
-	if s.hints != nil && v.Type.IsInt() {
+	if lane := s.loadedLane(v, &l, version); lane != nil {
+		return lane
+	}
+	if s.quads = s.quads || v.Type.Lanes() == 4; s.hints != nil && v.Type.IsInt() {
 		s.define(v)
-	} else if s.hints == nil { // later the vectors have been taken apart
-		if lane := s.loadedLane(v, &l, version); lane != nil {
-			return lane
-		}
 	}
 	return s.share(v, version)
 }
 
 // loadedLane finds what v loads in a vector of four that has been loaded, as p->w is in p->xyz.
 func (s *simplifier) loadedLane(v *ir.Value, l *location, version int32) *ir.Value {
-	if v.Op != ir.Load || v.Type.IsVector() || l.offset < 0 || l.offset >= 4*l.size || l.offset%l.size != 0 {
+	if !s.quads || v.Op != ir.Load || v.Type.IsVector() || l.offset < 0 || l.offset >= 4*l.size || l.offset%l.size != 0 {
 		return nil
 	}
 	probe := ir.Value{Op: ir.Load, Type: v.Type.Vec(4), Space: v.Space, Args: []*ir.Value{l.base}}
