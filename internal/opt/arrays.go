@@ -1,9 +1,16 @@
 package opt
 
-import "github.com/clove-cl/clove/internal/ir"
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
 
 // maxChoices is how many elements an index may pick among for selects to beat a gather.
 const maxChoices = 8
+
+// maxStops is maxChoices for where an unrolled search stopped, as in an insertion sort.
+const maxStops = 16
 
 // SplitSmallArrays keeps a private array in registers although its indices are not constants, if
 // each can pick among only a few elements. An access becomes one to each of them, and selects. It
@@ -73,7 +80,13 @@ func choicesOf(v *ir.Value, ranges *Ranges) (c choice, ok bool) {
 	c = choice{alloca: sum.Args[0], index: sum.Args[1], offset: offset, step: 1 << min(known.TrailingZeros(), 16)}
 	c.first = (max(known.Lo, -offset) + c.step - 1) & -c.step
 	c.last = min(known.Hi, int64(c.alloca.Imm)-int64(v.AccessType().Size())-offset)
-	return c, c.first <= c.last && c.last-c.first < maxChoices*c.step
+	return c, c.first <= c.last && c.last-c.first < choose[int64](isStop(c.index, maxStops+4), maxStops, maxChoices)*c.step
+}
+
+// isStop reports whether x is one of some constants, by the way that led to it.
+func isStop(x *ir.Value, depth int) bool {
+	others := slices.DeleteFunc(slices.Clone(x.Args[truth(x.Op == ir.Select):]), isConstant)
+	return x.Op == ir.Const || depth > 0 && (x.Op.Lanewise() || x.Op == ir.Phi) && (len(others) == 0 || len(others) == 1 && isStop(others[0], depth-1))
 }
 
 func (c choice) expand(b *ir.Builder, v *ir.Value) {

@@ -107,7 +107,7 @@ func (u *unroller) cost() int {
 // indexingLoops marks the headers of the loops whose counters index a private array that would go to
 // registers if they were all unrolled.
 func indexingLoops(f *ir.Func) map[*ir.Block]bool {
-	const alwaysSplit = 4 * maxChoices // bytes
+	const alwaysSplit = 4 * maxStops // bytes
 	if !hasAllocas(f) {
 		return nil
 	}
@@ -161,20 +161,37 @@ func (u *unroller) rereads() bool {
 // counters collects the loops on whose counters a value depends.
 type counters struct {
 	headers []*ir.Block
+	phis    []*ir.Value
 	budget  int
 }
 
 // explain reports whether x comes from nothing but counters, constants and tables.
 func (c *counters) explain(x *ir.Value) bool {
-	if c.budget--; x.Op == ir.Phi && isHeader(x.Block) {
-		c.headers = append(c.headers, x.Block)
-		return isCounter(x)
+	if c.budget--; x.Op == ir.Phi {
+		c.note(x)
+		return isHeader(x.Block) && isCounter(x)
 	}
 	if x.Op == ir.Const || x.Op == ir.Alloca || x.Op == ir.Addr {
 		return true
 	}
 	derived := x.Op.Lanewise() || x.Op == ir.ToGeneric || x.Op == ir.Load && x.Space == ir.Constant
 	return derived && c.budget > 0 && !slices.ContainsFunc(x.Args, func(a *ir.Value) bool { return !c.explain(a) })
+}
+
+// note takes in the loop of a phi, and those of the counters that it starts from or chooses among.
+func (c *counters) note(x *ir.Value) {
+	if x.Op == ir.Add && x.Args[1].Op == ir.Const {
+		x = x.Args[0]
+	}
+	if x.Op != ir.Phi || slices.Contains(c.phis, x) || len(c.phis) == maxChoices {
+		return
+	}
+	if c.phis = append(c.phis, x); isHeader(x.Block) {
+		c.headers = append(c.headers, x.Block)
+	}
+	for _, a := range x.Args {
+		c.note(a)
+	}
 }
 
 // isCounter guesses whether a header's phi is a constant on each trip.

@@ -78,6 +78,17 @@ func TestARowThatIsReadAgainIsLoadedOnce(t *testing.T) {
 	}
 }
 
+func TestAnInsertionSortStaysInRegisters(t *testing.T) {
+	source, err := os.ReadFile("testdata/control.cl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	notes := explain(t, prepare(t, string(source), "inserted"), trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0})
+	if strings.Contains(notes, "tested") || strings.Contains(notes, "scattered") {
+		t.Errorf("got %s", notes)
+	}
+}
+
 func TestHalfRegistersAreKeptOnlyWhereSpreadingCosts(t *testing.T) {
 	const start = "float8 a = X + (float8)(0, 1, 2, 3, 4, 5, 6, 7), b = a * a, c = b * a, d = c * a, e = d * a;"
 	for step, want := range map[string]int{

@@ -134,3 +134,24 @@ KERNEL(wide_divergent) {
         sum = sum * 2 + convert_float16(vload16(k, in) & 15);
     vstore16(as_uint16(sum), I, out);
 }
+
+KERNEL(inserted) {
+    uint sorted[9];
+    int count = 0;
+    for (int j = 0; j < 3; j++)
+        for (int i = 0; i < 3; i++) {
+            uint value = in[I + j * w + i];
+            int k = count++;
+            for (; k > 0 && sorted[k - 1] > value; k--)
+                sorted[k] = sorted[k - 1];
+            sorted[k] = value;
+        }
+    out[I] = sorted[4] - sorted[1];
+}
+
+KERNEL(many_results) {
+    uint a = 1, b = 2, c = 3, d = 4, e = 5, i = 0;
+    for (; i < in[I] % 9; i++)
+        a += in[i], b ^= a, c += b, d -= c, e = e * 3 + d;
+    out[I] = a + 2 * b + 3 * c + 4 * d + 5 * e + i;
+}
