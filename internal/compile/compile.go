@@ -32,13 +32,13 @@ type Request struct {
 	Spec    launch.Spec
 	Threads int                       // that share the launch
 	Address func(*ir.Variable) uint64 // of each Constant and Global variable
+	spmd.Choice
 
 	// The rest serves tests and tools.
 
 	Verify  bool                            // check the IR after each pass, and each register allocation
 	Observe func(pass string, m *ir.Module) // from the pass "vectorize" on, m takes (block, slice, scratch)
 	Explain func(spmd.Note)
-	Gang    spmd.Gang // overrides the tuner, as far as the kernel allows
 }
 
 // Variant is a kernel's machine code for the launches that a Spec describes.

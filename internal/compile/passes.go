@@ -98,6 +98,6 @@ func (j *job) config() *spmd.Config {
 	return &spmd.Config{
 		Lanes: j.Target.Lanes, VectorRegs: j.Target.VectorRegs, MaskRegs: j.Target.MaskRegs,
 		Traits: j.kernel.Traits, Spec: j.Spec, Threads: j.Threads, KeptLanes: j.keptLanes,
-		Address: j.Address, Explain: j.Explain, Gang: j.Gang,
+		Address: j.Address, Explain: j.Explain, Choice: j.Choice,
 	}
 }

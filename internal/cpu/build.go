@@ -72,11 +72,11 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 	return nil
 }
 
-// build compiles code for v, with the tuner's gang if gang is zero.
-func (k *Kernel) build(v *variant, gang spmd.Gang) (c *code, rivals []spmd.Gang, err error) {
+// build compiles code for v, as the tuner likes if choice is zero.
+func (k *Kernel) build(v *variant, choice spmd.Choice) (c *code, rivals []spmd.Choice, err error) {
 	p, start := k.program, Now()
 	err = k.compiling(func() error {
-		built, err := k.source.Compile(compile.Request{Target: p.target, Spec: v.spec, Threads: p.threads, Address: p.addressOf, Gang: gang})
+		built, err := k.source.Compile(compile.Request{Target: p.target, Spec: v.spec, Threads: p.threads, Address: p.addressOf, Choice: choice})
 		if err != nil {
 			return err
 		}

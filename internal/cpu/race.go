@@ -32,7 +32,7 @@ type race struct {
 	credit atomic.Int64 // the time that launches have taken since the last compilation
 
 	lock   sync.Mutex // held through a launch that is timed; it guards the rest
-	rivals []spmd.Gang
+	rivals []spmd.Choice
 	fee    time.Duration // of the last compilation
 	heat   *heat
 }
@@ -46,7 +46,7 @@ type heat struct {
 	sides     [2]struct{ time, cells atomic.Int64 }
 }
 
-func (r *race) open(rivals []spmd.Gang) {
+func (r *race) open(rivals []spmd.Choice) {
 	r.rivals = rivals
 	r.on.Store(len(rivals) > 0 && r.fee <= maxFee)
 }

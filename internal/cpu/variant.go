@@ -54,7 +54,7 @@ func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
 	k.fickle.all = k.fickle.all || len(others) >= maxAttempts
 	k.fickle.formats = len(others) >= maxFormats
 	v = &variant{spec: k.fickle.steady(facts, args), routines: new(routines)}
-	first, rivals, err := k.build(v, spmd.Gang{})
+	first, rivals, err := k.build(v, spmd.Choice{})
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func (r *rig) runVariant(o *oracle, target *codegen.Target, rng *rand.Rand) (err
 		}
 	}
 	if err = cmp.Or(v.runStages(), err); err != nil {
-		return fmt.Errorf("%s: %w\n%+v %+v", target.Name, err, v.request.Gang, v.request.Spec)
+		return fmt.Errorf("%s: %w\n%+v %+v", target.Name, err, v.request.Choice, v.request.Spec)
 	}
 	return nil
 }
@@ -80,7 +80,7 @@ func (v *variant) describe(target *codegen.Target) (whole bool) {
 
 func (v *variant) vary(rng *rand.Rand) {
 	keep, s := func() bool { return rng.IntN(3) > 0 }, &v.request.Spec
-	v.request.Verify = rng.IntN(4) == 0
+	v.request.Verify, v.request.Hopeful = rng.IntN(4) == 0, keep()
 	if keep() {
 		v.request.Gang = spmd.Gang{Lanes: choose(rng.IntN(8) == 0, 1, 0), Cols: 1 << rng.IntN(4), Rows: [...]int{1, 1, 2, 4}[rng.IntN(4)]}
 	}

@@ -107,7 +107,6 @@ func (u *unroller) cost() int {
 // indexingLoops marks the headers of the loops whose counters index a private array that would go to
 // registers if they were all unrolled.
 func indexingLoops(f *ir.Func) map[*ir.Block]bool {
-	const alwaysSplit = 4 * maxStops // bytes
 	if !hasAllocas(f) {
 		return nil
 	}
@@ -117,7 +116,7 @@ func indexingLoops(f *ir.Func) map[*ir.Block]bool {
 		for _, p := range v.Args[:1+truth(v.Op == ir.MemCopy)] {
 			if o := s.places[p.ID].object; o != nil && o.indexed && !o.escapes {
 				c := counters{budget: 48}
-				o.escapes = o.alloca.Imm > maxSplit || !c.explain(p) && o.alloca.Imm > alwaysSplit
+				o.escapes = o.alloca.Imm > maxSplit || !c.explain(p) && o.alloca.Imm > 4*c.choices()
 				headers[o] = append(headers[o], c.headers...)
 			}
 		}
@@ -177,6 +176,9 @@ func (c *counters) explain(x *ir.Value) bool {
 	derived := x.Op.Lanewise() || x.Op == ir.ToGeneric || x.Op == ir.Load && x.Space == ir.Constant
 	return derived && c.budget > 0 && !slices.ContainsFunc(x.Args, func(a *ir.Value) bool { return !c.explain(a) })
 }
+
+// choices is how many elements an index that is not explained may yet pick among.
+func (c *counters) choices() uint64 { return choose[uint64](len(c.headers) > 1, maxStops, maxChoices) }
 
 // note takes in the loop of a phi, and those of the counters that it starts from or chooses among.
 func (c *counters) note(x *ir.Value) {

@@ -17,6 +17,7 @@ type bundle struct {
 	high    int64
 	size    int64         // of a field
 	stride  int64         // from one work-item's record to the next, or 0 if they lie far apart
+	window  int           // the vectors that may hold all the records, or 0
 	parts   [][]*ir.Value // the fields, once they are loaded
 }
 
@@ -49,7 +50,7 @@ func (w *widener) findBundles(block *ir.Block) {
 			continue
 		}
 		p, size := w.shapes.of(v.Args[0]), int64(v.AccessType().Size())
-		if p.isFlat() || p.isAffine() && abs(p.dx) <= size || w.shapes.tableSize(v) > 0 || w.isFull() && w.shapes.hasWindow(v) {
+		if p.isFlat() || p.isAffine() && abs(p.dx) <= size || w.shapes.tableSize(v) > 0 {
 			continue
 		}
 		if !p.isAffine() || p.dx < 0 || p.dx%size != 0 || p.dx > size*int64(w.gang.Lanes) {
@@ -57,7 +58,9 @@ func (w *widener) findBundles(block *ir.Block) {
 		}
 		root, offset := splitOffset(v.Args[0])
 		b := &bundle{members: []*ir.Value{v}, root: root, low: offset, high: offset, size: size, stride: p.dx}
-		all, open = append(all, b), append(open[max(len(open)-maxOpen, 0):], b)
+		if all = append(all, b); size < word || w.windowFor(b) == 0 { // only narrow fields gain by sharing a window
+			open = append(open[max(len(open)-maxOpen, 0):], b)
+		}
 	}
 	for _, b := range slices.DeleteFunc(all, func(b *bundle) bool { return !w.pays(b) }) {
 		for _, v := range b.members {
@@ -113,7 +116,7 @@ func (f *flow) distinct(p, q *ir.Value) bool {
 
 // pays weighs a bundle against a gather or a scatter for each member.
 func (w *widener) pays(b *bundle) bool {
-	if b.stride > 0 && b.pitch() <= (3*len(b.members)+2)*max(word/int(b.size), 1) {
+	if b.window = w.windowFor(b); b.window > 0 || b.stride > 0 && b.pitch() <= (3*len(b.members)+2)*max(word/int(b.size), 1) {
 		return true
 	}
 	b.stride = 0
@@ -126,16 +129,20 @@ func (w *widener) pays(b *bundle) bool {
 func (w *widener) explainBundle(v *ir.Value, b *bundle) {
 	if b.stride > 0 {
 		w.explain(v.Pos, "%s has a stride of %d bytes: wide accesses and shuffles", v.Op, b.stride)
-	} else {
+	} else if b.window == 0 {
 		w.explain(v.Pos, "%s is of records that lie apart: one access for each, transposed", v.Op)
 	}
 }
 
 func (w *widener) loadBundle(v *ir.Value) wide {
 	b, s := w.bundles[v], w.shapes.of(v)
-	if b.parts == nil && b.stride > 0 {
+	switch {
+	case b.parts != nil:
+	case b.window > 0:
+		b.parts = w.loadWindows(b, s)
+	case b.stride > 0:
 		b.parts = w.loadNear(b, s)
-	} else if b.parts == nil {
+	default:
 		b.parts = w.loadRecords(b, s)
 	}
 	if b.parts[0][b.field(v)] == nil {

@@ -130,7 +130,7 @@ func TestSearchesWithAStackRunInScalars(t *testing.T) {
 func explain(t *testing.T, k *compile.Kernel, tr trial) string {
 	t.Helper()
 	var notes strings.Builder
-	if _, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Gang: tr.gang, Explain: func(n spmd.Note) { fmt.Fprintln(&notes, n.Text) }}); err != nil {
+	if _, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Choice: tr.choice(), Explain: func(n spmd.Note) { fmt.Fprintln(&notes, n.Text) }}); err != nil {
 		t.Fatal(err)
 	}
 	return notes.String()

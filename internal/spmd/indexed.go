@@ -18,9 +18,6 @@ func (w *widener) indexed(v *ir.Value, s shape) wide {
 		w.explain(v.Pos, "%s is tested for contiguity at run time", v.Op)
 		return w.tested(v, s, at, p.dx)
 	}
-	if w.isFull() && w.shapes.hasWindow(v) && at.scale == int64(v.Type.Size()) && at.index.parts[0].Type.Elem() == ir.I32 {
-		return w.windowed(v, s, at)
-	}
 	if v.Op == ir.Load {
 		w.explain(v.Pos, "load is gathered")
 	} else {

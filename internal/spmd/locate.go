@@ -3,6 +3,7 @@ package spmd
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
 )
@@ -12,6 +13,15 @@ type location struct {
 	bases []*ir.Value
 	index wide
 	scale int64
+}
+
+// moved is the location so many bytes further on.
+func (at location) moved(b *ir.Builder, by int64) location {
+	at.bases = slices.Clone(at.bases)
+	for i, base := range at.bases {
+		at.bases[i] = b.Offset(base, by)
+	}
+	return at
 }
 
 // term is a part of an offset.

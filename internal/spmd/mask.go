@@ -37,7 +37,7 @@ func (w *widener) anyOf(masks []*ir.Value) *ir.Value {
 	if w.gang.Lanes == 1 {
 		return w.fold(ir.Or, masks)
 	}
-	return w.Emit(ir.Any, ir.I1, w.resized(ir.SExt, w.vec(ir.I1), w.fold(ir.Or, masks)))
+	return w.Emit(ir.Any, ir.I1, w.resized(w.vec(ir.I1), w.fold(ir.Or, masks)))
 }
 
 // fold combines values as a balanced tree.

@@ -24,7 +24,7 @@ func (w *widener) register(elem ir.Type, x wide, row, i int) *ir.Value {
 	case elem == x.elem:
 		return x.parts[row*w.colsOf(x.shape)+i]
 	case elem == ir.I32 && x.elem == ir.Void:
-		return w.resized(ir.SExt, w.words(), w.vector(x, row, i))
+		return w.resized(w.words(), w.vector(x, row, i))
 	case elem > x.elem && x.elem != ir.Void:
 		unpack := ir.PackedOp{Op: x.extension(), Elem: elem - 1, Half: i % 2}
 		return w.EmitImm(ir.Unpack, w.words(), unpack.Imm(), w.register(elem-1, x, row, i/2))
@@ -42,8 +42,8 @@ func (p packing) extension() ir.Op {
 	return ir.ZExt
 }
 
-// resized extends or truncates an integer.
-func (w *widener) resized(extension ir.Op, t ir.Type, v *ir.Value) *ir.Value {
+// resized extends an integer with its sign, or truncates it.
+func (w *widener) resized(t ir.Type, v *ir.Value) *ir.Value {
 	switch {
 	case v.Type == t:
 		return v
@@ -52,11 +52,11 @@ func (w *widener) resized(extension ir.Op, t ir.Type, v *ir.Value) *ir.Value {
 	case v.Type.Bits() > t.Bits():
 		return w.Emit(ir.Trunc, t, v)
 	}
-	return w.Emit(extension, t, v)
+	return w.Emit(ir.SExt, t, v)
 }
 
 func (w *widener) packAffine(elem ir.Type, x wide, row, i int) *ir.Value {
-	first := w.BinaryInt(ir.And, w.resized(ir.SExt, ir.I32, w.base(x, row)), int64(elem.Wrap(^uint64(0))))
+	first := w.BinaryInt(ir.And, w.resized(ir.I32, w.base(x, row)), int64(elem.Wrap(^uint64(0))))
 	all := w.Emit(ir.Splat, w.words(), w.BinaryInt(ir.Mul, first, repeated(elem, 1)))
 	if x.dx == 0 {
 		return all

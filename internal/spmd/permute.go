@@ -80,7 +80,7 @@ func (w *widener) lookUp(v *ir.Value, size int, s shape) wide {
 // permuteAll takes each lane from the vectors of a table, which are numbered through.
 func (w *widener) permuteAll(table []*ir.Value, index *ir.Value) *ir.Value {
 	if len(table) == 1 {
-		return w.Emit(ir.Permute, index.Type, table[0], index)
+		return w.Emit(ir.Permute, table[0].Type, table[0], index)
 	}
 	half := 1 << (bits.Len(uint(len(table)-1)) - 1)
 	upper := w.BinaryInt(ir.Ne, w.BinaryInt(ir.And, index, int64(half*w.gang.Lanes)), 0)

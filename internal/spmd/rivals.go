@@ -7,7 +7,7 @@ import (
 )
 
 // The tuner cannot know how the data falls, or how fast this processor gathers. So it also names
-// gangs near its choice, for the device to time against it. A kernel that needs its groups gets none:
+// choices near its own, for the device to time against it. A kernel that needs its groups gets none:
 // one that lacks a barrier would otherwise begin to go wrong in the middle of a run.
 
 // noteRivals takes ratio columns for one, as they are packed.
@@ -21,15 +21,18 @@ func (u *unit) noteRivals(a *analysis, chosen Gang, ratio int) {
 	for _, shape := range shapes {
 		g, parts := Gang{u.walk.lanes, shape[0] * ratio, shape[1]}, shape[0]*shape[1]
 		isSound := parts > 0 && parts <= 8 && g.Cols&(g.Cols-1) == 0 && u.fits(g) && (parts == 1 || a.Size()*parts <= maxCode)
-		if isSound && g != chosen && !slices.Contains(u.rivals, g) {
-			u.rivals = append(u.rivals, g)
+		if isSound && g != chosen && !slices.Contains(u.rivals, Choice{Gang: g}) {
+			u.rivals = append(u.rivals, Choice{Gang: g})
 		}
 	}
 	if ratio > 1 {
-		u.rivals = append(u.rivals, Gang{u.walk.lanes, 1, rows})
+		u.rivals = append(u.rivals, Choice{Gang: Gang{u.walk.lanes, 1, rows}})
 	}
 	wanders := func(v *ir.Value) bool { return a.isApart(v) || v.Op == ir.Atomic || v.Op == ir.CmpXchg }
 	if scalar, vector := a.cycles(); chosen.Lanes > 1 && scalar < plausible*vector && anyValue(a.Func, wanders) {
-		u.rivals = slices.Insert(u.rivals, 0, Gang{1, 1, 1})
+		u.rivals = slices.Insert(u.rivals, 0, Choice{Gang: Gang{1, 1, 1}})
+	}
+	if anyValue(a.Func, func(v *ir.Value) bool { step, ok := a.windowStep(v); return ok && a.mayFitWindow(v.Args[0], step) }) {
+		u.rivals = slices.Insert(u.rivals, 0, Choice{Hopeful: true})
 	}
 }

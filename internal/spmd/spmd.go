@@ -33,7 +33,13 @@ type Config struct {
 	KeptLanes  int // what KeptLanes gave
 	Address    func(*ir.Variable) uint64
 	Explain    func(Note) // may be nil
-	Gang       Gang       // overrides the tuner's columns and rows if it has any, and its lanes if it has one
+	Choice
+}
+
+// Choice overrides the tuner, as far as the kernel allows.
+type Choice struct {
+	Gang    Gang // its columns and rows if it has any, and its lanes if it has one
+	Hopeful bool // test for windows whose scale is unknown
 }
 
 // Gang is the work-items that run together: Rows rows, each of Cols vectors of Lanes lanes. With
@@ -49,7 +55,7 @@ func (g Gang) size() int  { return g.width() * g.Rows }
 // Plan is what became of a kernel.
 type Plan struct {
 	launch.Plan
-	Rivals []Gang // that may yet be faster, the most promising first
+	Rivals []Choice // that may yet be faster, the most promising first
 }
 
 // Note tells a kernel's author what became of a place in the source.
@@ -72,7 +78,7 @@ type unit struct {
 	maxCols   int    // if it is not 0, a gang has one row of at most so many vectors
 	outputs   []bool // by argument: its stores may stream
 	streams   bool   // some do
-	rivals    []Gang
+	rivals    []Choice
 	callees   map[*ir.Func]*callee
 }
 

@@ -99,7 +99,7 @@ func (tr trial) run(t *testing.T, k *compile.Kernel, out, in []uint32) error {
 		t.Fatal(err)
 	}
 	defer runtime.KeepAlive(&storage)
-	request := compile.Request{Target: tr.target, Spec: tr.spec(k), Address: storage.Address, Verify: true, Gang: tr.gang}
+	request := compile.Request{Target: tr.target, Spec: tr.spec(k), Address: storage.Address, Verify: true, Choice: tr.choice()}
 	m, plan, err := k.Vectorize(request)
 	if err != nil {
 		return err
@@ -210,7 +210,7 @@ func compare(t *testing.T, source, name string, in []uint32) {
 					}
 				}
 				if err != nil {
-					if m, _, _ := k.Vectorize(compile.Request{Target: target, Spec: tr.spec(k), Address: func(*ir.Variable) uint64 { return 0 }, Gang: tr.gang}); *dump {
+					if m, _, _ := k.Vectorize(compile.Request{Target: target, Spec: tr.spec(k), Address: func(*ir.Variable) uint64 { return 0 }, Choice: tr.choice()}); *dump {
 						t.Log(m)
 					}
 					t.Fatalf("%s, range %v in groups of %v, known %v, gang %v: %v", target.Name, r.global, r.local, tr.known, tr.gang, err)
@@ -266,3 +266,5 @@ func TestPartialBarrierTraps(t *testing.T) {
 		}
 	}
 }
+
+func (tr trial) choice() spmd.Choice { return spmd.Choice{Gang: tr.gang, Hopeful: tr.gang.Cols > 0} }

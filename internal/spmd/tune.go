@@ -115,6 +115,9 @@ func (a *analysis) gainsByWords(p *ir.Value) bool {
 		return false
 	}
 	s := a.of(p)
+	if step, ok := a.stepOf(p, word); ok && !s.isAffine() && a.fitsWindow(p, step) {
+		return false
+	}
 	return s.kind == varying || s.isAffine() && s.dx != 0 && (s.dx%word == 0 || abs(s.dx) > pieceBytes)
 }
 

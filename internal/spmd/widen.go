@@ -148,7 +148,7 @@ func (w *widener) vector(x wide, row, col int) *ir.Value {
 	}
 	switch {
 	case x.elem != ir.Void:
-		return w.resized(ir.SExt, w.vec(x.whole), w.register(ir.I32, x, row, col))
+		return w.resized(w.vec(x.whole), w.register(ir.I32, x, row, col))
 	case !x.isAffine():
 		return x.parts[row*w.gang.Cols+col]
 	case w.gang.Lanes == 1:

@@ -222,3 +222,26 @@ KERNEL(windows) {
 KERNEL(broken_windows) {
     out[I] = in[(uchar)(X / 2 + 3)] + 3 * in[(in[I] & 63) ? X / 3 : X / 4 + 900] + 5 * in[max(X / 2, 103 - X / 2)];
 }
+
+#define WINDOWS(T, at) { global const T *p = (global const T *)in + 1 + (at); sum = sum * 7 + p[1] + p[0] * 3 + p[3] * 5; }
+
+KERNEL(windows_of_records) {
+    uint sum = 0;
+    WINDOWS(uchar, (int)(X * 0.75f) * 3)
+    WINDOWS(ushort, X * 5 / 2 + Y)
+    WINDOWS(uint, 2000 - (int)(X * 1.5f))
+    WINDOWS(ulong, X / 3)
+    out[I] = sum;
+}
+
+KERNEL(windows_of_unknown_scale) {
+    uint sum = 0;
+    for (int i = 0; i < 5 + in[0] % 2; i++) {
+        int at = X * (i * i * 0.25f) + (in[I] % 64 == 0);
+        WINDOWS(uchar, at * 3)
+        WINDOWS(uint, at)
+        if (X % 200 > 2)
+            WINDOWS(ushort, at)
+    }
+    out[I] = sum;
+}
