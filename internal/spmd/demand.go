@@ -36,6 +36,11 @@ func (a *analysis) demand() demand {
 	d := demand{overlaps: math.MaxInt, size: a.Size() + valuesPerBlock*len(a.Blocks), diverges: slices.ContainsFunc(a.Blocks, func(b *ir.Block) bool {
 		return a.splits(b) && !b.Cold && !b.Succs[0].Cold && !b.Succs[1].Cold
 	})}
+	eachValue(a.Func, func(v *ir.Value) {
+		if a.isApart(v) {
+			d.size += valuesPerGather
+		}
+	})
 	for _, loop := range a.nest.Loops {
 		if len(loop.Inner) == 0 {
 			d.loops = true

@@ -12,7 +12,7 @@ import (
 
 // noteRivals takes ratio columns for one, as they are packed.
 func (u *unit) noteRivals(a *analysis, chosen Gang, ratio int) {
-	const plausible = 4 // times the vectors' estimate, that scalars may yet beat them
+	const plausible = 8 // times the vectors' estimate, that scalars may yet beat them
 	if u.Traits.NeedsGroups || u.walk.lanes == 1 {
 		return
 	}

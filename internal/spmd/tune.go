@@ -11,10 +11,11 @@ import (
 // are worth more than columns where they share loads, as in a matrix product.
 
 const (
-	largeBody      = 2000 // values, past which a second copy of a body costs more than it gains
-	valuesPerBlock = 8    // for its mask and its blends
-	setStride      = 512  // lanes that are multiples of this apart crowd into a few sets of the cache
-	maxCode        = 2500 // values times parts
+	largeBody       = 2000 // values, past which a second copy of a body costs more than it gains
+	valuesPerBlock  = 8    // for its mask and its blends
+	valuesPerGather = 10   // or for whatever stands in for one
+	setStride       = 512  // lanes that are multiples of this apart crowd into a few sets of the cache
+	maxCode         = 2500 // values times parts
 )
 
 // tune picks the gang for a body, and returns the analysis for it.
