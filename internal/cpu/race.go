@@ -23,6 +23,7 @@ const (
 	minHeatTime    = 4 * time.Millisecond
 	stretchTime    = 25 * time.Microsecond
 	maxStretches   = 512
+	outlier        = 10 // times an average stretch; a longer one has probably lost its core for a while
 	winningRatio   = 0.92
 )
 
@@ -40,9 +41,10 @@ type race struct {
 // heat is some launches that the best code shares with a rival.
 type heat struct {
 	rival     *code
-	final     bool   // the rival has won one, so it is safe to give it half
-	launches  uint64 // so far
-	stretches uint64 // of the launch at hand
+	final     bool          // the rival has won one, so it is safe to give it half
+	launches  uint64        // so far
+	stretches uint64        // of the launch at hand
+	longest   time.Duration // that one of them counts for
 	sides     [2]struct{ time, cells atomic.Int64 }
 }
 
@@ -78,6 +80,7 @@ func (k *Kernel) startHeat(v *variant, estimate time.Duration) *heat {
 		return nil
 	}
 	h.stretches = uint64(min(estimate/stretchTime, maxStretches))
+	h.longest = outlier * estimate / time.Duration(h.stretches)
 	return h
 }
 
@@ -117,7 +120,7 @@ func (h *heat) planWith(best launch.Plan) launch.Plan {
 }
 
 // run gives the rival every fourth stretch, in case it is far slower, and in the final every second.
-func (h *heat) run(t *launchTask, on *thread, first, end uint64) (err error) {
+func (h *heat) run(t *launchTask, first, end uint64, run func(c *code, first, end uint64) error) (err error) {
 	period, length := uint64(4), ceilDiv(t.grid.cells(), h.stretches)
 	if h.final {
 		period = 2
@@ -128,8 +131,8 @@ func (h *heat) run(t *launchTask, on *thread, first, end uint64) (err error) {
 			side, c = &h.sides[1], h.rival
 		}
 		next, start := min((stretch+1)*length, end), Now()
-		err = t.runWith(c, on, first, next)
-		side.time.Add(int64(Now() - start))
+		err = run(c, first, next)
+		side.time.Add(int64(min(Now()-start, h.longest)))
 		side.cells.Add(int64(next - first))
 		first = next
 	}

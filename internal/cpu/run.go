@@ -227,23 +227,25 @@ func (t *launchTask) layOut(plan launch.Plan, args []Arg, box launch.Slice) {
 }
 
 func (t *launchTask) run(on *thread, first, end uint64) error {
-	if t.heat != nil {
-		return t.heat.run(t, on, first, end)
-	}
-	return t.runWith(t.code, on, first, end)
-}
-
-func (t *launchTask) runWith(c *code, on *thread, first, end uint64) error {
 	block, err := t.blockFor(on)
 	if err != nil {
 		return err
 	}
 	scratch, err := on.scratchOf(t.scratchBytes)
-	for first < end && err == nil {
-		first = t.grid.next(&on.slice, first, end)
-		err = c.run(on, block, scratch, t.stop)
+	if err != nil {
+		return err
 	}
-	return err
+	run := func(c *code, first, end uint64) (err error) {
+		for first < end && err == nil {
+			first = t.grid.next(&on.slice, first, end)
+			err = c.run(on, block, scratch, t.stop)
+		}
+		return err
+	}
+	if t.heat != nil {
+		return t.heat.run(t, first, end, run)
+	}
+	return run(t.code, first, end)
 }
 
 // lastCheck is when a launch last saw that the host had not displaced the fault handler.

@@ -12,7 +12,7 @@ import (
 
 // noteRivals takes ratio columns for one, as they are packed.
 func (u *unit) noteRivals(a *analysis, chosen Gang, ratio int) {
-	const plausible = 8 // times the vectors' estimate, that scalars may yet beat them
+	const plausible = 4 // times the vectors' estimate, that scalars may yet beat them
 	if u.Traits.NeedsGroups || u.walk.lanes == 1 {
 		return
 	}
@@ -28,8 +28,10 @@ func (u *unit) noteRivals(a *analysis, chosen Gang, ratio int) {
 	if ratio > 1 {
 		u.rivals = append(u.rivals, Choice{Gang: Gang{u.walk.lanes, 1, rows}})
 	}
-	wanders := func(v *ir.Value) bool { return a.isApart(v) || v.Op == ir.Atomic || v.Op == ir.CmpXchg }
-	if scalar, vector := a.cycles(); chosen.Lanes > 1 && scalar < plausible*vector && anyValue(a.Func, wanders) {
+	takesTurns := anyValue(a.Func, func(v *ir.Value) bool {
+		return (v.Op == ir.Atomic || v.Op == ir.CmpXchg) && !a.of(v.Args[0]).isUniform()
+	})
+	if scalar, vector := a.cycles(); chosen.Lanes > 1 && (takesTurns || scalar < plausible*vector && anyValue(a.Func, a.isApart)) {
 		u.rivals = slices.Insert(u.rivals, 0, Choice{Gang: Gang{1, 1, 1}})
 	}
 	if anyValue(a.Func, func(v *ir.Value) bool { step, ok := a.windowStep(v); return ok && a.mayFitWindow(v.Args[0], step) }) {
