@@ -13,7 +13,7 @@ const module = "github.com/clove-cl/clove/"
 // after it on its own line, and its own sub-packages.
 var layers = [][]string{
 	{"examples", "cmd/clove", "cmd/libclove", "internal/kernelgen"},
-	{"cl/system", "cl", "internal/gotype"},
+	{"cl/system", "cl", "internal/gotype", "internal/faulty"},
 	{"internal/core", "internal/driver"},
 	{"internal/cpu", "internal/native"},
 	{"internal/compile"},
