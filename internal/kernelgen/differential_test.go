@@ -9,10 +9,8 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,42 +19,57 @@ import (
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
-	"github.com/clove-cl/clove/internal/launch"
-	"github.com/clove-cl/clove/internal/native"
 )
 
 var (
 	kernels   = flag.Uint64("kernels", 300, "how many kernels to try")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
 	reports   = flag.Int("reports", 3, "how many failures to shrink and report before stopping")
+	patience  = flag.Duration("patience", 20*time.Second, "the CPU time after which a launch counts as endless")
+	shrinks   = flag.Bool("shrink", true, "make each kernel that fails as small as it can be")
 	showIR    = flag.Bool("ir", false, "show the IR around the pass that fails")
 )
 
-// patience is how long a launch may take before it counts as endless.
-const patience = 5 * time.Second
+// shrinkingPatience is short, since many forms of an endless kernel will use all that they get.
+const shrinkingPatience = 300 * time.Millisecond
 
 // TestKernelsAgreeEverywhere compares each back end with the interpreter on the front end's own IR.
 func TestKernelsAgreeEverywhere(t *testing.T) {
 	debug.SetGCPercent(800)
 	rig := newRig(t)
+	targets := choose(rig.thread == nil, nil, rig.targets)
+	var devices []*cpu.Device
+	for _, target := range targets {
+		devices = append(devices, must(cpu.New(target.Name, "2")))
+	}
+	if devices == nil {
+		devices = append(devices, must(cpu.New(cpu.Interpreter, "2")))
+	}
 	count := choose(testing.Short(), min(*kernels, 60), *kernels)
 	failed := 0
 	for seed := *firstSeed; seed < *firstSeed+count && failed < *reports; seed++ {
 		k := Generate(seed)
-		first := rig.try(k, seed)
-		if rig.late.Swap(false) {
-			first = rig.try(k, seed) // a busy machine may have kept it waiting
+		try := func(patience time.Duration) error {
+			rig.patience = patience
+			return rig.try(devices[seed%uint64(len(devices))], k, seed)
 		}
-		if first == nil {
-			continue
+		if err := try(*patience); err != nil {
+			failed++
+			report(t, k, seed, err, try)
 		}
-		if failed++; errors.Is(first, errRefused) {
-			t.Errorf("seed %d: %v", seed, first)
-			continue
-		}
-		k.Shrink(func() bool { return kindOf(rig.try(k, seed)) == kindOf(first) })
-		t.Errorf("seed %d: %v\n%+v %s\n%s", seed, cmp.Or(rig.try(k, seed), fmt.Errorf("only sometimes: %w", first)), k.Launches, k.Options, k.Source())
 	}
+}
+
+// report shrinks a kernel for which try gave an error, and fails the test with it.
+func report(t *testing.T, k *Kernel, seed uint64, first error, try func(patience time.Duration) error) {
+	t.Helper()
+	if errors.Is(first, errRefused) || !*shrinks {
+		t.Errorf("seed %d %v: %v", seed, k.Themes, first)
+		return
+	}
+	k.Shrink(func() bool { return kindOf(try(shrinkingPatience)) == kindOf(first) })
+	t.Errorf("seed %d %v: %v\n%+v %+v %s\n%s", seed, k.Themes, cmp.Or(try(*patience), fmt.Errorf("only sometimes: %w", first)),
+		k.Launches, k.FloatMode, k.Options, k.Source())
 }
 
 // kindOf is what a failure keeps as its kernel shrinks.
@@ -67,44 +80,6 @@ func kindOf(err error) string {
 
 var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(0x)?[0-9a-f]*[0-9]+[0-9a-f]*\b`) })
 
-// rig holds the devices, and memory that ends at guards. Where no machine code runs, the interpreter
-// still runs what each target's vectoriser makes.
-type rig struct {
-	devices          []*cpu.Device
-	targets          []*codegen.Target
-	thread           *native.Thread // or nil
-	in, out, scratch []byte
-	late             atomic.Bool // a launch has been stopped
-}
-
-// limit calls stop if a launch takes too long.
-func (r *rig) limit(stop func()) *time.Timer {
-	return time.AfterFunc(patience, func() {
-		r.late.Store(true)
-		stop()
-	})
-}
-
-func newRig(t *testing.T) *rig {
-	alloc := func(size uint64) []byte {
-		memory := must(cpu.Alloc(size))
-		t.Cleanup(memory.Free)
-		return memory.Bytes()
-	}
-	r := &rig{targets: codegen.Targets(), in: alloc(3 * sectionBytes), out: alloc(8 << 20), scratch: alloc(8 << 20)}
-	copy(r.in, Input())
-	if !native.Supported || codegen.Native() == nil {
-		r.devices = append(r.devices, must(cpu.New(cpu.Interpreter, "2")))
-		return r
-	}
-	r.targets, r.thread = codegen.Native(), must(native.NewThread(8<<20))
-	t.Cleanup(r.thread.Free)
-	for _, target := range r.targets {
-		r.devices = append(r.devices, must(cpu.New(target.Name, "2")))
-	}
-	return r
-}
-
 func must[T any](x T, err error) T {
 	if err != nil {
 		panic(err)
@@ -114,7 +89,14 @@ func must[T any](x T, err error) T {
 
 var errRefused = errors.New("the front end refuses it")
 
-func lower(k *Kernel) (*ir.Module, error) {
+func catchPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}
+
+func lower(k *Kernel) (m *ir.Module, err error) {
+	defer catchPanic(&err)
 	options, err := clc.ParseOptions(k.Options)
 	if err != nil {
 		return nil, err
@@ -123,23 +105,18 @@ func lower(k *Kernel) (*ir.Module, error) {
 	if err != nil {
 		return nil, errors.Join(errRefused, err)
 	}
-	m := program.Lower(program.Kernel(k.Name))
+	m = program.Lower(program.Kernel(k.Name))
 	return m, m.Verify()
 }
 
 // try runs k on one target as users would, and on another with whatever its seed varies.
-func (r *rig) try(k *Kernel, seed uint64) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+func (r *rig) try(d *cpu.Device, k *Kernel, seed uint64) (err error) {
+	defer catchPanic(&err)
 	m, err := lower(k)
 	if err != nil {
 		return err
 	}
-	oracle := &oracle{k: k, module: m, in: r.in, results: map[[2]int][]byte{}}
-	d := r.devices[seed%uint64(len(r.devices))]
+	oracle := &oracle{k: k, module: m, results: map[[2]int][]byte{}}
 	if err := r.run(d, oracle); err != nil {
 		if target := codegen.Lookup(d.Info().ISA); target != nil {
 			err = cmp.Or(r.runVariant(oracle, target, nil), err) // which may know the stage
@@ -149,18 +126,23 @@ func (r *rig) try(k *Kernel, seed uint64) (err error) {
 	return r.runVariant(oracle, r.targets[(seed+1)%uint64(len(r.targets))], rand.New(rand.NewPCG(seed, 2)))
 }
 
-// oracle knows what a kernel's launches must give.
+// oracle knows what a kernel's launches must give. What it has not been told, it asks the interpreter.
 type oracle struct {
 	k       *Kernel
 	module  *ir.Module
-	in      []byte
 	results map[[2]int][]byte
 }
 
-func (o *oracle) check(got []byte, launch, subGroup int) error {
-	key := [2]int{launch, choose(o.k.SubGroups, subGroup, 16)}
+func (o *oracle) key(launch, subGroup int) [2]int {
+	return [2]int{launch, choose(o.k.SubGroups, subGroup, 16)}
+}
+
+// check compares what a launch has just left in memory with what it must.
+func (r *rig) check(o *oracle, launch, subGroup int) error {
+	l, key := o.k.Launches[launch], o.key(launch, subGroup)
+	got := r.results(o.k, l)
 	if o.results[key] == nil {
-		want, err := interpret(o.k, o.k.Launches[launch], o.module, o.in, key[1])
+		want, err := r.interpret(o.k, l, o.module, key[1])
 		if err != nil {
 			return fmt.Errorf("unoptimised: %w", err)
 		}
@@ -169,19 +151,17 @@ func (o *oracle) check(got []byte, launch, subGroup int) error {
 	return compare(got, o.results[key])
 }
 
-// outputs makes the two buffers at the end of some memory.
-func outputs(k *Kernel, l Launch, memory []byte) (both, out, alt []byte) {
-	both = memory[len(memory)-2*k.OutputBytes:]
-	clear(both)
-	out, alt = both[:k.OutputBytes], both[k.OutputBytes:]
-	return both, out, choose(l.Aliased, out, alt)
-}
-
-func interpret(k *Kernel, l Launch, m *ir.Module, in []byte, subGroup int) ([]byte, error) {
-	both, out, alt := outputs(k, l, launch.AlignedBytes(2*k.OutputBytes, cpu.MemAlign))
-	args := []any{in, out, alt, l.N, l.M, interp.Local(k.LocalBytes)}
-	local := choose(l.Local == nil, l.Global, l.Local)
-	return both, interp.Run(m, interp.Range{Global: l.Global, Local: local, Offset: l.Offset, SubGroup: subGroup}, args[:len(m.Funcs[0].Params)]...)
+func (r *rig) interpret(k *Kernel, l Launch, m *ir.Module, subGroup int) ([]byte, error) {
+	var args []any
+	for _, a := range r.arguments(k, l) {
+		args = append(args, choose[any](a.Kind == cpu.Local, interp.Local(a.Bits), wordOf(a)))
+	}
+	space := interp.Range{Global: l.Global, Local: choose(l.Local == nil, l.Global, l.Local), SubGroup: subGroup}
+	for _, offset := range l.Offset {
+		space.Offset = append(space.Offset, int(offset))
+	}
+	err := interp.Run(m, space, args...)
+	return r.results(k, l), err
 }
 
 // run does the launches in turn, so that the second gets a variant that assumes less.
@@ -191,26 +171,21 @@ func (r *rig) run(d *cpu.Device, o *oracle) error {
 	defer program.Release()
 	kernel := program.Kernel(k.Name, func() (*ir.Module, error) { return m.Clone(), nil })
 	for i, l := range k.Launches {
-		both, out, alt := outputs(k, l, r.out)
-		args := []cpu.Arg{
-			{Kind: cpu.Buffer, Memory: r.in}, {Kind: cpu.Buffer, Memory: out}, {Kind: cpu.Buffer, Memory: alt},
-			{Bits: uint64(l.N)}, {Bits: uint64(l.M)}, {Kind: cpu.Local, Bits: uint64(k.LocalBytes)},
-		}
 		run := &cpu.Launch{
 			Dims: len(l.Global), Global: sizes(l.Global), Local: sizes(l.Local), Offset: sizes(l.Offset),
-			Args: args[:len(m.Funcs[0].Params)], Cancel: new(cpu.Cancel),
+			Args: r.arguments(k, l), Cancel: new(cpu.Cancel),
 		}
-		timer := r.limit(run.Cancel.Stop)
+		done := limit(r.patience, run.Cancel.Stop)
 		err := d.Run(kernel, run)
-		timer.Stop()
-		if err = cmp.Or(err, o.check(both, i, d.Info().SubGroupWidth)); err != nil {
+		done()
+		if err = cmp.Or(err, r.check(o, i, d.Info().SubGroupWidth)); err != nil {
 			return fmt.Errorf("the %s device: %w", d.Info().ISA, err)
 		}
 	}
 	return nil
 }
 
-func sizes(list []int) (padded [3]uint64) {
+func sizes[T int | uint64](list []T) (padded [3]uint64) {
 	for d, size := range list {
 		padded[d] = uint64(size)
 	}
@@ -222,8 +197,10 @@ func compare(got, want []byte) error {
 		return nil
 	}
 	at := 0
-	for slices.Equal(got[at:at+8], want[at:at+8]) {
-		at += 8
+	for got[at] == want[at] {
+		at++
 	}
-	return fmt.Errorf("wrong results\nat offset %d: % x, not % x", at, got[at:at+8], want[at:at+8])
+	at &^= 3
+	end := min(at+8, len(got))
+	return fmt.Errorf("wrong results\nat offset %d: % x, not % x", at, got[at:end], want[at:end])
 }

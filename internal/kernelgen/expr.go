@@ -46,7 +46,7 @@ func (g *generator) expr(t ctype, depth int) *node {
 		n = g.read(t, depth-1)
 	case k < 10 && g.lanes > 1:
 		n = g.moveLanes(t, depth-1)
-	case k == 10 && !g.plain:
+	case k == 10 && !g.Plain:
 		n = g.builtin(t, operand)
 	case k == 11 && t.lanes == 1:
 		n = text("(($)$)", t, oneOf(g, g.condition, g.signedIndex)(depth-1))
@@ -90,7 +90,7 @@ func (g *generator) integer(t ctype, operand func() *node) *node {
 	case k == 8:
 		return text("($1($2($3) << $2($4)))", back, unsigned, x, count)
 	case k == 9:
-		return text("(($)($ >> $))", t, x, choose(g.plain || g.chance(50), count, y))
+		return text("(($)($ >> $))", t, x, choose(g.Plain || g.chance(50), count, y))
 	case k == 10:
 		return text("(($)($ $ ($)$))", t, x, oneOf(g, "/", "%"), t, oneOf(g, 2, 3, 7, 10, 16, 100, 2+g.IntN(120)))
 	case k == 11:
@@ -195,7 +195,7 @@ func (g *generator) index(t ctype, depth, limit int) *node {
 		n = text("($ $ $)", x, oneOf(g, "/", "%", "%"), oneOf(g, text("$", c), text("16"), text("($)(n + 1)", t))).or(x)
 	case k == 9:
 		x, y := g.index(t, depth-1, limit), g.index(t, 0, limit)
-		n = text(choose(g.plain, "($1 < $2 ? $1 : $2)", oneOf(g, "min($, $)", "max($, $)", "clamp($, ($3)0, ($3)15)")), x, y, t).or(x, y)
+		n = text(choose(g.Plain, "($1 < $2 ? $1 : $2)", oneOf(g, "min($, $)", "max($, $)", "clamp($, ($3)0, ($3)15)")), x, y, t).or(x, y)
 	case k == 10:
 		n = text("($ ? $ : $)", g.condition(depth-1), g.index(t, depth-1, limit), g.index(t, 0, limit))
 	default:

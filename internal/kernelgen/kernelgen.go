@@ -1,6 +1,6 @@
 // Package kernelgen makes random OpenCL C kernels whose results are fully defined, so that any two
 // ways of running one must agree to the bit. Its tests compare the optimiser and each back end with
-// the interpreter, and the interpreter with a C compiler.
+// the interpreter, and all of them with a C compiler.
 //
 // A kernel is a tree of text. What keeps it defined, such as a mask on an index or the barriers
 // around a write to local memory, is in the text of a node and never in its children. So Shrink may
@@ -12,12 +12,27 @@
 //	global uchar *out, *alt   OutputBytes each, zero at first, and perhaps the same buffer
 //	int n, uint m             from 0 to 40, and anything
 //	local uint *shared        LocalBytes, only if that is not 0
+//
+// A plain kernel has these too, before shared:
+//
+//	ulong base                near an edge, where some integer type wraps
+//	global const uint *table  Entries words of the input's integers
+//	global uint *counts       Entries words, zero at first
+//	global const ulong *links the addresses of far memory's origin and of FarOutput bytes past it
+//	global uchar *far         that origin, or null
+//
+// Plain kernels also have themes, which aim at what a compiler is tempted to assume: indices that
+// wrap (edge.go), memory over 4 GiB (far.go), stored pointers (pointer.go), waits between groups
+// (wait.go), large control flow (flow.go), runs of launches (launch.go) and the host's float mode.
+// Two of them do what C leaves undefined and programs do anyway: they bias a pointer out of its
+// array, and follow one to a member of a packed struct.
 package kernelgen
 
 import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -27,17 +42,30 @@ type Kernel struct {
 	Launches                []Launch
 	OutputBytes, LocalBytes int
 	SubGroups               bool // its results depend on the width of a sub-group
+	Plain, Barriers         bool
+	Themes                  []Theme
+	Far                     Reach
+	WritesFar               bool
+	FloatMode               FloatMode // of the thread that builds and launches it
 	root                    *node
 }
 
-// Launch is a range and the arguments that go with it.
-type Launch struct {
-	Global, Offset []int
-	Local          []int // or nil; it need not divide Global
-	N              int32
-	M              uint32
-	Aliased        bool // alt is out
-}
+// Theme is something that a plain kernel goes into in depth.
+type Theme string
+
+// The themes.
+const (
+	Edges    Theme = "edges"
+	Far      Theme = "far"
+	Pointers Theme = "pointers"
+	Waits    Theme = "waits"
+	Flow     Theme = "flow"
+	Run      Theme = "run"   // many launches, each a little unlike the last
+	Heavy    Theme = "heavy" // launches long enough for races, tallies and tables
+	Floats   Theme = "floats"
+)
+
+func (k *Kernel) has(theme Theme) bool { return slices.Contains(k.Themes, theme) }
 
 // Source is the program's text.
 func (k *Kernel) Source() string {
@@ -45,7 +73,7 @@ func (k *Kernel) Source() string {
 	k.root.write(&flat)
 	depth := 0
 	for line := range strings.Lines(flat.String()) {
-		if line[0] == '}' {
+		if line = strings.TrimLeft(line, " "); strings.HasPrefix(line, "}") {
 			depth--
 		}
 		text.WriteString(strings.Repeat("  ", depth) + line)
@@ -59,8 +87,9 @@ func (k *Kernel) Source() string {
 // Generate makes the kernel of a seed.
 func Generate(seed uint64) *Kernel { return newGenerator(seed, false).program() }
 
-// GeneratePlain makes a kernel that is also C, given the names of the types, spaces and id functions.
-// Its work-items may run one after another, and its global names are those of no other seed.
+// GeneratePlain makes a kernel that is also C, given the names of the types, spaces and built-ins.
+// Only its variables in local memory say __local. Its groups may run one after another, and its
+// global names are those of no other seed.
 func GeneratePlain(seed uint64) *Kernel { return newGenerator(seed, true).program() }
 
 // sectionBytes is the size of each part of the input: floats, doubles, and then integers.

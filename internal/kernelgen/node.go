@@ -70,6 +70,11 @@ func (k *Kernel) Shrink(fails func() bool) {
 			k.Launches = all
 		}
 	}
+	if mode := k.FloatMode; mode != (FloatMode{}) {
+		if k.FloatMode = (FloatMode{}); !fails() {
+			k.FloatMode = mode
+		}
+	}
 	for k.root.shrink(fails) {
 	}
 }

@@ -6,10 +6,7 @@ import (
 	"slices"
 )
 
-const (
-	maxGroup = 64
-	maxID    = 255
-)
+const maxGroup = 64
 
 // generator draws the features of each kernel first, since a few features in depth find more
 // faults than all of them thinly.
@@ -17,13 +14,19 @@ type generator struct {
 	*rand.Rand
 	*Kernel
 	scope
-	plain, barriers, groups, generic bool
-	types                            []ctype
-	lanes                            int // of its vectors
-	members                          []ctype
-	helpers                          []helper
-	outputs, locals                  []place
-	items                            int // in the largest launch
+	groups, generic bool
+	types           []ctype
+	lanes           int // of its vectors
+	members         []ctype
+	helpers         []helper
+	outputs, locals []place
+	items           int     // in the largest launch
+	maxID           int     // bounds sizes, and ids less an offset that is near an edge
+	axis            int     // the dimension whose ids base lies among
+	edge            uint64  // that most launches are near
+	alone           bool    // each group is one work-item
+	leader          string  // the test for the one work-item of a group that waits
+	support         []*node // types and functions that the kernel's statements need
 
 	budget, names               int
 	inKernel, uniform, indexing bool
@@ -37,44 +40,23 @@ type helper struct {
 }
 
 func newGenerator(seed uint64, plain bool) *generator {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), Kernel: &Kernel{Name: fmt.Sprint("k", seed)}, plain: plain, lanes: 1}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), Kernel: &Kernel{Name: fmt.Sprint("k", seed), Plain: plain}, lanes: 1}
 	g.types = []ctype{oneOf(g, intType, uintType)}
 	for range 1 + g.IntN(4) {
 		g.types = append(g.types, oneOf(g, slices.Concat(integerTypes, floatTypes, floatTypes)...))
 	}
-	if !plain {
+	if plain {
+		g.drawThemes()
+	} else {
 		g.lanes = oneOf(g, 1, 1, 1, 1, 1, 1, 2, 3, 4, 4, oneOf(g, 8, 16))
-		g.barriers, g.generic = g.chance(35), g.chance(25)
-		g.groups, g.SubGroups = g.barriers || g.chance(20), g.barriers && g.generic && g.chance(50)
-		g.Options = choose(g.generic, "-cl-std=CL3.0", "")
 	}
+	g.Barriers, g.generic = g.chance(choose(g.has(Heavy), 0, 35)), g.chance(25)
+	g.groups, g.SubGroups = g.Barriers || g.has(Waits) || g.chance(20), !plain && g.Barriers && g.generic && g.chance(50)
+	g.Options = choose(g.generic, "-cl-std=CL3.0", "")
 	g.members = []ctype{g.anyType(), g.scalarType(), g.scalarType()}
 	g.OutputBytes = len(atomics) * countersBytes
-	for range oneOf(g, 1, 1, 2) {
-		g.Launches = append(g.Launches, g.launch())
-	}
+	g.drawLaunches()
 	return g
-}
-
-func (g *generator) launch() Launch {
-	l := Launch{N: g.Int32N(41), M: oneOf(g, g.Uint32(), g.Uint32N(9)), Aliased: g.chance(25)}
-	dims := oneOf(g, 1, 1, 1, 2, 2, 3)
-	sized, ragged, shifted := g.groups || g.chance(40), g.generic && g.chance(30), g.chance(25)
-	items, group := 1, 1
-	for d := range dims {
-		local := min(oneOf(g, 1, 2, 3, 4, 8, choose(d == 0, oneOf(g, 16, 16, 32, 64, 1+g.IntN(40)), 2)), maxGroup/group)
-		size := local * (1 + g.IntN(max(1, min(choose(dims == 1, 100, 40), 160/items)/local)))
-		if ragged || !sized {
-			size = max(1, size-g.IntN(local))
-		}
-		items, group = items*size, group*local
-		l.Global, l.Offset = append(l.Global, size), append(l.Offset, choose(shifted, g.IntN(50), 0))
-		if sized {
-			l.Local = append(l.Local, local)
-		}
-	}
-	g.items = max(g.items, items)
-	return l
 }
 
 func (g *generator) fresh(prefix string) string {
@@ -85,7 +67,7 @@ func (g *generator) fresh(prefix string) string {
 func (g *generator) program() *Kernel {
 	table := oneOf(g, g.types...)
 	parts := []*node{
-		line("#pragma OPENCL FP_CONTRACT $", choose(g.plain, "OFF", "ON")),
+		line("#pragma OPENCL FP_CONTRACT $", choose(g.Plain, "OFF", "ON")),
 		line("typedef struct { $ a; $ b[$]; $ c; } $_s;", g.members[0], g.members[1], oneOf(g, 3, 3, 3, 37), g.members[2], g.Name),
 		line("constant $ $_table[8] = {$};", table, g.Name, g.list(8, func() *node { return g.literal(table) })),
 	}
@@ -98,8 +80,9 @@ func (g *generator) program() *Kernel {
 		parts = append(parts, g.helper())
 	}
 	g.scope, g.inKernel = scope{places: common, together: true}, true
-	parts = append(parts, g.kernel())
-	if g.plain {
+	kernel := g.kernel()
+	parts = append(parts, join(g.support, ""), kernel)
+	if g.Plain {
 		parts[0] = text("#ifdef __OPENCL_VERSION__\n$#endif\n", parts[0])
 	}
 	g.root = join(parts, "")
@@ -127,7 +110,7 @@ func (g *generator) helper() *node {
 		g.places = append(g.places, place{ctype: h.result, name: named("(*to)"), writable: true})
 	}
 	if g.chance(20) {
-		g.places = append(g.places, place{ctype: sizeType, name: named("get_global_id(0)"), limit: maxID})
+		g.places = append(g.places, place{ctype: sizeType, name: named(g.smallID(0)), limit: g.maxID})
 	}
 	g.budget, g.loops, g.exit = 6, 1, func() *node { return text("return $;", g.expr(h.result, 1)) }
 	first := g.declaration(false)
@@ -167,6 +150,8 @@ func (g *generator) declaration(lasting bool) *node {
 		return func() *node { return text("$$[$]", name, array, g.within(size)) }
 	}
 	switch k := g.IntN(20); {
+	case g.has(Pointers) && g.inKernel && g.chance(20):
+		return g.privatePointers()
 	case k < 3:
 		size := oneOf(g, 2, 3, 4, 8, 40)
 		defer add(t, element("", size))
@@ -188,7 +173,7 @@ func (g *generator) declaration(lasting bool) *node {
 	case k == 6 && !lasting:
 		defer add(t, named("(*"+name+")"))
 		n := line("$ *$ = $ ? $ : $;", t, name, g.condition(1), g.pointerTo(t), g.pointerTo(t))
-		if g.generic {
+		if g.generic && !g.Plain {
 			g.places = append(g.places, place{ctype: intType, name: named("(to_" + oneOf(g, "global", "private", "local") + "(" + name + ") != 0)"), limit: 1})
 		}
 		return n
@@ -207,8 +192,7 @@ func (g *generator) declaration(lasting bool) *node {
 // output sets aside some elements of type t for each work-item, side by side or a whole range apart.
 // A store may or may not write the padding of three lanes, so t has not that many.
 func (g *generator) output(t ctype, count int) place {
-	start, index := g.OutputBytes, oneOf(g, "item * $1 + $2", "$2 * items + item", "(items - 1 - item) * $1 + $2")
-	g.OutputBytes += (g.items*count*t.bytes() + 127) &^ 127
+	start, index := g.reserve(g.items*count*t.bytes()), oneOf(g, "item * $1 + $2", "$2 * items + item", "(items - 1 - item) * $1 + $2")
 	return place{ctype: t, name: func() *node {
 		return text("((global $ *)($ + $))[$]", t, oneOf(g, "out", "out", "alt"), start, text(index, count, g.within(count)))
 	}}
@@ -221,17 +205,24 @@ func (g *generator) kernel() *node {
 		g.outputs = append(g.outputs, g.output(t.vec(choose(t.lanes == 3, 4, t.lanes)), oneOf(g, 1, 1, 2, 3, 4)))
 	}
 	g.places = append(g.places, g.outputs...)
-	if g.barriers {
+	if g.Barriers {
 		body = append(body, g.localMemory())
+	}
+	if g.Plain {
+		body = append(body, g.plainVariables())
 	}
 	for range 2 + g.IntN(4) {
 		body = append(body, g.declaration(true))
 	}
 	g.budget, g.exit = oneOf(g, 4, 10, 20, 30), named("return;")
+	if g.Plain {
+		g.budget = oneOf(g, 0, 2, 4, 10, 20)
+		body = append(body, g.eachTheme())
+	}
 	for g.budget > 0 {
 		body = append(body, text("{\n$}\n", g.block(1+g.IntN(4), 5)).or(&node{}))
 	}
-	if g.barriers && g.chance(50) {
+	if g.Barriers && g.chance(50) {
 		g.together, g.budget = false, 5
 		body = append(body, text("{\n$}\n", g.block(2, 3)))
 	}
@@ -246,8 +237,17 @@ func (g *generator) kernel() *node {
 			body = append(body, line("$ = $;", g.output(p.ctype, 1).name(), x))
 		}
 	}
-	return text("kernel void $(global const uchar *in, global uchar *out, global uchar *alt, int n, uint m$) {\n$}\n",
-		g.Name, choose(g.LocalBytes > 0, ", local uint *shared", ""), join(body, ""))
+	more := choose(g.LocalBytes > 0, ", local uint *shared", "")
+	if g.Plain {
+		body = append(body, line("$ = sum;", g.output(uintType, 1).name()))
+		more = ",\nulong base, global const uint *table, global uint *counts, global const ulong *links, global uchar *far" + more
+	}
+	return text("kernel void $(global const uchar *in, global uchar *out, global uchar *alt, int n, uint m$) {\n$}\n", g.Name, more, join(body, ""))
+}
+
+// smallID is a global id of at most maxID.
+func (g *generator) smallID(d int) string {
+	return fmt.Sprintf(choose(g.nearEdges(), "(get_global_id(%[1]d) - get_global_offset(%[1]d))", "get_global_id(%d)"), d)
 }
 
 // identity declares what a work-item knows of its place.
@@ -257,7 +257,7 @@ func (g *generator) identity() *node {
 		g.places = append(g.places, place{t, named(name), false, uniform, limit})
 	}
 	add(uintType, "m", true, 0)
-	add(sizeType, "get_global_size(0)", true, maxID)
+	add(sizeType, "get_global_size(0)", true, g.maxID)
 	item, items, me, group := text("0"), text("1"), text("0"), text("1")
 	for _, l := range g.Launches {
 		dims = max(dims, len(l.Global))
@@ -266,10 +266,13 @@ func (g *generator) identity() *node {
 		item = text("($1) * ($2)get_global_size($3) + ($2)(get_global_id($3) - get_global_offset($3))", item, t, d)
 		items = text("$ * get_global_size($)", items, d)
 		me, group = text("($1) * get_local_size($2) + get_local_id($2)", me, d), text("$ * get_local_size($)", group, d)
-		add(sizeType, fmt.Sprintf("get_global_id(%d)", d), false, maxID)
+		add(sizeType, g.smallID(d), false, g.maxID)
+		if g.nearEdges() {
+			add(sizeType, fmt.Sprintf("get_global_id(%d)", d), false, 0)
+		}
 		if g.groups {
 			add(sizeType, fmt.Sprintf("get_local_id(%d)", d), false, maxGroup)
-			add(sizeType, fmt.Sprintf("get_group_id(%d)", d), true, maxID)
+			add(sizeType, fmt.Sprintf("get_group_id(%d)", d), true, g.maxID)
 		}
 	}
 	add(t, "item", false, g.items)
@@ -285,7 +288,7 @@ func (g *generator) identity() *node {
 func (g *generator) localMemory() *node {
 	t := g.anyType()
 	g.locals = []place{{ctype: t, name: named("tile")}}
-	n := text("local $ tile[$];\ntile[me] = $;\n", t, maxGroup, g.expr(t, 1))
+	n := text("__local $ tile[$];\ntile[me] = $;\n", t, maxGroup, g.expr(t, 1))
 	if g.chance(50) {
 		g.locals, g.LocalBytes = append(g.locals, place{ctype: uintType, name: named("shared")}), 4*maxGroup
 		n = text("$shared[me] = $;\n", n, g.expr(uintType, 1))
@@ -296,4 +299,18 @@ func (g *generator) localMemory() *node {
 		}}, place{ctype: array.ctype, name: func() *node { return text("$[0]", array.name()) }, uniform: true})
 	}
 	return text("$barrier(CLK_LOCAL_MEM_FENCE);\n", n)
+}
+
+// reserve sets aside some bytes of the output, and returns where they start.
+func (g *generator) reserve(bytes int) int {
+	start := g.OutputBytes
+	g.OutputBytes += (bytes + 127) &^ 127
+	return start
+}
+
+// function defines one for the kernel to call, and returns its name.
+func (g *generator) function(result any, params, body *node) string {
+	name := g.fresh(g.Name + "_f")
+	g.support = append(g.support, line("$$ $($) {\n$\n}", choose(g.chance(70), "__attribute__((noinline)) ", ""), result, name, params, body))
+	return name
 }

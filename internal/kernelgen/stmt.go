@@ -16,7 +16,7 @@ type scope struct {
 // may lead past a barrier.
 func (g *generator) enter(together bool) (leave func()) {
 	outer := g.scope
-	if g.together && !together && g.barriers {
+	if g.together && !together && g.Barriers {
 		g.labels, g.canBreak, g.canContinue, g.exit = nil, false, false, nil
 	}
 	g.together = g.together && together
@@ -45,6 +45,11 @@ func (g *generator) block(depth, most int) *node {
 }
 
 func (g *generator) statement(depth int) *node {
+	if g.Plain && g.inKernel && g.chance(20) {
+		if n := g.themed(oneOf(g, append(g.Themes, "")...)); n != nil {
+			return n
+		}
+	}
 	switch k := g.IntN(100); {
 	case depth == 0:
 	case k < 16:
@@ -57,7 +62,7 @@ func (g *generator) statement(depth int) *node {
 		return g.gotos(depth - 1)
 	}
 	switch k := g.IntN(100); {
-	case k < 25 && g.together && g.barriers:
+	case k < 25 && g.together && g.Barriers:
 		return g.collective()
 	case k < 33:
 		return g.declaration(false)
@@ -65,7 +70,7 @@ func (g *generator) statement(depth int) *node {
 		return g.jump()
 	case k < 52 && g.inKernel:
 		return g.update()
-	case k < 58 && g.inKernel && !g.plain:
+	case k < 58 && g.inKernel:
 		return g.atomic()
 	case k < 64 && len(g.helpers) > 0:
 		h := oneOf(g, g.helpers...)
@@ -131,7 +136,7 @@ func (g *generator) jump() *node {
 	if jumps == nil {
 		return g.assignment()
 	}
-	return line("if ($) $", g.test(g.together && (g.barriers || g.chance(30))), oneOf(g, jumps...))
+	return line("if ($) $", g.test(g.together && (g.Barriers || g.chance(30))), oneOf(g, jumps...))
 }
 
 func (g *generator) branch(depth int) *node {

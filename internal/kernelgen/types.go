@@ -15,9 +15,10 @@ var (
 	intType   = ctype{'i', 4, 1}
 	uintType  = ctype{'u', 4, 1}
 	sizeType  = ctype{'u', 8, 1}
+	longType  = ctype{'i', 8, 1}
 	floatType = ctype{'f', 4, 1}
 
-	integerTypes = []ctype{{'i', 1, 1}, {'u', 1, 1}, {'i', 2, 1}, {'u', 2, 1}, {'i', 8, 1}, sizeType, intType, intType, intType, uintType, uintType}
+	integerTypes = []ctype{{'i', 1, 1}, {'u', 1, 1}, {'i', 2, 1}, {'u', 2, 1}, longType, sizeType, intType, intType, intType, uintType, uintType}
 	floatTypes   = []ctype{floatType, floatType, {'f', 8, 1}}
 )
 
@@ -67,6 +68,9 @@ func (g *generator) anyType() ctype {
 func (g *generator) literal(t ctype) *node {
 	if t.isFloat() {
 		x := oneOf(g, 0, 1, -1, 2, 0.5, 0.1, 3, 255, 1e-3, math.Round(g.NormFloat64()*1000)/100)
+		if g.chance(choose(g.has(Floats), 30, 3)) { // a denormal, or what soon gives one or overflows
+			x = choose(t.size == 4, oneOf(g, 1e-40, -3e-39, 2e-38, 3e38), oneOf(g, 1e-310, -3e-309, 3e-308, 1e308))
+		}
 		return text("(($)$$)", t, strconv.FormatFloat(x, 'e', -1, 64), choose(t.size == 4, "f", ""))
 	}
 	power, top := uint64(1)<<g.IntN(8*t.size), uint64(1)<<(8*t.size-1)
@@ -79,9 +83,9 @@ func (g *generator) convert(to, from ctype, x *node) *node {
 	switch narrows := from.isFloat() && !to.isFloat(); {
 	case to == from:
 		return x
-	case narrows && (g.plain || to.lanes == 1 && g.chance(50)):
+	case narrows && (g.Plain || to.lanes == 1 && g.chance(50)):
 		return text("(($)($2 > -1e9f && $2 < 1e9f ? (int)$2 : 0))", to, x)
-	case narrows, !g.plain && !to.isFloat() && g.chance(10):
+	case narrows, !g.Plain && !to.isFloat() && g.chance(10):
 		return text("convert_$_sat($)", to, x)
 	case to.lanes > 1:
 		return text("convert_$($)", to, x)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/compile"
+	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
@@ -27,7 +28,7 @@ type variant struct {
 	storage launch.Storage
 	block   launch.Block
 	slice   launch.Slice
-	words   [6]uint64
+	words   [16]uint64
 	stop    atomic.Bool
 }
 
@@ -68,10 +69,16 @@ func (v *variant) describe(target *codegen.Target) (whole bool) {
 		whole = whole && b.Global[d]%b.Local[d] == 0
 	}
 	v.slice.End = b.Global
-	args := []launch.Arg{{NoAlias: true}, {NoAlias: !l.Aliased}, {NoAlias: !l.Aliased}, {Known: true, Bits: uint64(l.N)}, {Known: true, Bits: uint64(l.M)}, {}}
-	v.request = compile.Request{Target: target, Threads: 2, Address: v.storage.Address, Verify: true, Spec: launch.Spec{
-		Local: b.Local, Global: b.Global, ZeroOffset: b.Offset == [3]uint64{}, SmallIDs: true, SmallBuffers: true, Args: args[:len(v.module.Funcs[0].Params)],
-	}}
+	spec := launch.Spec{Local: b.Local, Global: b.Global, ZeroOffset: b.Offset == [3]uint64{}, SmallIDs: true, SmallBuffers: v.k.Far == NotFar}
+	for d, size := range b.Global {
+		spec.SmallIDs = spec.SmallIDs && b.Offset[d] <= launch.MaxSmall-size
+	}
+	for i, a := range v.arguments(v.k, l) {
+		isOutput, isTable := i == 1 || i == 2, len(a.Memory) <= launch.MaxTable
+		fact := launch.Arg{NoAlias: a.Kind == cpu.Buffer && !(isOutput && (l.Aliased || l.Shared)), Bytes: choose(isTable, len(a.Memory), 0)}
+		spec.Args = append(spec.Args, choose(a.Kind == cpu.Scalar, launch.Arg{Known: true, Bits: a.Bits}, fact))
+	}
+	v.request = compile.Request{Target: target, Threads: 2, Address: v.storage.Address, Verify: true, Spec: spec}
 	if v.kernel.NeedsGroups {
 		v.request.Spec.Group = b.Local
 	}
@@ -88,7 +95,7 @@ func (v *variant) vary(rng *rand.Rand) {
 		s.Global[d] = choose(keep(), s.Global[d], 0)
 		s.Local[d] = choose(keep() || v.kernel.NeedsGroups, s.Local[d], 0)
 	}
-	s.ZeroOffset, s.SmallIDs, s.SmallBuffers = s.ZeroOffset && keep(), rng.IntN(8) > 0, rng.IntN(8) > 0
+	s.ZeroOffset, s.SmallIDs, s.SmallBuffers = s.ZeroOffset && keep(), s.SmallIDs && rng.IntN(8) > 0, s.SmallBuffers && rng.IntN(8) > 0
 	s.PastCaches = rng.IntN(2) == 0
 	for i := range s.Args {
 		s.Args[i] = choose(keep(), s.Args[i], launch.Arg{})
@@ -99,19 +106,19 @@ func address[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) }
 
 // launch runs the range once, with junk in scratch memory, of which the code uses that many bytes.
 func (v *variant) launch(scratchBytes int, run func(scratch []byte) error) error {
-	l := v.k.Launches[0]
-	both, out, alt := outputs(v.k, l, v.out)
 	size := (scratchBytes + launch.ScratchAlign - 1) &^ (launch.ScratchAlign - 1)
 	scratch := v.scratch[len(v.scratch)-size-v.k.LocalBytes:]
 	for i := range scratch {
 		scratch[i] = 0xa5
 	}
-	v.words = [...]uint64{launch.Address(v.rig.in), launch.Address(out), launch.Address(alt), uint64(l.N), uint64(l.M), uint64(size)}
+	for i, a := range v.arguments(v.k, v.k.Launches[0]) {
+		v.words[i] = choose(a.Kind == cpu.Local, uint64(size), wordOf(a))
+	}
 	v.block.ScratchBytes = uint64(len(scratch))
 	v.stop.Store(false)
-	defer v.limit(func() { native.Interrupt(&v.stop) }).Stop()
+	defer limit(v.patience, func() { native.Interrupt(&v.stop) })()
 	defer runtime.KeepAlive(v)
-	return cmp.Or(run(scratch), v.check(both, 0, v.request.Target.Lanes))
+	return cmp.Or(run(scratch), v.check(v.oracle, 0, v.request.Target.Lanes))
 }
 
 func (v *variant) runMachineCode() error {

@@ -1,0 +1,104 @@
+package kernelgen
+
+// At most one work-item of a group waits, for one thing at a time, and only for a group that has
+// already taken a lock or a ticket. What is left in memory does not depend on who came first.
+
+const (
+	fence       = "mem_fence(CLK_GLOBAL_MEM_FENCE);"
+	fullBarrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
+	word        = "volatile global uint *"
+	chainLength = 96 // tickets; whoever draws a later one has nothing to do
+)
+
+func (g *generator) wait() *node {
+	var body *node
+	switch g.IntN(5) {
+	case 0:
+		body = g.chain()
+	case 1:
+		body = g.lookBack()
+	case 2:
+		body = g.critical(g.spinLock())
+	default:
+		body = g.critical(g.ticketLock())
+	}
+	return line("{\n$1w = ($1)(out + $2);\n$3}", word, g.reserve(4*(2+2*chainLength)), body)
+}
+
+// poll gives a pattern that reads the word at $1 and leaves it as it is.
+func (g *generator) poll() string {
+	poll := oneOf(g, "atomic_add($1, 0)", "atomic_sub($1, 0)", "atomic_or($1, 0)", "atomic_xor($1, 0)", "atomic_and($1, ~0u)", "atomic_max($1, 0u)",
+		"atomic_min($1, ~0u)", "atomic_cmpxchg($1, 0, 0)", "atomic_add($1, n > 40)", "*($1)", "*($1)", "*($1)")
+	if g.generic && g.chance(40) {
+		poll = "atomic_load_explicit((volatile global atomic_uint *)($1), " + oneOf(g, "memory_order_relaxed", "memory_order_acquire") + ", memory_scope_device)"
+	}
+	if g.chance(20) {
+		return g.function(uintType, text("$p, int n", word), text("return $;", text(poll, "p"))) + "($1, n)"
+	}
+	return poll
+}
+
+// until waits for a condition of w and ticket, in one of the shapes that a loop can have.
+func (g *generator) until(done *node) *node {
+	loop := text(oneOf(g, "while (!($1));", "while (!($1));", "do {\n"+fence+"\n} while (!($1));", "for (;;) if ($1) break;",
+		"$2: if (!($1)) goto $2;", "for (int done = 0; !done;) done = $1;", "for (int done = 0; !done;) for (int k = 0; k < 3 && !done; k++) done = $1;"), done, g.fresh("l"))
+	if g.chance(30) {
+		return text("$(w, ticket, n);", g.function("void", text("$w, uint ticket, int n", word), loop))
+	}
+	return loop
+}
+
+// publish gives a statement that changes a word which nobody else is changing.
+func (g *generator) publish(at, value string) *node {
+	return text(fence+"\n"+oneOf(g, "atomic_xchg($1, $2);", "atomic_xchg($1, $2);", "atomic_add($1, ($2) - *($1));"), at, value)
+}
+
+func (g *generator) ticketLock() (acquire, release *node) {
+	acquire = text("ticket = $;\n$", oneOf(g, "atomic_inc(w)", "atomic_add(w, 1)", "-atomic_dec(w)"),
+		g.until(text("$ $ ticket", text(g.poll(), "w + 1"), oneOf(g, "==", ">="))))
+	return acquire, oneOf(g, text(fence+"\natomic_inc(w + 1);"), g.publish("w + 1", "ticket + 1"))
+}
+
+func (g *generator) spinLock() (acquire, release *node) {
+	if g.chance(20) { // the word is odd while the lock is held
+		try := text("!((ticket = $) & 1) && atomic_cmpxchg(w, ticket, ticket + 1) == ticket", text(g.poll(), "w"))
+		return g.until(try), text(fence + "\natomic_inc(w);")
+	}
+	try := text("$ == 0", oneOf(g, "atomic_cmpxchg(w, 0, 1)", "atomic_xchg(w, 1)", "atomic_or(w, 1)", "atomic_max(w, 1u)",
+		"atomic_min((volatile global int *)w, -1)", "atomic_inc(w)", "atomic_dec(w)", "atomic_add(w, 1)", "atomic_sub(w, 1)"))
+	if g.chance(30) {
+		try = text("$ == 0 && $", text(g.poll(), "w"), try)
+	}
+	return g.until(try), text(fence + "\n" + oneOf(g, "atomic_xchg(w, 0);", "atomic_and(w, 0);"))
+}
+
+// critical has the leader, or its whole group, update memory that only a lock protects.
+func (g *generator) critical(acquire, release *node) *node {
+	operator, x := oneOf(g, "+=", "^="), g.expr(uintType, 1)
+	if g.together && g.Barriers && g.chance(60) {
+		return text("uint ticket = 0;\nif ($1) {\n$2\n}\n$3\nw[2 + me] $4 $5;\n$3\nif ($1) {\n$6\n}\n", g.leader, acquire, fullBarrier, operator, x, release)
+	}
+	return text("if ($) {\nuint ticket = 0;\n$\n$\nw[2] $ $;\n$\n}\n", g.leader, acquire, fence, operator, x, release)
+}
+
+// withTicket has the leader draw a ticket and do a step with it, perhaps between barriers.
+func (g *generator) withTicket(step *node) *node {
+	between := choose(g.together && g.Barriers && g.chance(60), fullBarrier+"\n", "")
+	return text("uint ticket = 0;\nif ($1) ticket = atomic_inc(w);\n$2if ($1 && ticket < $3) {\nuint own = in[ticket] + n, before = 0;\n$4\n}\n$2",
+		g.leader, between, chainLength, step)
+}
+
+// chain is a scan in which each ticket waits for the total of the one before.
+func (g *generator) chain() *node {
+	return g.withTicket(text("if (ticket > 0) {\n$\n$\nbefore = w[2 * ticket + 1];\n}\nw[2 * ticket + 3] = before + own;\n$",
+		g.until(text("$ != 0", text(g.poll(), "w + 2 * ticket"))), fence, g.publish("w + 2 * ticket + 2", "1")))
+}
+
+// lookBack is a scan in which each ticket sums those before it, back to one that knows its total.
+// The low bits of a word say what it holds: 1 for a ticket's own part, and 2 for its total.
+func (g *generator) lookBack() *node {
+	const mine = "w + 1 + ticket"
+	look := oneOf(g, "for (uint at = ticket; at > 0; at--) {\nuint seen;\nwhile ((seen = $) == 0);\nbefore += seen >> 2;\nif (seen & 2) break;\n}",
+		"for (uint at = ticket; at > 0;) {\nuint seen = $;\nbefore += seen >> 2;\nat = seen & 2 ? 0 : at - (seen & 1);\n}")
+	return g.withTicket(text("$\n$\n$", g.publish(mine, "own << 2 | 1"), text(look, text(g.poll(), "w + at")), g.publish(mine, "(before + own) << 2 | 2")))
+}
