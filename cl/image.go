@@ -37,6 +37,7 @@ type Image struct {
 	pixel  int    // in bytes
 	whole  [3]int // the size of the image that grid is part of
 	grid   grid
+	grey   bool // it was made of a grey picture, whatever its format
 }
 
 func (*Image) isMemory() {}
@@ -197,14 +198,16 @@ func (m *Image) command(kind CommandType, after []*Event) command {
 }
 
 // Read copies the pixels as they are stored into dst, which has as many rows and planes, and as many
-// bytes in a row.
+// bytes in a row. If dst is the [Pixels] of a picture, that gets their colours instead.
 func (m *Image) Read(dst AnyView, after ...*Event) *Event {
-	return m.transfer(CommandReadImage, dst, after, driver.Queue.ReadImage)
+	return m.decoding(dst, func(texels AnyView) *Event {
+		return m.transfer(CommandReadImage, texels, after, driver.Queue.ReadImage)
+	})
 }
 
 // Write is the reverse of [Image.Read].
 func (m *Image) Write(src AnyView, after ...*Event) *Event {
-	return m.transfer(CommandWriteImage, src, after, driver.Queue.WriteImage)
+	return m.transfer(CommandWriteImage, m.encoded(src), after, driver.Queue.WriteImage)
 }
 
 func (m *Image) transfer(kind CommandType, view AnyView, after []*Event,

@@ -57,7 +57,7 @@ func (r Region[T]) transfer(kind CommandType, view View[T], after []*Event,
 	return q.submit(r.command(kind, view.grid, err, after), func(s driver.Sync) (driver.Event, error) {
 		return inPieces(s, r.grid, view.grid, func(s driver.Sync, ours, theirs grid) (driver.Event, error) {
 			piece := Region[T]{r.buffer, ours}
-			host, _ := View[T]{view.data, theirs}.host()
+			host, _ := view.with(theirs).host()
 			if ours.isRow() {
 				return row(q.drv, s, r.buffer.mem.drv, uint64(piece.rowStart(0)), host.data)
 			}

@@ -90,60 +90,29 @@ func (g grid) region(element int) [3]uint64 {
 type View[T any] struct {
 	data []T
 	grid grid
+	of   *picture // or nil
 }
 
 // ViewOf views data as an array of the given width, height and depth, or as one row if there are
 // none. For padded rows give the pitch as the width, and then select with [View.Cols]. Only the
 // elements that are selected in the end need be in data.
 func ViewOf[T any](data []T, extents ...int) View[T] {
-	return View[T]{data, newGrid(len(data), extents)}
+	return View[T]{data: data, grid: newGrid(len(data), extents)}
 }
 
-// Pixels views the pixels of an image, or of its SubImage. T has a pixel's size: [Uchar4] for an
-// [*image.RGBA], [*image.NRGBA] or [*image.CMYK], and uint8 for an [*image.Gray], [*image.Alpha] or
-// [*image.Paletted].
-func Pixels[T any](img image.Image) View[T] {
-	pix, stride, size := rawPixels(img)
-	t := reflect.TypeFor[T]()
-	switch {
-	case size == 0:
-		return View[T]{grid: grid{err: invalid("Pixels cannot view a %T; draw it into an *image.NRGBA", img)}}
-	case gotype.CheckPlain(t) != nil || sizeOf[T]() != size || stride%size != 0 || stride < size*img.Bounds().Dx():
-		return View[T]{grid: grid{err: invalid("a %T with a stride of %d has pixels of %d bytes, which are not %v", img, stride, size, t)}}
-	}
-	return ViewOf(elementsOf[T](pix), stride/size, img.Bounds().Dy()).Cols(0, img.Bounds().Dx())
-}
-
-// rawPixels returns the memory of an image with 8-bit channels, and the size of a pixel or else 0.
-func rawPixels(img image.Image) (pix []byte, stride, size int) {
-	switch m := img.(type) {
-	case *image.RGBA:
-		return m.Pix, m.Stride, 4
-	case *image.NRGBA:
-		return m.Pix, m.Stride, 4
-	case *image.CMYK:
-		return m.Pix, m.Stride, 4
-	case *image.Gray:
-		return m.Pix, m.Stride, 1
-	case *image.Alpha:
-		return m.Pix, m.Stride, 1
-	case *image.Paletted:
-		return m.Pix, m.Stride, 1
-	}
-	return nil, 0, 0
-}
+func (v View[T]) with(g grid) View[T] { return View[T]{v.data, g, v.of} }
 
 // Cols narrows the view to its columns from lo up to hi.
-func (v View[T]) Cols(lo, hi int) View[T] { return View[T]{v.data, v.grid.cut(0, lo, hi)} }
+func (v View[T]) Cols(lo, hi int) View[T] { return v.with(v.grid.cut(0, lo, hi)) }
 
 // Rows narrows the view to its rows from lo up to hi.
-func (v View[T]) Rows(lo, hi int) View[T] { return View[T]{v.data, v.grid.cut(1, lo, hi)} }
+func (v View[T]) Rows(lo, hi int) View[T] { return v.with(v.grid.cut(1, lo, hi)) }
 
 // Planes narrows the view to its planes from lo up to hi.
-func (v View[T]) Planes(lo, hi int) View[T] { return View[T]{v.data, v.grid.cut(2, lo, hi)} }
+func (v View[T]) Planes(lo, hi int) View[T] { return v.with(v.grid.cut(2, lo, hi)) }
 
 // Crop narrows the view to the columns and rows of r.
-func (v View[T]) Crop(r image.Rectangle) View[T] { return View[T]{v.data, v.grid.crop(r)} }
+func (v View[T]) Crop(r image.Rectangle) View[T] { return v.with(v.grid.crop(r)) }
 
 // Size returns the view's width, height and depth.
 func (v View[T]) Size() (width, height, depth int) {
@@ -153,6 +122,7 @@ func (v View[T]) Size() (width, height, depth int) {
 // AnyView is a [View] of any type.
 type AnyView interface {
 	host() (hostBox, error)
+	picture() (*picture, grid)
 }
 
 // hostBox is a checked View in bytes.
@@ -163,7 +133,7 @@ type hostBox struct {
 }
 
 func (v View[T]) host() (hostBox, error) {
-	if err := firstError(v.grid.check("slice", len(v.data)), gotype.CheckPlain(reflect.TypeFor[T]())); err != nil {
+	if err := firstError(v.of.check(), v.grid.check("slice", len(v.data)), gotype.CheckPlain(reflect.TypeFor[T]())); err != nil {
 		return hostBox{}, err
 	}
 	box := hostBox{region: v.grid.region(sizeOf[T]())}
