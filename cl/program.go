@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/driver"
@@ -34,6 +35,7 @@ type kernelCache struct {
 type buildInput struct {
 	name, source string
 	flags        []string
+	macros       []macro // those that no option can carry
 	headers      fs.FS
 	checked      bool
 	err          error
@@ -50,18 +52,51 @@ func Flags(flags ...string) BuildOption {
 }
 
 // Define defines a macro. A number or a bool becomes a literal, so that float32(1) is 1e+00f. A
-// string is OpenCL C text, such as the name of a type.
+// string is one line of OpenCL C text, such as the name of a type, and arrives as it is written.
 func Define(name string, value any) BuildOption {
 	return BuildOption{func(in *buildInput) {
 		text, ok := literal(reflect.ValueOf(value))
-		if !ok || name == "" || strings.ContainsAny(name, " \t\n\"'=") {
-			in.err = driver.Errorf(driver.InvalidBuildOptions, "cannot define the macro %q as %#v", name, value)
+		identifier, params, hasParams := strings.Cut(name, "(")
+		switch badParams := hasParams && (!strings.HasSuffix(params, ")") || strings.ContainsAny(params, "=/\\\r\n\x00")); {
+		case !isIdentifier(identifier) || badParams:
+			in.err = driver.Errorf(driver.InvalidBuildOptions, "cannot define the macro %q: its name is not an identifier, with or without parameters", name)
+		case !ok:
+			in.err = driver.Errorf(driver.InvalidBuildOptions, "cannot define the macro %q as %#v, which is not a number, a bool or one line of text", name, value)
 		}
-		if text = name + "=" + text; strings.ContainsAny(text, " \t\"'\\") {
-			text = `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(text) + `"`
+		in.macros = slices.DeleteFunc(in.macros, func(m macro) bool { return m.identifier == identifier })
+		if strings.ContainsFunc(name+text, needsQuoting) {
+			in.macros = append(in.macros, macro{identifier, name + " " + text})
+		} else {
+			in.flags = append(in.flags, "-D", name+"="+text)
 		}
-		in.flags = append(in.flags, "-D", text)
 	}}
+}
+
+// macro is a definition that goes before the source, since drivers do not agree on quoting in options.
+type macro struct{ identifier, definition string }
+
+func needsQuoting(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"'\/`, r) }
+
+func isIdentifier(name string) bool {
+	for i, r := range name {
+		if letter := r == '_' || r == '$' || unicode.IsLetter(r); !letter && (i == 0 || !unicode.IsDigit(r)) {
+			return false
+		}
+	}
+	return name != ""
+}
+
+// text returns the source as a compiler gets it.
+func (in buildInput) text() string {
+	if len(in.macros) == 0 {
+		return in.source
+	}
+	var text strings.Builder
+	for _, m := range in.macros {
+		// The comment keeps a last backslash or an open comment from taking in the next line.
+		fmt.Fprintf(&text, "#undef %s\n#define %s /**/\n", m.identifier, m.definition)
+	}
+	return text.String() + "#line 1\n" + strings.TrimPrefix(in.source, "\uFEFF")
 }
 
 func literal(v reflect.Value) (text string, ok bool) {
@@ -120,12 +155,16 @@ func Check(checks Checks) BuildOption {
 
 func newBuildInput(source string, options []BuildOption) buildInput {
 	in := buildInput{name: "source.cl", source: source}
+	in.apply(options)
+	return in
+}
+
+func (in *buildInput) apply(options []BuildOption) {
 	for _, option := range options {
 		if option.apply != nil {
-			option.apply(&in)
+			option.apply(in)
 		}
 	}
-	return in
 }
 
 func (in buildInput) options() string { return strings.Join(in.flags, " ") }
@@ -151,7 +190,7 @@ func (q *Queue) Compile(source string, options ...BuildOption) (*Program, error)
 
 func (q *Queue) fromSource(in buildInput, build func(driver.Program, string, fs.FS) error) (*Program, error) {
 	return q.newProgram(in, []buildInput{in}, func(c driver.Context) (driver.Program, error) {
-		drv, err := c.CreateProgram(in.name, in.source)
+		drv, err := c.CreateProgram(in.name, in.text())
 		if err != nil {
 			return nil, err
 		}

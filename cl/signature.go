@@ -118,7 +118,7 @@ func (p *Program) declaredKernels() []*clc.Kernel {
 			continue
 		}
 		options.WarningsAsErrors = false
-		found, _ := clc.Signatures(clc.Input{Name: in.name, Source: in.source, Options: options, FS: in.headers, Features: features})
+		found, _ := clc.Signatures(clc.Input{Name: in.name, Source: in.text(), Options: options, FS: in.headers, Features: features})
 		kernels = append(kernels, found...)
 	}
 	return kernels

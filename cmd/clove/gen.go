@@ -90,13 +90,13 @@ func readForGen(file *gen.File, path, folder string, flags compilerFlags) error 
 	if file.Source, err = within(folder, path); err != nil {
 		return err
 	}
-	file.Options = flags.String()
+	file.Options, file.Defines = flags.String(), flags.macros()
 	files := &recorder{folder: os.DirFS(folder)}
 	text, err := fs.ReadFile(files, file.Source)
 	if err != nil {
 		return err
 	}
-	in, err := sourceFile{file.Source, string(text), file.Options}.input()
+	in, err := sourceFile{file.Source, string(text), file.Options, file.Defines}.input()
 	if err != nil {
 		return err
 	}

@@ -10,15 +10,31 @@ import (
 	"image/png"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/clove-cl/clove/cmd/clove/internal/npy"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"clove": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"clove": main, "clove-interrupted": mainInterrupted})
+}
+
+// mainInterrupted is the command with Ctrl-C pressed until it ends, however long it takes to listen.
+func mainInterrupted() {
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // so that one that comes too early is lost
+	self, _ := os.FindProcess(os.Getpid())
+	go func() {
+		for range time.Tick(200 * time.Millisecond) {
+			_ = self.Signal(os.Interrupt)
+		}
+	}()
+	main()
+}
 
 func scriptParams(t *testing.T) testscript.Params {
 	root, err := filepath.Abs("../..")
@@ -28,7 +44,7 @@ func scriptParams(t *testing.T) testscript.Params {
 	goEnv, _ := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOPROXY").Output() // scripts that need go ask for it
 	return testscript.Params{
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"picture": drawPicture, "describe": describeFile},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"picture": drawPicture, "describe": describeFile, "replace": replaceText},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("NPY", filepath.Join(root, "cmd", "clove", "internal", "npy", "testdata"))
@@ -46,6 +62,15 @@ func TestScripts(t *testing.T) {
 	params := scriptParams(t)
 	params.Dir = "testdata/script"
 	testscript.Run(t, params)
+}
+
+// replaceText is "replace FILE OLD NEW".
+func replaceText(ts *testscript.TestScript, _ bool, args []string) {
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+	if !found {
+		ts.Fatalf("%s has no %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+args[2]+after), 0o666))
 }
 
 // drawPicture is "picture FILE KIND": it writes 3×2 pixels, whose grey or red is 10, 20, ... 60.

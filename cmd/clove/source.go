@@ -30,44 +30,65 @@ func (f *compilerFlags) addTo(cmd *cobra.Command) {
 	}
 }
 
-// String returns the flags as OpenCL's build options.
+// macros returns the name and the text of each -D.
+func (f *compilerFlags) macros() (macros [][2]string) {
+	for _, define := range f.defines {
+		name, text, hasText := strings.Cut(define, "=")
+		if !hasText {
+			text = "1"
+		}
+		macros = append(macros, [2]string{name, text})
+	}
+	return macros
+}
+
+// String returns the other flags as OpenCL's build options.
 func (f *compilerFlags) String() string {
 	var words []string
-	for _, define := range f.defines {
-		words = append(words, "-D", quoteOption(define))
-	}
 	for _, folder := range f.includes {
-		words = append(words, "-I", quoteOption(filepath.ToSlash(folder)))
+		words = append(words, includeOption(folder))
 	}
 	return strings.TrimSpace(strings.Join(append(words, f.options), " "))
 }
 
-func quoteOption(word string) string {
-	if !strings.ContainsAny(word, " \t\"'\\") {
-		return word
+func includeOption(folder string) string {
+	if folder = filepath.ToSlash(folder); strings.ContainsAny(folder, " \t\"'") {
+		folder = `"` + strings.ReplaceAll(folder, `"`, `\"`) + `"`
 	}
-	return `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(word) + `"`
+	return "-I " + folder
 }
 
 // sourceFile is a file of OpenCL C with its build options.
 type sourceFile struct {
 	path, text, options string
+	macros              [][2]string
 }
 
 func (f *compilerFlags) read(path string) (sourceFile, error) {
 	text, err := os.ReadFile(path)
 	// Installed drivers do not know where the source is from.
-	beside := "-I " + quoteOption(filepath.ToSlash(filepath.Dir(path)))
-	return sourceFile{filepath.ToSlash(path), string(text), beside + " " + f.String()}, err
+	beside := includeOption(filepath.Dir(path))
+	return sourceFile{filepath.ToSlash(path), string(text), beside + " " + f.String(), f.macros()}, err
 }
 
 func (s sourceFile) input() (clc.Input, error) {
 	options, err := clc.ParseOptions(s.options)
+	var macros []clc.Macro
+	for _, m := range s.macros {
+		if strings.ContainsAny(m[0]+m[1], "\r\n") {
+			return clc.Input{}, fmt.Errorf("the macro %q has more than one line", m[0])
+		}
+		macros = append(macros, clc.Macro{Name: m[0], Body: m[1]})
+	}
+	options.Macros = append(macros, options.Macros...)
 	return clc.Input{Name: s.path, Source: s.text, Options: options}, err
 }
 
 // build builds the source on a device, and prints the warnings.
 func (s sourceFile) build(q *cl.Queue, options ...cl.BuildOption) (*cl.Program, error) {
+	for _, m := range s.macros {
+		options = append(options, cl.Define(m[0], m[1]))
+	}
 	prog, err := q.Build(s.text, append(options, cl.FileName(s.path), cl.Flags(s.options))...)
 	if err != nil {
 		return nil, err

@@ -21,7 +21,11 @@ type ReactionProgram struct {
 
 // BuildReaction builds "reaction.cl" for q. Options must not change the kernels' parameters.
 func BuildReaction(q *cl.Queue, options ...cl.BuildOption) (*ReactionProgram, error) {
-	program, err := q.BuildFile(filesReaction, "reaction.cl", options...)
+	generated := cl.Generated([]string{
+		"react(now *cl.Float2, next *cl.Float2, r struct{feed float32 at 0; kill float32 at 4; diffusion cl.Float2 at 8; 16 bytes})",
+		"paint(cells *cl.Float2, picture *cl.Image)",
+	})
+	program, err := q.BuildFile(filesReaction, "reaction.cl", append([]cl.BuildOption{generated}, options...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -18,12 +18,13 @@ import (
 )
 
 func TestOptions(t *testing.T) {
-	got, err := clc.ParseOptions(`-I "a b/c" -Id\ e -IC:\x -D F(x,y)=x+y -DS="\"hi\"" -DC='x' -DE= -D ONE -U F
+	got, err := clc.ParseOptions(`-I "a b/c" -Id\ e -IC:\x -D F(x,y)=x+y -DS="\"hi\"" -DC='x' -DN='\n' -DQ='\'' -DH='\x41' -I 'a\b c' -DE= -D ONE -U F
 		-cl-std=CL2.0 -cl-fast-relaxed-math -w -Wall -Wno-format`)
 	want := clc.Options{
-		Version: 200, IncludeDirs: []string{"a b/c", "d e", `C:\x`}, Muted: []string{"format"}, NoWarnings: true,
+		Version: 200, IncludeDirs: []string{"a b/c", "d e", `C:\x`, `a\b c`}, Muted: []string{"format"}, NoWarnings: true,
 		Macros: []clc.Macro{
-			{Name: "F(x,y)", Body: "x+y"}, {Name: "S", Body: `"hi"`}, {Name: "C", Body: "'x'"}, {Name: "E"},
+			{Name: "F(x,y)", Body: "x+y"}, {Name: "S", Body: `"hi"`}, {Name: "C", Body: "'x'"},
+			{Name: "N", Body: `'\n'`}, {Name: "Q", Body: `'\''`}, {Name: "H", Body: `'\x41'`}, {Name: "E"},
 			{Name: "ONE", Body: "1"}, {Name: "F", Body: "1", Undefine: true},
 		},
 		FastRelaxedMath: true, FiniteMathOnly: true, UnsafeMath: true, NoSignedZeros: true, MadEnable: true,

@@ -174,7 +174,7 @@ func splitWords(text string) ([]string, error) {
 			word, started = append(word, text[i]), true
 		case quote != 0 && c == quote:
 			quote = 0
-		case quote == 0 && (c == '"' || c == '\'' && !isCharacter(text[i:])):
+		case quote == 0 && (c == '"' || c == '\'' && characterLength(text[i:]) == 0):
 			quote, started = c, true
 		case quote == 0 && strings.IndexByte(" \t\r\n", c) >= 0:
 			if started {
@@ -184,8 +184,9 @@ func splitWords(text string) ([]string, error) {
 		default:
 			word, started = append(word, c), true
 			if quote == 0 && c == '\'' {
-				word = append(word, text[i+1:i+3]...)
-				i += 2
+				n := characterLength(text[i:])
+				word = append(word, text[i+1:i+n]...)
+				i += n - 1
 			}
 		}
 	}
@@ -198,5 +199,19 @@ func splitWords(text string) ([]string, error) {
 	return words, nil
 }
 
-// isCharacter reports whether text starts with a constant such as 'x', which keeps its quotes.
-func isCharacter(text string) bool { return len(text) >= 3 && text[2] == '\'' }
+// characterLength returns the length of the constant such as 'x' or '\n' that starts text, or 0. A
+// constant keeps its quotes.
+func characterLength(text string) int {
+	end := 2
+	if rest, escaped := strings.CutPrefix(text, `'\`); escaped {
+		digits := "01234567"
+		if strings.HasPrefix(rest, "x") {
+			digits = "0123456789abcdefABCDEF"
+		}
+		end = len(text) - len(strings.TrimLeft(rest[min(1, len(rest)):], digits))
+	}
+	if end < len(text) && text[end] == '\'' {
+		return end + 1
+	}
+	return 0
+}

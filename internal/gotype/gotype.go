@@ -101,11 +101,13 @@ func sameScalar(g, c types.Kind) bool {
 	return g == c || g == types.UChar && (c == types.Char || c == types.Bool)
 }
 
+const genHint = "; clove gen writes matching structs, and if it wrote this one, run go generate"
+
 func differsExactly(g reflect.Type, c types.Type) string {
 	switch {
 	case c.Kind == types.Struct:
 		if why := fieldsDiffer(g, c); why != "" {
-			return why + "; clove gen writes matching structs"
+			return why + genHint
 		}
 	case c.Kind == types.Array && c.Innermost().Kind.IsRecord():
 		if g.Kind() != reflect.Array || g.Len() != c.Len() {
@@ -133,15 +135,17 @@ func fieldsDiffer(g reflect.Type, c types.Type) string {
 	if g.Kind() != reflect.Struct {
 		return "use a struct"
 	}
-	var theirs []types.Field
-	for _, field := range c.Tag().Fields {
-		if field.Type.Size() > 0 {
-			theirs = append(theirs, field)
-		}
-	}
+	theirs, generated := Fields(c)
 	ours := namedFields(g)
 	if len(ours) != len(theirs) {
 		return fmt.Sprintf("%v has %d fields and %s has %d (name padding _)", g, len(ours), c.Name(), len(theirs))
+	}
+	var ourNames, theirNames []string
+	for i := range ours {
+		ourNames, theirNames = append(ourNames, ours[i].Name), append(theirNames, theirs[i].Name)
+	}
+	if at, belongs, found := Misplaced(ourNames, theirNames, generated); found {
+		return fmt.Sprintf("the fields are in another order: %s is field %d of %v, and %s is field %d of %s", ourNames[at], at+1, g, theirNames[belongs], belongs+1, c.Name())
 	}
 	for i, field := range ours {
 		want := theirs[i]
@@ -151,7 +155,7 @@ func fieldsDiffer(g reflect.Type, c types.Type) string {
 		raw := field.Type == reflect.ArrayOf(want.Type.Size(), reflect.TypeFor[byte]()) // as a packed struct needs
 		three := want.Type.Lanes == 3 && int(field.Type.Size()) == 3*want.Type.Kind.Size() && scalarKind(field.Type) == want.Type.Kind
 		if why := differsExactly(field.Type, want.Type); why != "" && !raw && !three {
-			return fmt.Sprintf("field %s is not %s %s: %s", field.Name, want.Type.Name(), want.Name, strings.TrimSuffix(why, "; clove gen writes matching structs"))
+			return fmt.Sprintf("field %s is not %s %s: %s", field.Name, want.Type.Name(), want.Name, strings.TrimSuffix(why, genHint))
 		}
 	}
 	return ""
