@@ -88,8 +88,13 @@ func (d *device) Partition(properties []uint64) ([]driver.Device, error) {
 
 type clContext struct {
 	object
+
+	// No command is enqueued while a user event fails, so each either fails with it or is refused.
+	failing         sync.RWMutex
+	userEventFailed bool
+
 	mu  sync.Mutex
-	svm []uintptr // the live shared allocations; replaced, never changed
+	svm allocations // those that the program has not freed; replaced, never changed
 }
 
 func (c *clContext) Info(name driver.Param) ([]byte, error) {
@@ -142,33 +147,6 @@ func (c *clContext) CreateSampler(normalized bool, addressing, filter uint32) (d
 		return nil, err
 	}
 	return &sampler{object{c.lib, handle}}, nil
-}
-
-func (c *clContext) AllocSVM(flags, size uint64, alignment uint32) ([]byte, error) {
-	alloc, err := c.lib.entry(clSVMAlloc)
-	if err != nil {
-		return nil, err
-	}
-	address := invoke(alloc, c.handle, flags, size, alignment)
-	if address == 0 {
-		return nil, check(clSVMAlloc, int32(driver.MemObjectAllocationFailure))
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.svm = append(slices.Clip(c.svm), address)
-	return cMemory(address, size), nil
-}
-
-func (c *clContext) FreeSVM(address unsafe.Pointer) error {
-	free, err := c.lib.entry(clSVMFree)
-	if err != nil {
-		return err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.svm = slices.DeleteFunc(slices.Clone(c.svm), func(a uintptr) bool { return a == uintptr(address) })
-	invoke(free, c.handle, address)
-	return nil
 }
 
 type mem struct{ object }

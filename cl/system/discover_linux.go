@@ -73,10 +73,7 @@ func openICD(path string, seen map[uintptr]bool) ([]driver.Platform, error) {
 		return nil, err
 	}
 	const name = "clIcdGetPlatformIDsKHR"
-	getIDs := symbol(name)
-	if lookup := symbol("clGetExtensionFunctionAddress"); getIDs == 0 && lookup != 0 {
-		getIDs = invoke(lookup, cString(name))
-	}
+	getIDs := extension(symbol, name)
 	if getIDs == 0 {
 		return nil, fmt.Errorf("%s is not an OpenCL driver: it has no %s", path, name)
 	}
@@ -84,11 +81,34 @@ func openICD(path string, seen map[uintptr]bool) ([]driver.Platform, error) {
 		return nil, nil
 	}
 	seen[getIDs] = true
-	return openPlatforms(getIDs, dispatch)
+	lookup := extension(symbol, "clIcdGetFunctionAddressForPlatformKHR")
+	return openPlatforms(getIDs, func(platform uintptr, f function) uintptr { return dispatch(platform, lookup, f) })
 }
 
-// dispatch reads the table that the first word of an ICD's every object points to.
-func dispatch(platform uintptr, f function) uintptr {
+// extension returns a function of cl_khr_icd, which a driver need not export, or 0.
+func extension(symbol func(string) uintptr, name string) uintptr {
+	if lookup := symbol("clGetExtensionFunctionAddress"); lookup != 0 {
+		if address := invoke(lookup, cString(name)); address != 0 {
+			return address
+		}
+	}
+	return symbol(name)
+}
+
+// icd2Tag is CL_ICD2_TAG_KHR, which a driver of cl_khr_icd 2.0 has in place of clGetPlatformIDs.
+const icd2Tag = 0x4F50454E434C3331
+
+// dispatch finds a function in the table that the first word of an ICD's every object points to.
+// Since cl_khr_icd 2.0 the table may be empty, and lookup gives functions by name. The dispatch data
+// of such a platform is left alone: it belongs to a loader, which the process may have too.
+func dispatch(platform, lookup uintptr, f function) uintptr {
 	table := *(*unsafe.Pointer)(pointer(platform))
-	return *(*uintptr)(unsafe.Add(table, f.slot*8))
+	slot := func(f function) uintptr { return *(*uintptr)(unsafe.Add(table, f.slot*8)) }
+	switch {
+	case slot(clGetPlatformIDs) != icd2Tag:
+		return slot(f)
+	case lookup == 0:
+		return 0
+	}
+	return invoke(lookup, platform, cString(f.name))
 }

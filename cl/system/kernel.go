@@ -2,6 +2,7 @@ package system
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -13,13 +14,13 @@ type kernel struct {
 	object
 	context *clContext
 
-	mu   sync.Mutex
-	args []argument // what the driver has, so that a launch sets only what differs
+	mu     sync.Mutex
+	args   []argument // what the driver has, so that a launch sets only what differs
+	listed bool       // the driver may have a list of shared allocations, from an earlier launch
 	// A launch's script and its operands live here, where they need no allocation.
 	script script
 	extent driver.Range
 	after  []uintptr
-	event  uintptr
 }
 
 type argument struct {
@@ -59,46 +60,48 @@ func (k *kernel) SubGroupInfo(device driver.Device, name driver.Param, input []u
 }
 
 func (q *queue) Launch(s driver.Sync, dk driver.Kernel, r driver.Range, args []driver.Arg) (driver.Event, error) {
-	handle, err := dk.(*kernel).enqueue(q, s, &r, args)
-	if err != nil || handle == 0 {
-		return nil, err
-	}
-	// Allocating only now overlaps that with the launch.
-	e := q.newEvent()
-	e.handle = handle
-	return e.submitted(s, nil)
+	return q.submit(s, func(e *event) error { return dk.(*kernel).launch(e, s, &r, args) })
 }
 
-// enqueue returns the launch's event, or 0 if s needs none.
-func (k *kernel) enqueue(q *queue, s driver.Sync, r *driver.Range, args []driver.Arg) (uintptr, error) {
+func (k *kernel) launch(e *event, s driver.Sync, r *driver.Range, args []driver.Arg) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if err := k.setArgs(args); err != nil {
+	shared, err := k.setArgs(args)
+	if err == nil && shared {
+		all := k.context.borrowSVM()
+		e.memory, err = all, k.reachSVM(all.addresses())
+	} else if err == nil && k.listed {
+		err = k.reachSVM(nil) // what was listed may have been freed since
+	}
+	if err == nil {
+		err = k.enqueue(e, s, r)
+	}
+	if err != nil {
 		clear(k.args)
-		return 0, err
 	}
-	k.extent, k.event, k.after = *r, 0, k.after[:0]
-	for _, e := range s.After {
-		k.after = append(k.after, handleOf(e))
+	return err
+}
+
+// enqueue ends the script with the launch itself, and runs it.
+func (k *kernel) enqueue(e *event, s driver.Sync, r *driver.Range) error {
+	k.extent, k.after = *r, k.after[:0]
+	for _, before := range s.After {
+		k.after = append(k.after, handleOf(before))
 	}
-	event, settings := addressOf(&k.event), len(k.script)
-	if s.NoEvent && !s.Block {
-		event = 0
-	}
-	k.script = append(k.script, k.lib.launch, 9, q.handle, k.handle, uintptr(r.Dims),
-		sizes(&k.extent.Offset), sizes(&k.extent.Global), sizes(&k.extent.Local), uintptr(len(k.after)), first(k.after), event, 0)
+	settings := len(k.script)
+	k.script = append(k.script, k.lib.launch, 9, e.queue.handle, k.handle, uintptr(r.Dims),
+		sizes(&k.extent.Offset), sizes(&k.extent.Global), sizes(&k.extent.Local), uintptr(len(k.after)), first(k.after), addressOf(&e.handle), 0)
 	code := k.script.run()
 	if code == 0 {
-		return k.event, nil
+		return nil
 	}
 	// Find out whether an argument was to blame.
-	defer clear(k.args)
 	for calls := k.script[:settings]; len(calls) > 0; calls = calls[6:] {
 		if err := k.lib.call(clSetKernelArg, calls[2], calls[3], calls[4], calls[5]); err != nil {
-			return 0, fmt.Errorf("argument %d: %w", calls[3]+1, err)
+			return fmt.Errorf("argument %d: %w", calls[3]+1, err)
 		}
 	}
-	return 0, check(clEnqueueNDRangeKernel, code)
+	return check(clEnqueueNDRangeKernel, code)
 }
 
 // sizes returns the address of an array on the heap, or null for all zeros.
@@ -109,12 +112,12 @@ func sizes(s *[3]uint64) uintptr {
 	return addressOf(s)
 }
 
-// setArgs starts the launch's script with the arguments that have changed.
-func (k *kernel) setArgs(args []driver.Arg) error {
+// setArgs starts the launch's script with the arguments that have changed, and reports whether
+// any is shared virtual memory.
+func (k *kernel) setArgs(args []driver.Arg) (shared bool, err error) {
 	if k.script = k.script[:0]; len(k.args) != len(args) {
 		k.args = make([]argument, len(args))
 	}
-	shared := false
 	for i := range args {
 		arg, old := &args[i], &k.args[i]
 		if arg.Kind == old.Kind && arg.Object == old.Object && arg.Size == old.Size && bytes.Equal(arg.Value, old.Value) {
@@ -126,7 +129,7 @@ func (k *kernel) setArgs(args []driver.Arg) error {
 		case driver.ArgSVM:
 			old.Kind, shared = driver.ArgUnset, true // the same address may be another allocation next time
 			if err := k.lib.call(clSetKernelArgSVMPointer, k.handle, i, arg.Pointer); err != nil {
-				return fmt.Errorf("argument %d: %w", i+1, err)
+				return false, fmt.Errorf("argument %d: %w", i+1, err)
 			}
 			continue
 		case driver.ArgValue:
@@ -137,15 +140,17 @@ func (k *kernel) setArgs(args []driver.Arg) error {
 		}
 		k.script = k.script.add(k.lib.setArg, k.handle, uintptr(i), size, value)
 	}
-	if shared {
-		return k.reachSVM()
-	}
-	return nil
+	return shared, nil
 }
 
-// reachSVM lets the kernel follow pointers into any shared allocation of its context.
-func (k *kernel) reachSVM() error {
-	k.context.mu.Lock()
-	defer k.context.mu.Unlock()
-	return k.lib.call(clSetKernelExecInfo, k.handle, driver.KernelExecInfoSVMPtrs, 8*len(k.context.svm), k.context.svm)
+// reachSVM lets the kernel follow pointers into these shared allocations, and no others.
+func (k *kernel) reachSVM(addresses []uintptr) error {
+	err := k.lib.call(clSetKernelExecInfo, k.handle, driver.KernelExecInfoSVMPtrs, 8*len(addresses), addresses)
+	if len(addresses) == 0 && errors.Is(err, driver.InvalidValue) {
+		err = nil // older versions of the specification have no empty list
+	}
+	if err == nil {
+		k.listed = len(addresses) > 0
+	}
+	return err
 }

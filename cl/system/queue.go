@@ -1,8 +1,7 @@
 package system
 
 import (
-	"context"
-	"errors"
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -14,10 +13,14 @@ import (
 
 type queue struct {
 	object
+	context   *clContext
 	abandoned atomic.Int32 // commands that still run though their wait was cancelled
 
-	mu     sync.Mutex
-	pinned []*event // commands that may be using host memory, oldest first
+	mu       sync.Mutex
+	commands []*event   // those not known to have ended, oldest first, each with a hold
+	newest   *event     // whether or not it has ended
+	sweepAt  int        // the length at which all the commands are looked at
+	failures []*outcome // of the commands that have left the list, unless they have been heard
 }
 
 // openQueues keeps queues, and so their pinned memory, alive when a program drops them unreleased.
@@ -29,7 +32,7 @@ func (c *clContext) CreateQueue(device driver.Device, properties uint64) (driver
 	if err != nil {
 		return nil, err
 	}
-	q := &queue{object: object{c.lib, handle}}
+	q := &queue{object: object{c.lib, handle}, context: c}
 	openQueues.Store(q, nil)
 	return q, nil
 }
@@ -38,41 +41,14 @@ func (q *queue) Info(name driver.Param) ([]byte, error) {
 	return q.lib.query(clGetCommandQueueInfo, q.handle, name)
 }
 
-// Release waits for the commands that use host memory.
-func (q *queue) Release() error {
-	q.mu.Lock()
-	pinned := q.pinned
-	q.pinned = nil
-	q.mu.Unlock()
-	for _, e := range pinned {
-		_ = e.Wait(context.Background()) // a failure ends the use of memory too
-		e.unpin()
-	}
-	openQueues.Delete(q)
-	return q.lib.call(clReleaseCommandQueue, q.handle)
-}
-
 // Abandoned reports whether a command, which the driver cannot stop, has outlived a cancelled wait.
 func (q *queue) Abandoned() bool { return q.abandoned.Load() > 0 }
 
 func (q *queue) Flush() error { return q.lib.call(clFlush, q.handle) }
 
-func (q *queue) Finish(ctx context.Context) error {
-	defer q.unpinEnded()
-	if ctx.Done() == nil {
-		return q.lib.call(clFinish, q.handle)
-	}
-	e, err := q.Marker(driver.Sync{})
-	if err != nil {
-		return err
-	}
-	return errors.Join(e.Wait(ctx), e.Release())
-}
-
 // enqueue calls f with the queue, args, the wait list and the place for the event.
 func (q *queue) enqueue(s driver.Sync, f function, args ...any) (driver.Event, error) {
-	e := q.newEvent()
-	return e.submitted(s, q.lib.call(f, e.surround(s, args)...))
+	return q.submit(s, func(e *event) error { return q.lib.call(f, e.surround(s, args)...) })
 }
 
 func (e *event) surround(s driver.Sync, args []any) []any {
@@ -86,72 +62,42 @@ type transfer struct {
 	script [12]uintptr
 }
 
+var transfers = sync.Pool{New: func() any { return new(transfer) }}
+
+func pin(host [2][]byte) *transfer {
+	t := transfers.Get().(*transfer)
+	for _, memory := range host {
+		if memory != nil {
+			t.pinner.Pin(unsafe.SliceData(memory))
+		}
+	}
+	return t
+}
+
+func (t *transfer) giveBack() {
+	t.pinner.Unpin()
+	transfers.Put(t)
+}
+
 // transfer is enqueue for a command that uses host memory.
 func (q *queue) transfer(s driver.Sync, host [2][]byte, f function, args ...any) (driver.Event, error) {
-	e := q.pin(host)
-	return q.keepPinned(s, e, q.lib.call(f, e.surround(s, args)...))
+	return q.submit(s, func(e *event) error {
+		e.memory = pin(host)
+		return q.lib.call(f, e.surround(s, args)...)
+	})
 }
 
 // transferBuffer is transfer for the commonest two.
 func (q *queue) transferBuffer(s driver.Sync, f function, address uintptr, buffer driver.Mem, offset uint64, host []byte) (driver.Event, error) {
-	e := q.pin([2][]byte{host})
-	t := e.transfer
-	t.after = handlesOf(s.After)
-	t.script = [...]uintptr{
-		address, 9, q.handle, handleOf(buffer), 0, uintptr(offset), uintptr(len(host)), first(host),
-		uintptr(len(t.after)), first(t.after), addressOf(&e.handle), 0,
-	}
-	return q.keepPinned(s, e, check(f, script(t.script[:]).run()))
-}
-
-func (q *queue) pin(host [2][]byte) *event {
-	e := q.newEvent()
-	e.transfer = transfers.Get().(*transfer)
-	for _, memory := range host {
-		if memory != nil {
-			e.transfer.pinner.Pin(unsafe.SliceData(memory))
+	return q.submit(s, func(e *event) error {
+		t := pin([2][]byte{host})
+		e.memory, t.after = t, handlesOf(s.After)
+		t.script = [...]uintptr{
+			address, 9, q.handle, handleOf(buffer), 0, uintptr(offset), uintptr(len(host)), first(host),
+			uintptr(len(t.after)), first(t.after), addressOf(&e.handle), 0,
 		}
-	}
-	return e
-}
-
-var transfers = sync.Pool{New: func() any { return new(transfer) }}
-
-// keepPinned finishes an enqueuing call that gave err.
-func (q *queue) keepPinned(s driver.Sync, e *event, err error) (driver.Event, error) {
-	if err != nil {
-		e.transfer.pinner.Unpin()
-		return nil, err
-	}
-	e.holders.Add(1)
-	q.mu.Lock()
-	q.pinned = append(q.pinned, e)
-	backlog := len(q.pinned)
-	q.mu.Unlock()
-	if backlog > 1 {
-		q.unpinEnded()
-	}
-	return e.submitted(s, nil)
-}
-
-// unpinEnded lets go of the host memory of the oldest commands, as far as they have ended.
-func (q *queue) unpinEnded() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for len(q.pinned) > 0 && (q.pinned[0].ended.Load() || q.pinned[0].status() <= driver.Complete) {
-		q.pinned[0].unpin()
-		if q.pinned[0] = nil; len(q.pinned) == 1 {
-			q.pinned = q.pinned[:0] // keeps the room
-		} else {
-			q.pinned = q.pinned[1:]
-		}
-	}
-}
-
-func (e *event) unpin() {
-	e.transfer.pinner.Unpin()
-	transfers.Put(e.transfer)
-	_ = e.Release() // cannot fail, since the queue held a reference
+		return check(f, script(t.script[:]).run())
+	})
 }
 
 func (q *queue) Marker(s driver.Sync) (driver.Event, error) {
@@ -222,9 +168,11 @@ func (q *queue) CopyBufferToImage(s driver.Sync, buffer, image driver.Mem, offse
 
 // enqueueMap is enqueue for the two calls that return an address.
 func (q *queue) enqueueMap(s driver.Sync, f function, args ...any) (uintptr, driver.Event, error) {
-	e := q.newEvent()
-	address, err := q.lib.create(f, e.surround(s, args)...)
-	event, err := e.submitted(s, err)
+	var address uintptr
+	event, err := q.submit(s, func(e *event) (err error) {
+		address, err = q.lib.create(f, e.surround(s, args)...)
+		return err
+	})
 	return address, event, err
 }
 
@@ -238,7 +186,11 @@ func (q *queue) MapBuffer(s driver.Sync, buffer driver.Mem, flags, offset, size 
 
 func (q *queue) MapImage(s driver.Sync, image driver.Mem, flags uint64, box driver.Box) (driver.Mapping, driver.Event, error) {
 	var pixel uint64
-	if err := q.lib.call(clGetImageInfo, handleOf(image), driver.ImageElementSize, 8, &pixel, nil); err != nil {
+	var kind uint32
+	if err := cmp.Or(
+		q.lib.call(clGetImageInfo, handleOf(image), driver.ImageElementSize, 8, &pixel, nil),
+		q.lib.call(clGetMemObjectInfo, handleOf(image), driver.MemType, 4, &kind, nil),
+	); err != nil {
 		return driver.Mapping{}, nil, err
 	}
 	var m driver.Mapping
@@ -246,7 +198,11 @@ func (q *queue) MapImage(s driver.Sync, image driver.Mem, flags uint64, box driv
 	if err != nil {
 		return driver.Mapping{}, nil, err
 	}
-	m.Data = cMemory(address, (box.Size[2]-1)*m.SlicePitch+(box.Size[1]-1)*m.RowPitch+box.Size[0]*pixel)
+	rows, layers := box.Size[1], box.Size[2]
+	if kind == driver.MemObjectImage1DArray {
+		rows, layers = 1, rows
+	}
+	m.Data = cMemory(address, (layers-1)*m.SlicePitch+(rows-1)*m.RowPitch+box.Size[0]*pixel)
 	return m, event, nil
 }
 

@@ -2,6 +2,7 @@ package system
 
 import (
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -31,4 +32,21 @@ func first[T any](s []T) uintptr {
 		return 0
 	}
 	return addressOf(&s[0])
+}
+
+// scriptRoom holds a script of one call, and a place for its answer.
+type scriptRoom struct {
+	words  [12]uintptr
+	answer int32
+}
+
+var scripts = sync.Pool{New: func() any { return new(scriptRoom) }}
+
+// call2 calls a function of up to two arguments.
+func call2(function, a, b uintptr) int32 {
+	room := scripts.Get().(*scriptRoom)
+	room.words = [12]uintptr{function, 2, a, b}
+	code := script(room.words[:]).run()
+	scripts.Put(room)
+	return code
 }

@@ -33,7 +33,7 @@ type library struct {
 	entries [slots]atomic.Uintptr
 
 	// The addresses of the functions that scripts call.
-	setArg, launch, read, write, wait, releaseEvent uintptr
+	setArg, launch, read, write, wait, eventInfo, releaseEvent uintptr
 }
 
 // entry returns the address of f.
@@ -102,7 +102,10 @@ func (l *library) query(f function, args ...any) ([]byte, error) {
 		return nil, err
 	}
 	answer := make([]byte, size)
-	return answer, l.call(f, append(args, size, answer, nil)...)
+	if err := l.call(f, append(args, size, answer, nil)...); err != nil {
+		return nil, err
+	}
+	return answer, nil
 }
 
 // list calls a function whose last three arguments are a capacity, an array and a count.
@@ -112,7 +115,10 @@ func list[T any](call func(tail ...any) error) ([]T, error) {
 		return nil, err
 	}
 	items := make([]T, count)
-	return items, call(count, items, nil)
+	if err := call(count, items, nil); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 func check(f function, code int32) error {
@@ -152,7 +158,7 @@ func openPlatform(handle uintptr, resolve func(function) uintptr) (driver.Platfo
 	l.version = major*10 + minor
 	for address, f := range map[*uintptr]function{
 		&l.setArg: clSetKernelArg, &l.launch: clEnqueueNDRangeKernel, &l.read: clEnqueueReadBuffer,
-		&l.write: clEnqueueWriteBuffer, &l.wait: clWaitForEvents, &l.releaseEvent: clReleaseEvent,
+		&l.write: clEnqueueWriteBuffer, &l.wait: clWaitForEvents, &l.eventInfo: clGetEventInfo, &l.releaseEvent: clReleaseEvent,
 	} {
 		if *address, err = l.entry(f); err != nil {
 			return nil, err

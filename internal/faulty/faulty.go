@@ -32,6 +32,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
@@ -118,6 +119,9 @@ func run(t *testing.T, test func(*testing.T, *Driver), options ...string) {
 	flags := slices.DeleteFunc(slices.Clone(os.Args[1:]), regexp.MustCompile(`^-test\.(testlogfile|\w+profile)=`).MatchString)
 	child := exec.Command(os.Args[0], append(flags, "-test.run="+pattern, "-test.count=1", "-test.bench=", "-test.v=true")...)
 	child.Env = append(os.Environ(), libraryVariable+"="+library, "OCL_ICD_VENDORS="+library, "OCL_ICD_FILENAMES=", "CLOVE_DEVICE=")
+	if deadline, ok := t.Deadline(); ok { // a child that hangs must time out first, to say where
+		child.Args = append(child.Args, fmt.Sprint("-test.timeout=", time.Until(deadline)*9/10))
+	}
 	output, err := child.CombinedOutput()
 	switch text := string(output); {
 	case err == nil && strings.Contains(text, "--- PASS: "+t.Name()+" "):
