@@ -202,7 +202,7 @@ func (m *Mem) takeTexels(host []byte) error {
 		return err
 	}
 	dst, _ := im.in(m.data, "")
-	return hostError(device.cpu.CopyRect(dst.Rect, src.Rect, src.region))
+	return hostError(m.storage.overwrite(m.data, func() error { return device.cpu.CopyRect(dst.Rect, src.Rect, src.region) }))
 }
 
 // shareParent gives an image the memory of a buffer, or of a 2D image with other channels.
@@ -231,7 +231,7 @@ func (m *Mem) shareParent(desc driver.ImageDesc) error {
 	if err != nil {
 		return &driver.Error{Code: driver.InvalidImageSize, Reason: err}
 	}
-	m.parent, m.data = parent, texels.Data
+	m.parent, m.storage, m.data = parent, parent.storage, texels.Data
 	return nil
 }
 

@@ -85,7 +85,7 @@ func (q *Queue) FillImage(s driver.Sync, image driver.Mem, color [4]uint32, box 
 		return nil, err
 	}
 	texel := m.image.format.Pack(color)
-	return q.enqueueTask(s, driver.CommandFillImage, func() error { return q.device.cpu.FillRect(dst.Rect, texel, dst.region) }, m)
+	return q.enqueueTransfer(s, driver.CommandFillImage, dst.solid(), nil, func() error { return q.device.cpu.FillRect(dst.Rect, texel, dst.region) }, m)
 }
 
 // CopyImageToBuffer packs a box of an image into a buffer.

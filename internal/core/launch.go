@@ -196,6 +196,9 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r driver.Range) ([3]uint64, error) {
 }
 
 func (run *kernelRun) run(cancel *cpu.Cancel) error {
+	for _, m := range run.held {
+		m.storage.clean()
+	}
 	run.Cancel, run.Output = cancel, os.Stdout
 	k := run.kernel
 	if k.checked != nil {

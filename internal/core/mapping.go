@@ -43,6 +43,7 @@ func (q *Queue) mapMem(s driver.Sync, kind uint32, m *Mem, flags uint64, mapping
 	if err := cmp.Or(checkMapFlags(flags), m.allows(flags)); err != nil {
 		return driver.Mapping{}, nil, err
 	}
+	m.storage.clean() // the host gets the address now, whatever becomes of the command
 	e, err := q.enqueue(s, kind, nil)
 	if err != nil {
 		return driver.Mapping{}, nil, err

@@ -14,10 +14,10 @@ type Mem struct {
 	context *Context
 	flags   uint64
 	data    []byte
-	owned   *cpu.Memory // nil where data is the host's or the parent's
-	parent  *Mem        // of a sub-buffer, or of an image made from another object
-	offset  uint64      // of a sub-buffer
-	image   *image      // nil for a buffer
+	storage *storage // its own or its parent's; nil where data is the host's
+	parent  *Mem     // of a sub-buffer, or of an image made from another object
+	offset  uint64   // of a sub-buffer
+	image   *image   // nil for a buffer
 	// Properties is for the query. Its creator sets it, before sharing the object.
 	Properties []uint64
 
@@ -99,7 +99,7 @@ func (c *Context) CreateBuffer(flags, size uint64, host []byte) (driver.Mem, err
 	if err := m.allocate(size); err != nil || host == nil {
 		return m.adopt(err)
 	}
-	return m.adopt(hostError(c.devices[0].cpu.Copy(m.data, host)))
+	return m.adopt(hostError(m.storage.overwrite(m.data, func() error { return c.devices[0].cpu.Copy(m.data, host) })))
 }
 
 func hostError(err error) error {
@@ -109,13 +109,11 @@ func hostError(err error) error {
 	return nil
 }
 
-func (m *Mem) allocate(size uint64) error {
-	memory, err := cpu.Alloc(size)
-	if err != nil {
-		return &driver.Error{Code: driver.MemObjectAllocationFailure, Reason: err}
+func (m *Mem) allocate(size uint64) (err error) {
+	if m.storage, err = m.context.allocate(size); err == nil {
+		m.data = m.storage.memory.Bytes()
 	}
-	m.owned, m.data = memory, memory.Bytes()[:size:size]
-	return nil
+	return err
 }
 
 // adopt ends the making of m: it holds what m needs or, after an error, frees what m has.
@@ -161,7 +159,7 @@ func (m *Mem) SubBuffer(flags, origin, size uint64) (driver.Mem, error) {
 	if origin%cpu.MemAlign != 0 {
 		return nil, driver.Errorf(driver.MisalignedSubBufferOffset, "the origin %d is not a multiple of %d bytes", origin, cpu.MemAlign)
 	}
-	return (&Mem{context: m.context, flags: flags, data: data, parent: m, offset: origin}).adopt(nil)
+	return (&Mem{context: m.context, flags: flags, data: data, storage: m.storage, parent: m, offset: origin}).adopt(nil)
 }
 
 // bytes returns a part of the object's memory, if it is within bounds.
@@ -216,8 +214,8 @@ func (m *Mem) usesSVM() bool {
 func (m *Mem) Release() error { return release(m) }
 
 func (m *Mem) destroy() []Object {
-	if m.owned != nil {
-		m.owned.Free()
+	if m.storage != nil && m.parent == nil {
+		m.storage.memory.Free()
 	}
 	return []Object{m.holder()}
 }

@@ -88,7 +88,6 @@ func TestMappingIsTheBuffer(t *testing.T) {
 
 func TestLayersOfA1DArrayAreRows(t *testing.T) {
 	c, q := open(t, 0)
-	r8 := driver.Format{Order: driver.OrderR, Type: driver.ChannelUnsignedInt8}
 	layers := must(c.CreateImage(driver.MemUseHostPtr, r8, driver.ImageDesc{Type: driver.MemObjectImage1DArray, Width: 3, ArraySize: 3, RowPitch: 4, SlicePitch: 8}, counting(24)))
 	backing := buffer(c, make([]byte, 12))
 	flat := must(c.CreateImage(0, r8, driver.ImageDesc{Type: driver.MemObjectImage2D, Width: 3, Height: 3, RowPitch: 4, Buffer: backing}, nil))

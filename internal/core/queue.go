@@ -232,6 +232,7 @@ func (q *Queue) Native(s driver.Sync, buffers []driver.Mem, f func(memory [][]by
 		if err != nil {
 			return nil, err
 		}
+		m.storage.clean()
 		mems[i], memory[i] = m, m.data
 	}
 	return q.enqueueTask(s, driver.CommandNativeKernel, func() error {

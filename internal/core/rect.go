@@ -58,6 +58,14 @@ func placeRect(memory []byte, role string, l driver.Layout, region [3]uint64) (r
 	return r, err
 }
 
+// solid returns the rect's bytes if there is no gap between them, and otherwise nil.
+func (r rect) solid() []byte {
+	if uint64(len(r.Data)) != volume(r.region) {
+		return nil
+	}
+	return r.Data
+}
+
 // rowCursor walks the addresses of a rect's rows.
 type rowCursor struct {
 	*rect
@@ -141,5 +149,5 @@ func (q *Queue) copyRect(s driver.Sync, kind uint32, checked error, dst, src rec
 	if checked != nil {
 		return nil, checked
 	}
-	return q.enqueueTask(s, kind, func() error { return q.device.cpu.CopyRect(dst.Rect, src.Rect, src.region) }, mems...)
+	return q.enqueueTransfer(s, kind, dst.solid(), src.Data, func() error { return q.device.cpu.CopyRect(dst.Rect, src.Rect, src.region) }, mems...)
 }

@@ -73,10 +73,12 @@ func (c *Context) AllocSVM(flags, size uint64, alignment uint32) ([]byte, error)
 		return nil, driver.Errorf(driver.InvalidBufferSize, "an allocation has 1 to %d bytes, not %d", limit, size)
 	}
 	align := max(uint64(alignment), cpu.MemAlign)
-	owned, err := cpu.Alloc(size + align - cpu.MemAlign)
+	storage, err := c.allocate(size + align - cpu.MemAlign)
 	if err != nil {
-		return nil, &driver.Error{Code: driver.MemObjectAllocationFailure, Reason: err}
+		return nil, err
 	}
+	storage.clean() // the host and kernels reach it without a command that names it
+	owned := storage.memory
 	data := owned.Bytes()
 	data = data[-launch.Address(data)&(align-1):][:size:size]
 

@@ -70,7 +70,7 @@ func overlap(a, b []byte) bool {
 }
 
 func (q *Queue) copy(s driver.Sync, kind uint32, dst, src []byte, mems ...*Mem) (driver.Event, error) {
-	return q.enqueueTask(s, kind, func() error { return q.device.cpu.Copy(dst, src) }, mems...)
+	return q.enqueueTransfer(s, kind, dst, src, func() error { return q.device.cpu.Copy(dst, src) }, mems...)
 }
 
 // FillBuffer repeats a pattern over a range of a buffer.
@@ -92,7 +92,7 @@ func (q *Queue) fill(s driver.Sync, kind uint32, dst, pattern []byte, place uint
 		return nil, invalidValue("%d bytes at %d are not whole patterns of %d", len(dst), place, n)
 	}
 	pattern = bytes.Clone(pattern)
-	return q.enqueueTask(s, kind, func() error { return q.device.cpu.Fill(dst, pattern) }, mems...)
+	return q.enqueueTransfer(s, kind, dst, nil, func() error { return q.device.cpu.Fill(dst, pattern) }, mems...)
 }
 
 // Migrate only checks its arguments: the device's memory is the host's.

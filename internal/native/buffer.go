@@ -23,7 +23,8 @@ const (
 
 // Buffer is memory outside the Go heap that ends at a guard.
 type Buffer struct {
-	data []byte
+	data  []byte
+	stale int // bytes at the end of data
 	room
 }
 
@@ -31,11 +32,12 @@ type Buffer struct {
 type room struct {
 	pages   []byte
 	mapping []byte // nil if the pages are the pool's
+	used    int    // bytes at the end that a buffer has had; the others are zeros
 }
 
 var bufferPool pool
 
-// Alloc returns a buffer with anything in it.
+// Alloc returns a buffer of zeros, but for its Stale part. The padding around it is all zeros.
 func Alloc(size int) (*Buffer, error) { return allocate(size, findRoom) }
 
 // AllocZeroed returns a buffer of zeros. A large one takes memory only where it is touched.
@@ -45,7 +47,7 @@ func AllocZeroed(size int) (*Buffer, error) {
 	}
 	b, err := Alloc(size)
 	if err == nil {
-		clear(b.data)
+		clear(b.Stale())
 	}
 	return b, err
 }
@@ -65,8 +67,19 @@ func allocate(size int, find func(int) (room, error)) (*Buffer, error) {
 	if size == 0 {
 		padded = Align // the address of an empty slice at the very end would be that of the start
 	}
-	return &Buffer{r.pages[len(r.pages)-padded:][:size:size], r}, nil
+	start, firstUsed := len(r.pages)-padded, len(r.pages)-r.used
+	if r.used > 0 {
+		clear(r.pages[min(firstUsed, start):start])
+		clear(r.pages[start+size:])
+	}
+	r.used = padded
+	stale := max(start+size-max(firstUsed, start), 0)
+	return &Buffer{r.pages[start:][:size:size], stale, r}, nil
 }
+
+// Stale is the part of a new buffer that may hold the bytes of a freed one. Pages that come from the
+// system have none.
+func (b *Buffer) Stale() []byte { return b.data[len(b.data)-b.stale:] }
 
 // Bytes is the buffer's memory.
 func (b *Buffer) Bytes() []byte { return b.data }
@@ -112,7 +125,7 @@ func mapRoom(size int) (room, error) {
 		return room{}, err
 	}
 	preferHugePages(pages)
-	return room{pages, mapping}, nil
+	return room{pages: pages, mapping: mapping}, nil
 }
 
 // spareRooms are those of the buffers freed last, still in memory: a program that makes a buffer
@@ -167,6 +180,7 @@ func (r room) release() {
 	if r.mapping != nil {
 		unmap(r.mapping)
 	} else {
-		bufferPool.give(r.pages)
+		wipe(r.pages)
+		bufferPool.giveAsIs(r.pages)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"os"
 	"runtime/debug"
 	"testing"
@@ -91,5 +92,37 @@ func TestManyLivePrograms(t *testing.T) {
 	}
 	for _, code := range all {
 		code.Free()
+	}
+}
+
+func TestOnlyTheStalePartHoldsOldBytes(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for i := range 300 {
+		size := []int{0, 4096, 1 << 16, 2 * largeBuffer}[i%4] + r.IntN(4096)
+		b, err := Alloc(size)
+		if err != nil {
+			t.Fatal(err)
+		}
+		clear(b.Stale())
+		for _, memory := range [][]byte{b.Bytes(), b.pages} {
+			if left := len(memory) - bytes.Count(memory, []byte{0}); left > 0 {
+				t.Fatalf("%d old bytes are in or around a buffer of %d", left, size)
+			}
+		}
+		copy(b.Bytes(), bytes.Repeat([]byte{0xa5}, size))
+		if b.Free(); r.IntN(20) == 0 {
+			spares.trim(0)
+		}
+	}
+}
+
+func TestPagesFromTheSystemAreNotStale(t *testing.T) {
+	spares.trim(0)
+	for _, size := range []int{100, 2 * largeBuffer} {
+		b, err := Alloc(size)
+		if err != nil || len(b.Stale()) != 0 {
+			t.Fatalf("got %v, or a stale part in %d bytes", err, size)
+		}
+		b.Free()
 	}
 }

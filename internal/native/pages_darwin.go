@@ -7,3 +7,9 @@ const discardAdvice = unix.MADV_FREE
 func marksGuards() bool      { return false }
 func guard(pages []byte)     { _ = protect(pages, inaccessible) }
 func preferHugePages([]byte) {}
+
+// wipe is discard that leaves zeros. The system keeps the contents until it needs the memory.
+func wipe(pages []byte) {
+	clear(pages)
+	discard(pages)
+}

@@ -31,3 +31,10 @@ func guard(pages []byte) {
 }
 
 func preferHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }
+
+// wipe is discard that leaves zeros. The advice fails where the host has locked its memory.
+func wipe(pages []byte) {
+	if unix.Madvise(pages, discardAdvice) != nil {
+		clear(pages)
+	}
+}

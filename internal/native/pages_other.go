@@ -11,6 +11,7 @@ func reserve(size int) ([]byte, error) { return nil, noMemory(size, errors.ErrUn
 func protect([]byte, access) error     { return errors.ErrUnsupported }
 func unmap([]byte)                     {}
 func discard([]byte)                   {}
+func wipe([]byte)                      {}
 func guard([]byte)                     {}
 func marksGuards() bool                { return false }
 func preferHugePages([]byte)           {}

@@ -49,3 +49,9 @@ func guard(pages []byte) {
 
 func marksGuards() bool      { return false }
 func preferHugePages([]byte) {}
+
+// wipe is discard that leaves zeros. The system keeps the contents until it needs the memory.
+func wipe(pages []byte) {
+	clear(pages)
+	discard(pages)
+}

@@ -87,6 +87,11 @@ func (p *pool) take(size int, guarded bool) ([]byte, error) {
 // give takes back a writable run, or one that its user knows how to make so.
 func (p *pool) give(run []byte) {
 	discard(run)
+	p.giveAsIs(run)
+}
+
+// giveAsIs is give for a run whose memory has been discarded.
+func (p *pool) giveAsIs(run []byte) {
 	p.Lock()
 	defer p.Unlock()
 	class := sizeClass(len(run))
