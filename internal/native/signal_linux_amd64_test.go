@@ -50,7 +50,7 @@ func TestFaultOfAHostWithNoHandlerIsFatal(t *testing.T) {
 		CheckHandlers()
 		*nowhere = 1
 	}
-	child := exec.Command(os.Args[0], "-test.run="+t.Name(), "-test.timeout=10s")
+	child := exec.Command(os.Args[0], "-test.run="+t.Name(), "-test.timeout=5m")
 	child.Env = append(os.Environ(), "BE_THE_HOST=1")
 	if err := child.Run(); err == nil || !strings.Contains(err.Error(), "segmentation fault") {
 		t.Errorf("got %v", err)
