@@ -20,7 +20,8 @@ func (g *generator) wideType() ctype {
 
 // access is a way to come to an element of an array.
 type access struct {
-	index, bias term // the element is (array - bias)[index]
+	index, bias term              // the element is (array - bias)[index]
+	neighbour   func(by int) term // the index, had so much been added before the base was taken away
 	guard       term
 	axis        int    // along which the index changes, or -1 for all
 	loop        string // the head of one, or nothing
@@ -35,12 +36,17 @@ func (g *generator) drawAccess(based bool) access {
 	dims := len(g.Launches[0].Global)
 	a := access{bias: small(0), axis: oneOf(g, g.axis, g.axis, g.axis, g.IntN(dims), -1), trips: 1, counter: small(0)}
 	var x, pivot term // pivot is what x is for some work-item
-	if a.axis >= 0 && g.chance(75) {
+	few := small(1)   // the guard that a long stride needs
+	if a.axis >= 0 && g.chance(65) {
 		x, pivot = globalID(a.axis), oneOf(g, baseTerm, baseTerm, mTerm, globalOffset(a.axis))
 	} else {
 		count := itemTerm(g.wideType())
 		if a.axis >= 0 {
 			count = position(a.axis).to(count.ctype)
+		}
+		if g.chance(choose(based, 10, 40)) {
+			few = count.op("<", small(oneOf(g, 2, 4, 8, 16, 1000)))
+			count = count.op("*", number(g.wideType(), oneOf[int64](g, 0, 64, 1<<28, 1<<29, 1<<30, 1<<31, 1<<32, 1<<32+1)))
 		}
 		start := oneOf(g, baseTerm, mTerm, number(g.wideType(), int64(g.anyEdge())-g.Int64N(20)))
 		x, pivot = start.op("+", count), start.op("+", small(g.IntN(24)))
@@ -54,16 +60,20 @@ func (g *generator) drawAccess(based bool) access {
 	if g.chance(25) {
 		x = g.loopOver(&a, x)
 	}
-	switch a.index = x; {
-	case !based:
-	case g.chance(35):
+	base := small(0)
+	if based && g.chance(35) {
 		a.bias = pivot
-	default:
-		a.index = x.op("-", pivot.to(oneOf(g, pivot.ctype, longType, sizeType, g.wideType())))
+	} else if based {
+		base = pivot.to(oneOf(g, pivot.ctype, longType, sizeType, g.wideType()))
 	}
+	a.neighbour = func(by int) term { return x.plus("+", small(by)).plus("-", base) }
+	a.index = a.neighbour(0)
 	a.guard = oneOf(g, small(1), small(1), g.guard(x, pivot), g.guard(x, pivot), g.guard(first, firstPivot))
 	if g.chance(15) {
 		a.guard = a.guard.pick(g.guard(x, pivot), small(0))
+	}
+	if few.text != "1" {
+		a.guard = few.pick(a.guard, small(0))
 	}
 	return a
 }
@@ -107,7 +117,7 @@ func (g *generator) datum() term {
 
 // loopOver moves an index in each trip of a loop, as a sum or as a variable of its own.
 func (g *generator) loopOver(a *access, x term) term {
-	a.trips = oneOf(g, 2, 3, 5, 20)
+	a.trips = oneOf(g, 2, 3, 5, 20, choose(g.has(Run), 2, 70))
 	t, name := g.wideType(), g.fresh("j")
 	trip := term{t, name, func(p *point) int64 { return p.trip }}
 	end := oneOf(g, fmt.Sprint(a.trips), fmt.Sprintf("%d + (n > 40)", a.trips), fmt.Sprintf("%d + (table[0] != table[0 * n])", a.trips))
@@ -172,70 +182,4 @@ func (g *generator) measure(a access, row term, exists func(element int64) bool)
 		}
 	}
 	return f, ok
-}
-
-// attempts is how many accesses are drawn in the hope of one that is defined.
-const attempts = 60
-
-// nearAccess reads the input or writes an output of its own.
-func (g *generator) nearAccess() *node {
-	t, writes := g.scalarType(), g.chance(40)
-	reach := int64(choose(writes, 300, sectionBytes/2/t.size))
-	for range attempts {
-		a := g.drawAccess(g.chance(90))
-		row, rows := g.rowAcross(choose(writes, a.axis, -1))
-		f, ok := g.measure(a, row, func(element int64) bool { return -reach <= element && element < reach })
-		switch {
-		case !ok || writes && !f.owned:
-		case writes:
-			pitch := int(f.hi - f.lo + 1)
-			start := g.reserve(rows*pitch*t.size) - int(f.lo)*t.size
-			return g.store(a, t, text("((global $ *)($ + $) + $ * $)", t, oneOf(g, "out", "alt"), start, row, pitch))
-		default:
-			return g.load(a, t, text("((global const $ *)(in + $))", t, choose(t.isFloat(), t.size/8, 2)*sectionBytes+sectionBytes/2))
-		}
-	}
-	return nil
-}
-
-// rowAcross numbers the rows that lie along an axis, and gives the most that a launch has.
-func (g *generator) rowAcross(axis int) (row term, rows int) {
-	if row, rows = small(0), 1; axis < 0 {
-		return row, rows
-	}
-	for d := range g.Launches[0].Global {
-		if d != axis {
-			row = row.op("*", globalSize(d)).op("+", position(d))
-		}
-	}
-	for _, l := range g.Launches {
-		rows = max(rows, l.items()/l.Global[axis])
-	}
-	return row, rows
-}
-
-func (a access) around(statement *node) *node {
-	if a.guard.text != "1" {
-		statement = text("if ($) $", a.guard, statement)
-	}
-	return line("$$", a.loop, statement)
-}
-
-func (a access) from(array *node) *node {
-	return choose(a.bias.text == "0", array, text("($ - $)", array, a.bias))
-}
-
-func (g *generator) load(a access, t ctype, array *node) *node {
-	element := text("$[$]", a.from(array), a.index)
-	if g.chance(15) {
-		get := g.function(t, text("global const $ *p, $ i", t, a.index.ctype), text("return p[i];"))
-		element = text("$($, $)", get, a.from(array), a.index).or(element)
-	}
-	return a.around(g.keep(t, element))
-}
-
-func (g *generator) store(a access, t ctype, array *node) *node {
-	own := text("($)(item + 1)", t)
-	x := oneOf(g, own, definite(t, g.expr(t, 1)).or(own))
-	return a.around(text("$[$] $ $;", a.from(array), a.index, choose(t.kind == 'u' && g.chance(30), "+=", "="), x))
 }

@@ -85,8 +85,12 @@ func (g *generator) farAccess() *node {
 		if g.Far == ByLink {
 			origin = text(oneOf(g, "links[$]", "((global uchar *global const *)links)[$]"), choose(writes, 1, 0))
 		}
-		g.WritesFar = g.WritesFar || writes
-		return choose(writes, g.store, g.load)(a, t, text("((global $ *)$)", t, origin))
+		array := text("((global $ *)$)", t, origin)
+		if !writes {
+			return g.load(a, t, array, true, exists)
+		}
+		g.WritesFar = true
+		return g.store(a, t, array)
 	}
 	return nil
 }

@@ -51,6 +51,7 @@ func (g *generator) bigSwitch(uniform bool, count int) *node {
 // machine has states that may each go to any other, so most of its cycles have several ways in.
 func (g *generator) machine(uniform bool, count int) *node {
 	name := g.fresh("l")
+	g.loops += 2 // it goes round as often as two of them
 	jump := func() *node { return line("if ($) goto $_$;", g.coin(uniform), name, g.IntN(count)) }
 	states := []*node{jump(), jump()}
 	for i := range count {
@@ -68,7 +69,7 @@ func (g *generator) nest(uniform bool, depth, loops int) *node {
 	defer g.enter(uniform)()
 	if loops > 0 && g.chance(15) {
 		head := text("for (int $1 = 0; $1 < 2 + !$2; $1++)", g.fresh("i"), g.coin(uniform))
-		g.canBreak, g.canContinue = true, true
+		g.loops, g.canBreak, g.canContinue = g.loops+1, true, true
 		inner := g.nest(uniform, depth-1, loops-1)
 		return line("$ {\n$$}", head, inner, g.step()).or(inner)
 	}

@@ -22,7 +22,7 @@
 //	global uchar *far         that origin, or null
 //
 // Plain kernels also have themes, which aim at what a compiler is tempted to assume: indices that
-// wrap (edge.go), memory over 4 GiB (far.go), stored pointers (pointer.go), waits between groups
+// wrap (edge.go, access.go), memory over 4 GiB (far.go), stored pointers (pointer.go), waits between groups
 // (wait.go), large control flow (flow.go), runs of launches (launch.go) and the host's float mode.
 // Two of them do what C leaves undefined and programs do anyway: they bias a pointer out of its
 // array, and follow one to a member of a packed struct.

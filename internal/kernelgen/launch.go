@@ -29,6 +29,19 @@ func (l *Launch) items() int {
 	return items
 }
 
+// smallestGroup is the fewest work-items that a group of any launch has.
+func (g *generator) smallestGroup() int {
+	least := maxGroup
+	for _, l := range g.Launches {
+		group := 1
+		for d, local := range l.Local {
+			group *= (l.Global[d]-1)%local + 1
+		}
+		least = min(least, group)
+	}
+	return least
+}
+
 // maxShift is the largest offset that is near no edge.
 const maxShift = 50
 
@@ -65,7 +78,7 @@ func (g *generator) launch(dims int) Launch {
 		size := local * (1 + g.IntN(max(1, min(choose(dims == 1, 100, 40), 160/items)/local)))
 		if g.has(Heavy) && d == dims-1 {
 			size = local * ((6000 + g.IntN(10000)) / items / local)
-			l.Repeats = 60
+			l.Repeats = 200
 		}
 		if ragged || !sized {
 			size = max(1, size-g.IntN(local))

@@ -136,6 +136,14 @@ func (x term) op(operator string, y term) term {
 	}}
 }
 
+// plus adds or subtracts, and leaves out a plain zero.
+func (x term) plus(operator string, y term) term {
+	if y.text == "0" {
+		return x
+	}
+	return x.op(operator, y)
+}
+
 // pick is C's conditional operator.
 func (x term) pick(then, otherwise term) term {
 	t := commonType(then.ctype, otherwise.ctype)

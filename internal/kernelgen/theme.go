@@ -28,6 +28,9 @@ func (g *generator) plainVariables() *node {
 	g.leader = choose(g.alone && g.chance(70), "1", oneOf(g, "me == 0", "me == 0", "me == group - 1", "me == group / 2"))
 	g.places = append(g.places, place{ctype: sizeType, name: named("base"), uniform: true})
 	n := text("uint sum = 0;\n")
+	if g.has(Waits) && g.Barriers {
+		n = text("$$", n, line("__local int granted;"))
+	}
 	if g.has(Pointers) && g.groups {
 		n = text("$$", n, line("__local ulong pool[$];", maxGroup*2*ownBytes/8))
 	}
@@ -47,9 +50,11 @@ func (g *generator) keep(t ctype, x any) *node {
 func (g *generator) eachTheme() *node {
 	var statements []*node
 	for _, theme := range g.Themes {
-		if theme == Flow {
+		switch theme {
+		case Flow:
 			statements = append(statements, g.largeFlow())
-			continue
+		case Heavy:
+			statements = append(statements, line("for (uint k = 0; k < 600; k++) sum = sum * 2654435761u + (sum >> 7) + item;"))
 		}
 		for range 1 + g.IntN(3) {
 			if n := g.themed(theme); n != nil {

@@ -10,7 +10,11 @@ const (
 	chainLength = 96 // tickets; whoever draws a later one has nothing to do
 )
 
+// wait is rare in loops: on a busy machine, each turn at a lock may cost a time slice.
 func (g *generator) wait() *node {
+	if g.loops > choose(g.items <= 40, 1, 0) {
+		return nil
+	}
 	var body *node
 	switch g.IntN(5) {
 	case 0:
@@ -50,35 +54,51 @@ func (g *generator) until(done *node) *node {
 
 // publish gives a statement that changes a word which nobody else is changing.
 func (g *generator) publish(at, value string) *node {
-	return text(fence+"\n"+oneOf(g, "atomic_xchg($1, $2);", "atomic_xchg($1, $2);", "atomic_add($1, ($2) - *($1));"), at, value)
+	return text(fence+"\n"+oneOf(g, "atomic_xchg($1, $2);", "atomic_xchg($1, $2);", "atomic_add($1, ($2) - *($1));", "*($1) = $2;"), at, value)
 }
 
-func (g *generator) ticketLock() (acquire, release *node) {
-	acquire = text("ticket = $;\n$", oneOf(g, "atomic_inc(w)", "atomic_add(w, 1)", "-atomic_dec(w)"),
-		g.until(text("$ $ ticket", text(g.poll(), "w + 1"), oneOf(g, "==", ">="))))
-	return acquire, oneOf(g, text(fence+"\natomic_inc(w + 1);"), g.publish("w + 1", "ticket + 1"))
+// lock is taken by a statement, and then a condition that is tried until it holds.
+type lock struct{ ask, try, release *node }
+
+func (g *generator) ticketLock() lock {
+	return lock{
+		text("ticket = $;\n", oneOf(g, "atomic_inc(w)", "atomic_add(w, 1)", "-atomic_dec(w)")),
+		text("$ $ ticket", text(g.poll(), "w + 1"), oneOf(g, "==", ">=")),
+		oneOf(g, text(fence+"\natomic_inc(w + 1);"), g.publish("w + 1", "ticket + 1")),
+	}
 }
 
-func (g *generator) spinLock() (acquire, release *node) {
+func (g *generator) spinLock() lock {
 	if g.chance(20) { // the word is odd while the lock is held
 		try := text("!((ticket = $) & 1) && atomic_cmpxchg(w, ticket, ticket + 1) == ticket", text(g.poll(), "w"))
-		return g.until(try), text(fence + "\natomic_inc(w);")
+		return lock{&node{}, try, text(fence + "\natomic_inc(w);")}
 	}
 	try := text("$ == 0", oneOf(g, "atomic_cmpxchg(w, 0, 1)", "atomic_xchg(w, 1)", "atomic_or(w, 1)", "atomic_max(w, 1u)",
 		"atomic_min((volatile global int *)w, -1)", "atomic_inc(w)", "atomic_dec(w)", "atomic_add(w, 1)", "atomic_sub(w, 1)"))
+	if g.generic && g.chance(50) {
+		const object = "(volatile global atomic_uint *)w"
+		try = oneOf(g, text("!atomic_flag_test_and_set((volatile global atomic_flag *)w)"), text("atomic_exchange($, 1) == 0", object),
+			text("(ticket = 0, atomic_compare_exchange_$($, &ticket, 1))", oneOf(g, "weak", "strong"), object))
+	} else if g.chance(15) {
+		try = text("$ == 0", oneOf(g, "atom_cmpxchg((volatile global ulong *)w, 0, 1)", "atomic_xchg((volatile global float *)w, 1.0f)"))
+	}
 	if g.chance(30) {
 		try = text("$ == 0 && $", text(g.poll(), "w"), try)
 	}
-	return g.until(try), text(fence + "\n" + oneOf(g, "atomic_xchg(w, 0);", "atomic_and(w, 0);"))
+	return lock{&node{}, try, text(fence + "\n" + oneOf(g, "atomic_xchg(w, 0);", "atomic_and(w, 0);"))}
 }
 
 // critical has the leader, or its whole group, update memory that only a lock protects.
-func (g *generator) critical(acquire, release *node) *node {
-	operator, x := oneOf(g, "+=", "^="), g.expr(uintType, 1)
-	if g.together && g.Barriers && g.chance(60) {
-		return text("uint ticket = 0;\nif ($1) {\n$2\n}\n$3\nw[2 + me] $4 $5;\n$3\nif ($1) {\n$6\n}\n", g.leader, acquire, fullBarrier, operator, x, release)
+func (g *generator) critical(l lock) *node {
+	update := text("$ $;", oneOf(g, "+=", "^="), g.expr(uintType, 1))
+	if !g.together || !g.Barriers || g.chance(30) {
+		return text("if ($) {\nuint ticket = 0;\n$$\n$\nw[2] $\n$\n}\n", g.leader, l.ask, g.until(l.try), fence, update, l.release)
 	}
-	return text("if ($) {\nuint ticket = 0;\n$\n$\nw[2] $ $;\n$\n}\n", g.leader, acquire, fence, operator, x, release)
+	acquire := text("if ($) {\n$$\n}\n$", g.leader, l.ask, g.until(l.try), fullBarrier)
+	if g.chance(30) { // the whole group goes round with the leader
+		acquire = text("if ($1) {\n$2}\ndo {\n$3\nif ($1) granted = $4;\n$3\n} while (!granted);", g.leader, l.ask, fullBarrier, l.try)
+	}
+	return text("uint ticket = 0;\n$\nw[2 + me] $\n$\nif ($) {\n$\n}\n", acquire, update, fullBarrier, g.leader, l.release)
 }
 
 // withTicket has the leader draw a ticket and do a step with it, perhaps between barriers.

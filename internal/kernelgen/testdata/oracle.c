@@ -19,6 +19,7 @@
 #define ulong unsigned long
 
 #define atomic_uint uint
+#define atomic_flag uint
 #define atomic_load_explicit(p, order, scope) (*(p))
 #define mem_fence(flags)
 #define barrier(flags) swapcontext(&me_->context, &scheduler)
@@ -27,14 +28,19 @@
 #define atomic_and(p, x) __atomic_fetch_and(p, x, __ATOMIC_RELAXED)
 #define atomic_or(p, x) __atomic_fetch_or(p, x, __ATOMIC_RELAXED)
 #define atomic_xor(p, x) __atomic_fetch_xor(p, x, __ATOMIC_RELAXED)
-#define atomic_xchg(p, x) __atomic_exchange_n(p, x, __ATOMIC_RELAXED)
 #define atomic_cmpxchg __sync_val_compare_and_swap
 #define atom_add atomic_add
+#define atom_cmpxchg atomic_cmpxchg
 #define atomic_inc(p) atomic_add(p, 1)
 #define atomic_dec(p) atomic_sub(p, 1)
-#define REPLACE_IF(p, x, beats) ({ __auto_type p_ = (p); typeof(*p_ + 0) x_ = (x), old_ = *p_; if (x_ beats old_) *p_ = x_; old_; })
-#define atomic_min(p, x) REPLACE_IF(p, x, <)
-#define atomic_max(p, x) REPLACE_IF(p, x, >)
+#define REPLACE_IF(p, x, wins) ({ __auto_type p_ = (p); typeof(*p_ + 0) x_ = (x), old_ = *p_; if (wins) *p_ = x_; old_; })
+#define atomic_min(p, x) REPLACE_IF(p, x, x_ < old_)
+#define atomic_max(p, x) REPLACE_IF(p, x, x_ > old_)
+#define atomic_xchg(p, x) REPLACE_IF(p, x, 1)
+#define atomic_exchange atomic_xchg
+#define atomic_flag_test_and_set(p) atomic_xchg(p, 1)
+#define atomic_compare_exchange_strong(p, old, x) __atomic_compare_exchange_n(p, old, x, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+#define atomic_compare_exchange_weak atomic_compare_exchange_strong
 
 #define get_global_id(d) (now.offset[d] + group_id[d] * now.group[d] + me_->id[d])
 #define get_global_size(d) now.size[d]
