@@ -1,12 +1,8 @@
 package main
 
 import (
-	"bufio"
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -60,21 +56,19 @@ func pixelKind(p clc.Param, calls string) (types.Kind, error) {
 
 func layoutOf(t types.Type) (npy.Type, error) {
 	layout := npy.Type{Size: t.Size()}
-	switch inner := t.Innermost(); {
+	switch {
 	case t.Kind == types.Array:
-		element, err := layoutOf(inner)
+		element, err := layoutOf(t.Elem())
 		if err != nil {
 			return layout, err
 		}
-		layout.Record = element.Record
-		err = layout.Add("", element, 0, t.Size()/max(1, inner.Size()))
-		return layout, err
+		return element.Repeat(t.Size() / max(1, element.Size))
 	case t.Kind.IsRecord():
 		layout.Record = true
 		for _, field := range t.Tag().Fields {
 			member, err := layoutOf(field.Type)
 			if err == nil {
-				err = layout.Add(field.Name, member, field.Offset, 1)
+				err = layout.Add(field.Name, member, field.Offset)
 			}
 			if err != nil || t.Kind == types.Union { // which is its first member, as in an initialiser
 				return layout, err
@@ -129,6 +123,7 @@ func (p *parameter) load() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	p.path = path
 	return nil
 }
 
@@ -184,7 +179,7 @@ func (p *parameter) decodeNPY(data []byte) error {
 		return err
 	}
 	if p.array, err = file.Convert(p.element); err == nil {
-		p.array.Shape = shape
+		p.array.Shape, p.file = shape, file
 	}
 	return err
 }
@@ -214,9 +209,8 @@ func sameFields(file, want npy.Type) error {
 		return names
 	}
 	theirs, ours := names(file), names(want)
-	reordered := !slices.Equal(theirs, ours) && slices.Equal(slices.Sorted(slices.Values(theirs)), slices.Sorted(slices.Values(ours)))
-	if file.Numbers() != want.Numbers() || reordered {
-		return fmt.Errorf("its records are %d numbers in the fields %q, but an element is %d in %q", file.Numbers(), theirs, want.Numbers(), ours)
+	if _, _, reordered := gotype.Misplaced(theirs, ours); reordered || file.Numbers() != want.Numbers() {
+		return fmt.Errorf("its records are %d numbers in the fields %.200s, but an element is %d in %.200s", file.Numbers(), fmt.Sprintf("%q", theirs), want.Numbers(), fmt.Sprintf("%q", ours))
 	}
 	return nil
 }
@@ -285,55 +279,4 @@ func (p *parameter) uploadImage(q *cl.Queue) (any, error) {
 	image.Write(pixels)
 	p.fetch = func() *cl.Event { return image.Read(pixels) }
 	return image, nil
-}
-
-// encode returns the contents of an output's file.
-func (o output) encode() ([][]byte, error) {
-	a := o.param.array
-	if isPNG(o.path) {
-		data, err := encodePicture(a)
-		return [][]byte{data}, err
-	}
-	if !a.Type.Record {
-		number, shape := a.Type.Fields[0].Number, slices.Clone(a.Shape)
-		if each := a.Type.Numbers(); each > 1 {
-			shape = append(shape, each)
-		}
-		t := npy.Scalar(number)
-		if last := len(shape) - 1; o.param.complex && last >= 0 && shape[last] == 2 && number.Size > 2 {
-			t, shape = npy.Type{Size: 2 * number.Size, Fields: []npy.Field{{Number: number, Count: 2}}, Complex: true}, shape[:last]
-		}
-		var err error
-		if a, err = a.Convert(t); err != nil {
-			return nil, err
-		}
-		a.Shape = shape
-	}
-	return [][]byte{a.Header(), a.Data}, nil
-}
-
-// printArray prints a line for each row, with commas within an element.
-func printArray(ctx context.Context, w io.Writer, name string, a *npy.Array, titled bool) error {
-	var line []byte
-	out, cursor, row := bufio.NewWriter(w), a.Cursor(), 1
-	if len(a.Shape) > 0 {
-		row = a.Shape[len(a.Shape)-1]
-	}
-	if titled {
-		line = append(line, name+":\n"...)
-	}
-	for i := range a.Len() {
-		for range a.Type.Numbers() {
-			number, place := cursor.Next()
-			line = append(append(line, number.Format(number.Load(place))...), ',')
-		}
-		if line[len(line)-1] = ' '; (i+1)%row == 0 {
-			line[len(line)-1] = '\n'
-		}
-		if _, err := out.Write(line); err != nil || ctx.Err() != nil {
-			return cmp.Or(err, ctx.Err())
-		}
-		line = line[:0]
-	}
-	return out.Flush()
 }

@@ -292,3 +292,18 @@ func explanation(program *clc.Program, k *clc.Kernel, notes []spmd.Note, code *c
 	}
 	return text
 }
+
+// dimensions returns how many a kernel asks for its place in.
+func dimensions(m *ir.Module) int {
+	dims := 0
+	for _, f := range m.Funcs {
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				if v.Op == ir.GlobalID || v.Op == ir.LocalID || v.Op == ir.GroupID {
+					dims = max(dims, int(v.Imm)+1)
+				}
+			}
+		}
+	}
+	return dims
+}

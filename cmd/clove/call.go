@@ -27,6 +27,9 @@ type parameter struct {
 	text    string     // its value on the command line
 	element npy.Type   // of what it points at, of a pixel, or its own
 	array   *npy.Array // for a buffer or an image; the shape counts elements
+	path    string     // of the file that the array came from
+	file    *npy.Array // what that holds, if it is an .npy file
+	deep    bool       // it is a PNG of 16 bits
 	zeros   bool       // the array has no data yet
 	complex bool       // the array came from complex numbers
 	// hasChannelAxis says that the last axis is a picture's channels, or the parts of a complex number.
@@ -36,11 +39,6 @@ type parameter struct {
 
 func (p *parameter) isArray() bool {
 	return p.Type.Kind.IsImage() || p.Type.Kind == types.Pointer && p.Space != types.Local
-}
-
-type output struct {
-	param *parameter
-	path  string // empty to print it
 }
 
 // newCall reads the arguments, and checks all that it can before the kernel runs.
@@ -75,8 +73,11 @@ func newCall(k inspected, assignments, outputs []string) (*call, error) {
 	if err := c.loadArrays(); err != nil {
 		return nil, err
 	}
-	for _, out := range c.outputs {
-		if _, _, _, err := pictureShape(out.param.array); err != nil && isPNG(out.path) {
+	for i, out := range c.outputs {
+		if out.path == "" {
+			continue
+		}
+		if err := c.plan(&c.outputs[i]); err != nil {
 			return nil, fmt.Errorf("%s: %w", out.path, err)
 		}
 	}
@@ -101,31 +102,6 @@ func (c *call) find(name string) (*parameter, error) {
 func isPNG(path string) bool { return strings.EqualFold(filepath.Ext(path), ".png") }
 
 func isNPY(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
-
-func (c *call) addOutput(request string) error {
-	name, path, toFile := strings.Cut(request, "=")
-	p, err := c.find(name)
-	switch {
-	case err != nil:
-		return fmt.Errorf("--output takes NAME or NAME=FILE: %w", err)
-	case !p.isArray():
-		return fmt.Errorf("%s is not a pointer to global memory or an image, so it is no output", name)
-	case toFile && !isPNG(path) && !isNPY(path):
-		return fmt.Errorf("the file for %s must end in .npy or .png, not %q", name, path)
-	case toFile:
-		target, _, err := destination(path)
-		if err != nil {
-			return err
-		}
-		for _, other := range c.outputs {
-			if same, _, _ := destination(other.path); other.path != "" && same == target {
-				return fmt.Errorf("%s and %s would both be written to %s", other.param.Name, name, path)
-			}
-		}
-	}
-	c.outputs = append(c.outputs, output{p, path})
-	return nil
-}
 
 func (c *call) firstArray() *parameter {
 	if i := slices.IndexFunc(c.params, func(p *parameter) bool { return p.array != nil }); i >= 0 {

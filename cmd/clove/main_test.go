@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -36,6 +37,15 @@ func mainInterrupted() {
 	main()
 }
 
+var pythonWithNumPy = sync.OnceValue(func() string {
+	for _, python := range []string{"python3", "/usr/bin/python3"} {
+		if exec.Command(python, "-I", "-c", "import numpy").Run() == nil {
+			return python
+		}
+	}
+	return ""
+})
+
 func scriptParams(t *testing.T) testscript.Params {
 	root, err := filepath.Abs("../..")
 	if err != nil {
@@ -45,9 +55,16 @@ func scriptParams(t *testing.T) testscript.Params {
 	return testscript.Params{
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"picture": drawPicture, "describe": describeFile, "replace": replaceText},
+		Condition: func(name string) (bool, error) {
+			if name != "numpy" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return pythonWithNumPy() != "", nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("NPY", filepath.Join(root, "cmd", "clove", "internal", "npy", "testdata"))
+			env.Setenv("PYTHON", pythonWithNumPy())
 			env.Setenv("CLOVE_ISA", os.Getenv("CLOVE_ISA"))
 			env.Setenv("OCL_ICD_VENDORS", t.TempDir())
 			for i, value := range strings.Split(strings.TrimSpace(string(goEnv)), "\n") {
@@ -74,6 +91,7 @@ func replaceText(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // drawPicture is "picture FILE KIND": it writes 3×2 pixels, whose grey or red is 10, 20, ... 60.
+// The kind "deep" has the levels 1, 1001, ... 5001 of 16 bits.
 func drawPicture(ts *testscript.TestScript, _ bool, args []string) {
 	bounds := image.Rect(0, 0, 3, 2)
 	var shades color.Palette
@@ -86,9 +104,12 @@ func drawPicture(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	picture := map[string]draw.Image{
 		"grey": image.NewGray(bounds), "grey16": image.NewGray16(bounds), "rgb": image.NewRGBA(bounds), "rgb16": image.NewRGBA64(bounds),
-		"palette": image.NewPaletted(bounds, shades), "colour": image.NewNRGBA(bounds),
+		"palette": image.NewPaletted(bounds, shades), "colour": image.NewNRGBA(bounds), "deep": image.NewGray16(bounds),
 	}[args[1]]
 	for i, shade := range shades {
+		if args[1] == "deep" {
+			shade = color.Gray16{uint16(1000*i + 1)}
+		}
 		picture.Set(i%3, i/3, shade)
 	}
 	f, err := os.Create(ts.MkAbs(args[0]))
@@ -113,7 +134,8 @@ func describeFile(ts *testscript.TestScript, _ bool, args []string) {
 	case isNPY(args[0]):
 		a, err := npy.Parse([]byte(data))
 		ts.Check(err)
-		fmt.Fprintln(ts.Stdout(), strings.TrimSpace(string(a.Header()[10:])))
+		header, _, _ := strings.Cut(data[10:], "\n")
+		fmt.Fprintln(ts.Stdout(), strings.TrimSpace(header))
 		ts.Check(printArray(context.Background(), ts.Stdout(), "", a, false))
 	default:
 		var value any

@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"image/png"
 	"math"
+	"slices"
 
 	"github.com/clove-cl/clove/cmd/clove/internal/npy"
 )
@@ -15,12 +16,22 @@ import (
 // maxPixels keeps a few bytes of header from asking for all memory.
 const maxPixels = 1 << 28
 
-// white returns the number that stands for a full channel.
-func white(n npy.Number) float64 {
+// white returns the number that stands for a full channel, beside a PNG of 16 bits if deep and else of 8.
+func white(n npy.Number, deep bool) float64 {
 	switch {
 	case n.Kind == 'f' || n.Kind == 'b':
 		return 1
-	case n.Kind == 'u' && n.Size == 2:
+	case isUshort(n), deep && n.Size > 1:
+		return math.MaxUint16
+	}
+	return math.MaxUint8
+}
+
+func isUshort(n npy.Number) bool { return n.Kind == 'u' && n.Size == 2 }
+
+// top returns the highest sample of a PNG.
+func top(deep bool) float64 {
+	if deep {
 		return math.MaxUint16
 	}
 	return math.MaxUint8
@@ -56,25 +67,43 @@ func (p *parameter) decodePicture(data []byte, choice string) error {
 	if p.hasChannelAxis = channels > each; p.hasChannelAxis {
 		p.array.Shape = append(p.array.Shape, channels)
 	}
+	model := picture.ColorModel()
+	p.deep = model == color.Gray16Model || model == color.RGBA64Model || model == color.NRGBA64Model
 	cursor := p.array.Cursor()
 	for i := range width * height {
 		c := straight(picture.At(i%width, i/width))
-		if channels == 1 && (c[0] != c[1] || c[1] != c[2]) {
-			if choice == "" {
-				return errors.New("the picture has colours, but an element is one number; add :gray, :rgb or :rgba to its name")
-			}
+		coloured := channels == 1 && (c[0] != c[1] || c[1] != c[2])
+		switch {
+		case choice == "" && coloured:
+			return errors.New("the picture has colours, but an element is one number; add :gray, :rgb or :rgba to its name")
+		case choice == "" && channels < 4 && c[3] != math.MaxUint16:
+			return errors.New("the picture has transparency, which an element has no room for; to drop it, add :gray or :rgb to its name")
+		case coloured:
 			c[0] = color.Gray16Model.Convert(color.RGBA64{c[0], c[1], c[2], math.MaxUint16}).(color.Gray16).Y
 		}
-		for _, channel := range c[:channels] {
-			number, place := cursor.Next()
-			level := float64(channel) / math.MaxUint16 * white(number)
-			if number.Kind != 'f' {
-				level = math.Round(level)
-			}
-			if err := number.Store(place, npy.Float(level)); err != nil {
+		for _, sample := range c[:channels] {
+			if err := p.storeSample(cursor, sample, coloured); err != nil {
 				return fmt.Errorf("at pixel (%d, %d), %w", i%width, i/width, err)
 			}
 		}
+	}
+	return nil
+}
+
+// storeSample stores a level of 16 bits. Unless it was mixed from several, it must come back as it was.
+func (p *parameter) storeSample(cursor *npy.Cursor, sample uint16, mixed bool) error {
+	number, place := cursor.Next()
+	fraction, full := float64(sample)/math.MaxUint16, white(number, p.deep)
+	level := fraction * full
+	if number.Kind != 'f' {
+		level = math.Round(level)
+	}
+	if err := number.Store(place, npy.Float(level)); err != nil {
+		return err
+	}
+	was := math.Round(fraction * top(p.deep))
+	if back := math.Round(number.Load(place).Float() / full * top(p.deep)); back != was && !mixed {
+		return fmt.Errorf("the sample %v of %v needs a wider type, such as ushort or float", was, top(p.deep))
 	}
 	return nil
 }
@@ -90,14 +119,16 @@ func pictureShape(a *npy.Array) (width, height, channels int, err error) {
 	return shape[1], shape[0], channels, nil
 }
 
-// encodePicture returns a PNG, of 16 bits for an array of ushort. What is beyond black or white is clamped.
-func encodePicture(a *npy.Array) ([]byte, error) {
+// encodePicture returns a PNG. It has 16 bits for an array of ushort and, after a deep input, for any
+// type that is wider than a byte.
+func encodePicture(a *npy.Array, deep bool) ([]byte, error) {
 	width, height, channels, err := pictureShape(a)
 	if err != nil {
 		return nil, err
 	}
+	deep = slices.ContainsFunc(a.Type.Fields, func(f npy.Field) bool { return isUshort(f.Number) || deep && f.Size > 1 })
 	depth := 1
-	if white(a.Type.Fields[0].Number) == math.MaxUint16 {
+	if deep {
 		depth = 2
 	}
 	stored := channels + channels/3*(4-channels) // RGB is stored with alpha
@@ -105,11 +136,13 @@ func encodePicture(a *npy.Array) ([]byte, error) {
 	cursor := a.Cursor()
 	for i := range width * height * channels {
 		number, place := cursor.Next()
-		level := number.Load(place).Float() / white(number)
-		if !(level > 0) {
-			level = 0
+		value, full := number.Load(place), white(number, deep)
+		sample := math.Round(value.Float() / full * top(deep))
+		if !(sample >= 0 && sample <= top(deep)) {
+			return nil, fmt.Errorf("pixel (%d, %d) has the value %s, but black is 0 and white is %v; scale or clamp it in the kernel, or write an .npy file",
+				i/channels%width, i/channels/width, number.Format(value), full)
 		}
-		bits, at := uint16(math.Round(min(level, 1)*float64(int(1)<<(8*depth)-1))), (i/channels*stored+i%channels)*depth
+		bits, at := uint16(sample), (i/channels*stored+i%channels)*depth
 		pix[at] = byte(bits >> 8)
 		pix[at+depth-1] = byte(bits)
 	}

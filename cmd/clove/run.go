@@ -2,16 +2,14 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/clove-cl/clove/cl"
-	"github.com/clove-cl/clove/cmd/clove/internal/npy"
+	"github.com/clove-cl/clove/cmd/clove/internal/extent"
 	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/spf13/cobra"
@@ -26,13 +24,13 @@ const runHelp = `Run a kernel once. Give each parameter as NAME=VALUE:
 
 Numbers are converted to the parameter's type, and refused if they do not fit it. A PNG has one
 channel for a pointer to scalars, and otherwise the vector's; in.png:gray, :rgb or :rgba chooses.
-Floats run from 0 to 1.
+Floats run from 0 to 1, and a result that a PNG cannot hold is refused.
 
 --output NAME=FILE writes a parameter to an .npy file or a PNG afterwards, and --output NAME prints
 it. An output that is given no value starts as zeros, in the shape of the first array.
 
-The range is the shape of the first output, or else of the first array, in as many dimensions as the
-kernel uses. Shapes put rows first, as NumPy does; ranges put columns first, as OpenCL does.`
+The range is the shape of the arrays that the kernel indexes by its id; where that is unclear, give
+--global. Shapes put rows first, as NumPy does; ranges put columns first, as OpenCL does.`
 
 type runner struct {
 	compiler              compilerFlags
@@ -121,18 +119,18 @@ func (r *runner) run(path string, assignments []string) (err error) {
 	if err != nil {
 		return err
 	}
-	size, extent, err := r.extent(call)
+	args, err := call.upload(q)
 	if err != nil {
 		return err
 	}
-	args, err := call.upload(q)
+	size, over, err := r.ndRange(call)
 	if err != nil {
 		return err
 	}
 
 	ctx, stop := interruptible()
 	defer stop()
-	launch := prog.Kernel(k.Name).Launch(extent, args...)
+	launch := prog.Kernel(k.Name).Launch(over, args...)
 	if err := launch.Wait(ctx); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
@@ -143,8 +141,8 @@ func (r *runner) run(path string, assignments []string) (err error) {
 // inspected is a kernel's signature, and what its body tells of how to call it.
 type inspected struct {
 	*clc.Kernel
-	dims  int    // as dimensions returns them, or 0 if unknown
-	calls string // holds the name of every function that it calls
+	module *ir.Module // nil if only the device's compiler can read the body
+	calls  string     // holds the name of every function that it calls
 }
 
 func (r *runner) inspect(source sourceFile) (inspected, error) {
@@ -170,70 +168,53 @@ func (r *runner) inspect(source sourceFile) (inspected, error) {
 	for _, f := range m.Funcs[1:] {
 		calls = append(calls, f.Name)
 	}
-	return inspected{k, dimensions(m), strings.Join(calls, " ")}, nil
+	return inspected{k, m, strings.Join(calls, " ")}, nil
 }
 
-// dimensions returns how many a kernel asks for its place in, or -1 if it never does.
-func dimensions(m *ir.Module) int {
-	dims := -1
-	for _, f := range m.Funcs {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				if v.Op == ir.GlobalID || v.Op == ir.LocalID || v.Op == ir.GroupID {
-					dims = max(dims, int(v.Imm)+1)
-				}
-			}
-		}
-	}
-	return dims
-}
-
-// extent returns the launch's range, and its size.
-func (r *runner) extent(c *call) ([]int, cl.NDRange, error) {
+// ndRange returns the launch's range, and its size.
+func (r *runner) ndRange(c *call) ([]int, cl.NDRange, error) {
 	size, errSize := parseInts("--global", r.global)
 	group, errGroup := parseInts("--local", r.local)
 	offset, errOffset := parseInts("--offset", r.offset)
 	err := errors.Join(errSize, errGroup, errOffset)
+	required := group == nil && c.kernel.RequiredSize[0] != 0
+	if required {
+		group = c.kernel.RequiredSize[:]
+	}
 	if err == nil && size == nil {
-		size, err = c.defaultRange()
+		if size, err = c.defaultRange(group, offset); err != nil {
+			err = fmt.Errorf("%w; give the range with --global", err)
+		}
 	}
-	if required := c.kernel.RequiredSize; group == nil && required[0] != 0 && len(size) <= len(required) {
-		group = required[:len(size)]
+	if required {
+		group = group[:min(len(size), len(group))]
 	}
-	extent := cl.Range(size...)
+	over := cl.Range(size...)
 	if group != nil {
-		extent = extent.Group(group...)
+		over = over.Group(group...)
 	}
 	if offset != nil {
-		extent = extent.Offset(offset...)
+		over = over.Offset(offset...)
 	}
-	return size, extent, err
+	return size, over, err
 }
 
-// defaultRange returns a work-item for each element or pixel of the first output.
-func (c *call) defaultRange() ([]int, error) {
-	dims := c.kernel.dims
-	if dims < 0 {
-		return []int{1}, nil
+// defaultRange returns the shape of the arrays that the kernel indexes by its id.
+func (c *call) defaultRange(group, offset []int) ([]int, error) {
+	if c.kernel.module == nil {
+		return nil, errors.New("the kernel uses something that only its device knows")
 	}
-	model := c.firstArray()
-	if len(c.outputs) > 0 {
-		model = c.outputs[0].param
+	launch := extent.Launch{Group: group, Offset: offset}
+	for _, p := range c.params {
+		arg := extent.Arg{Name: p.Name}
+		if p.isArray() {
+			arg.Shape, arg.Element, arg.Image, arg.Borrowed = p.array.Shape, p.element.Size, p.Type.Kind.IsImage(), p.text == ""
+		} else if p.array != nil {
+			arg.Value = p.array.Data
+		}
+		launch.Args = append(launch.Args, arg)
 	}
-	if model == nil || dims == 0 {
-		return nil, errors.New("give the range with --global")
-	}
-	shape := model.array.Shape
-	switch {
-	case dims == 1:
-		n, err := npy.Size(1, shape)
-		return []int{n}, err
-	case len(shape) == dims, len(shape) == dims+1 && shape[dims] <= 4: // the last axis may be a pixel's channels
-		size := slices.Clone(shape[:dims])
-		slices.Reverse(size)
-		return size, nil
-	}
-	return nil, fmt.Errorf("the kernel uses %d dimensions, but %s has the shape %v; give the range with --global", dims, model.Name, shape)
+	return extent.Find(c.kernel.module, launch)
 }
 
 // parseInts reads sizes such as 640,480 or 640x480.
@@ -253,33 +234,4 @@ func parseInts(what, text string) (numbers []int, err error) {
 
 func joinInts(numbers []int, separator string) string {
 	return strings.Join(strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]")), separator)
-}
-
-// deliver fetches the outputs, and writes or prints them.
-func (c *call) deliver(ctx context.Context) error {
-	var files []outputFile
-	var printed []*parameter
-	for _, out := range c.outputs {
-		if err := out.param.fetch().Wait(ctx); err != nil {
-			return err
-		}
-		if out.path == "" {
-			printed = append(printed, out.param)
-			continue
-		}
-		pieces, err := out.encode()
-		if err != nil {
-			return fmt.Errorf("%s: %w", out.path, err)
-		}
-		files = append(files, outputFile{out.path, pieces})
-	}
-	if err := writeFiles(ctx, files...); err != nil {
-		return err
-	}
-	for _, p := range printed {
-		if err := printArray(ctx, os.Stdout, p.Name, p.array, len(printed) > 1); err != nil {
-			return err
-		}
-	}
-	return nil
 }

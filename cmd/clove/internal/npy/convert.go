@@ -1,144 +1,6 @@
 package npy
 
-import (
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"math"
-	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/clove-cl/clove/internal/ir"
-)
-
-// Value is a number of any kind, held exactly.
-type Value struct {
-	kind byte   // 'i' for a negative integer, 'u' for another, or 'f'
-	bits uint64 // of an int64, a uint64 or a float64
-}
-
-// Float returns the Value of f.
-func Float(f float64) Value { return Value{'f', math.Float64bits(f)} }
-
-// Int returns the Value of n.
-func Int(n int64) Value {
-	if n < 0 {
-		return Value{'i', uint64(n)}
-	}
-	return Value{'u', uint64(n)}
-}
-
-// ParseValue reads a number as people type it: 42, -0x1f, 2.5e3, 0.5f, inf, true.
-func ParseValue(text string) (Value, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
-	base := 10 // so that 010 is ten
-	if strings.HasPrefix(strings.TrimLeft(text, "+-"), "0x") {
-		base = 0
-	}
-	if n, err := strconv.ParseInt(text, base, 64); err == nil {
-		return Int(n), nil
-	}
-	if n, err := strconv.ParseUint(text, base, 64); err == nil {
-		return Value{'u', n}, nil
-	}
-	if i := slices.Index([]string{"false", "true"}, text); i >= 0 {
-		return Int(int64(i)), nil
-	}
-	for _, spelling := range []string{text, strings.TrimSuffix(text, "f")} {
-		if f, err := strconv.ParseFloat(spelling, 64); err == nil {
-			return Float(f), nil
-		}
-	}
-	return Value{}, fmt.Errorf("%q is not a number", text)
-}
-
-// Float returns the nearest float64.
-func (v Value) Float() float64 {
-	switch v.kind {
-	case 'i':
-		return float64(int64(v.bits))
-	case 'u':
-		return float64(v.bits)
-	}
-	return math.Float64frombits(v.bits)
-}
-
-func (n Number) format() ir.Type { return [...]ir.Type{2: ir.F16, 4: ir.F32, 8: ir.F64}[n.Size] }
-
-// Format returns v in as few digits as tell it from the other numbers of kind n.
-func (n Number) Format(v Value) string {
-	switch v.kind {
-	case 'i':
-		return strconv.FormatInt(int64(v.bits), 10)
-	case 'u':
-		return strconv.FormatUint(v.bits, 10)
-	}
-	return strconv.FormatFloat(v.Float(), 'g', -1, max(32, 8*n.Size))
-}
-
-// Load reads a number from the start of b.
-func (n Number) Load(b []byte) Value {
-	var word [8]byte
-	if copy(word[:], b[:n.Size]); n.BigEndian {
-		slices.Reverse(word[:n.Size])
-	}
-	bits, spare := binary.LittleEndian.Uint64(word[:]), 64-8*n.Size
-	switch n.Kind {
-	case 'f':
-		return Float(ir.FloatOf(n.format(), bits))
-	case 'i':
-		return Int(int64(bits) << spare >> spare)
-	}
-	return Value{'u', bits}
-}
-
-// Store writes v, little-endian, at the start of b. A float is rounded; anything else must fit exactly.
-func (n Number) Store(b []byte, v Value) error {
-	bits, err := n.encode(v)
-	if err != nil {
-		return fmt.Errorf("%s %w", Number{Size: 8}.Format(v), err)
-	}
-	for i := range b[:n.Size] {
-		b[i] = byte(bits >> (8 * i))
-	}
-	return nil
-}
-
-var errRange = errors.New("is out of range")
-
-func (n Number) encode(v Value) (uint64, error) {
-	f := v.Float()
-	if n.Kind == 'f' {
-		bits := ir.FloatBits(n.format(), f)
-		if math.IsInf(ir.FloatOf(n.format(), bits), 0) && !math.IsInf(f, 0) {
-			return 0, errRange
-		}
-		return bits, nil
-	}
-	switch {
-	case v.kind != 'f':
-	case f != math.Trunc(f):
-		return 0, errors.New("is not an integer")
-	case f < -0x1p63 || f >= 0x1p64:
-		return 0, errRange
-	case f < 0:
-		v = Int(int64(f))
-	default:
-		v = Value{'u', uint64(f)}
-	}
-	width := 8 * n.Size
-	switch n.Kind {
-	case 'b':
-		width = 1
-	case 'i':
-		width--
-	}
-	if v.kind == 'u' && v.bits>>width != 0 || v.kind == 'i' && (n.Kind != 'i' || ^v.bits>>width != 0) {
-		return 0, errRange
-	}
-	return v.bits, nil
-}
+import "fmt"
 
 // Cursor steps through the numbers of an array, in order.
 type Cursor struct {
@@ -184,13 +46,36 @@ func (a *Array) Convert(t Type) (*Array, error) {
 		return &Array{Type: t, Data: a.Data}, nil
 	}
 	out := &Array{Type: t, Data: make([]byte, numbers/t.Numbers()*t.Size)}
+	return out, a.CopyTo(out)
+}
+
+// CopyTo stores a's numbers in an array that has as many.
+func (a *Array) CopyTo(out *Array) error {
+	if n, ok := a.Type.dense(); ok && out.Type.isDense(n) {
+		copy(out.Data, a.Data)
+		return nil
+	}
 	from, to := a.Cursor(), out.Cursor()
-	for i := range numbers {
+	for i := range a.Len() * a.Type.Numbers() {
 		if err := to.Store(from.Load()); err != nil {
-			return nil, fmt.Errorf("at index %d, %w", i, err)
+			return fmt.Errorf("at index %d, %w", i, err)
 		}
 	}
-	return out, nil
+	return nil
+}
+
+// Rounded returns an error for the first of a's numbers that is another in converted, or nil.
+func (a *Array) Rounded(converted *Array) error {
+	if n, ok := a.Type.dense(); ok && converted.Type.isDense(n) {
+		return nil
+	}
+	from, to := a.Cursor(), converted.Cursor()
+	for i := range a.Len() * a.Type.Numbers() {
+		if was, is := from.Load(), to.Load(); !was.equal(is) {
+			return fmt.Errorf("at index %d, %s is rounded to %s", i, Number{Size: 8}.Format(was), Number{Size: 8}.Format(is))
+		}
+	}
+	return nil
 }
 
 // dense reports whether an element is numbers of one kind and nothing else.

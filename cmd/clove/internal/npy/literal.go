@@ -36,9 +36,9 @@ func (p *parser) value() any {
 	case p.accept("False"):
 		return false
 	case p.accept("'") || p.accept("u'"):
-		return p.quoted("'")
-	case p.accept(`"`):
-		return p.quoted(`"`)
+		return p.quoted('\'')
+	case p.accept(`"`) || p.accept(`u"`):
+		return p.quoted('"')
 	case p.accept("("):
 		return p.sequence(")")
 	case p.accept("["):
@@ -63,12 +63,19 @@ func (p *parser) value() any {
 	return n
 }
 
-func (p *parser) quoted(quote string) string {
-	text, rest, closed := strings.Cut(p.rest, quote)
-	if p.rest = rest; !closed {
-		p.err = errSyntax
+// quoted reads the rest of a string. The escapes that Python writes are Go's too.
+func (p *parser) quoted(quote byte) string {
+	var text []rune
+	for p.err == nil {
+		if rest, closed := strings.CutPrefix(p.rest, string(quote)); closed {
+			p.rest = rest
+			break
+		}
+		var r rune
+		r, _, p.rest, p.err = strconv.UnquoteChar(p.rest, quote)
+		text = append(text, r)
 	}
-	return text
+	return string(text)
 }
 
 func (p *parser) sequence(end string) []any {

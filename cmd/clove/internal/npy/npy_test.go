@@ -2,6 +2,8 @@ package npy
 
 import (
 	"fmt"
+	"math/big"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -44,6 +46,7 @@ func TestSamples(t *testing.T) {
 		want, ok := map[string]string{
 			"cube_fortran": "[2 3 2] 0 1 2 3 4 5 6 7 8 9 10 11", "bool": "[3] 1 0 1", "complex": "[2] 1 2 3 -4", "scalar": "[] 2.5",
 			"empty": "[0 3]", "bodies": "[2] 1.5 1 2 3 -1 2.5 4 5 6 7", "text": `the type "<U3" is not a bool`,
+			"tenths": "[2] 0.1 0.2", "padded": "[1] 1 2", "nested": "[1] 0 1 2 3 4 5", "names": "[1] 1 2 3 4 5",
 		}[name]
 		if !ok {
 			want = "[2 3] 0 1 2 3 4 5"
@@ -88,6 +91,10 @@ func TestStore(t *testing.T) {
 		{"u8", "1e20", "1e+20 is out of range"}, {"i4", "1e3", "1000"}, {"i4", "010", "10"}, {"i4", "2.5", "2.5 is not an integer"},
 		{"i4", "nan", "NaN is not an integer"}, {"b1", "True", "1"}, {"b1", "2", "2 is out of range"}, {"f4", "0.1f", "0.1"},
 		{"f2", "1e5", "100000 is out of range"}, {"f4", "-inf", "-Inf"}, {"f4", "one", `"one" is not a number`},
+		// Each is just beyond a tie, onto which rounding to a float64 first would move it.
+		{"f4", "1.0000000596046447753906251", "1.0000001"}, {"f4", "1.0000001788139343261718749", "1.0000001"}, {"f2", "1.00048828125000000000001", "1.0009766"},
+		{"i8", "9007199254740993.0", "9007199254740993"}, {"i8", "-9223372036854775809", "-9.223372036854776e+18 is out of range"},
+		{"i4", "1.00000000000000000001", "1 is not an integer"}, {"f4", "-0", "-0"}, {"u1", "-0", "0"}, {">i2", "258", "258"}, {"f4", "1e-999999999", "0"},
 	} {
 		scalar, _ := parseScalar(c.kind)
 		n, b := scalar.Fields[0].Number, make([]byte, 8)
@@ -105,14 +112,30 @@ func TestStore(t *testing.T) {
 	}
 }
 
+func TestIntegersAreRoundedOnce(t *testing.T) {
+	random, single, b := rand.New(rand.NewPCG(1, 2)), Number{Kind: 'f', Size: 4}, make([]byte, 4)
+	for range 10000 {
+		// A float32's 24 bits, the tie, and then almost nothing more or less.
+		n := (random.Uint64()|1<<63|1<<39)>>39<<39>>random.IntN(16) + random.Uint64N(3) - 1
+		text := []string{"", "-"}[random.IntN(2)] + fmt.Sprint(n)
+		exact, _, _ := big.ParseFloat(text, 10, 64, big.ToNearestEven)
+		want, _ := exact.Float32()
+		v, _ := ParseValue(text)
+		if err := single.Store(b, v); err != nil || single.Load(b).Float() != float64(want) {
+			t.Fatalf("%s becomes %v, want %v (%v)", text, single.Load(b).Float(), float64(want), err)
+		}
+	}
+}
+
 func TestHeaderIsNumPys(t *testing.T) {
-	for _, name := range []string{"grid_f4", "complex", "scalar", "bodies", "bool"} {
+	for _, name := range []string{"grid_f4", "complex", "scalar", "bodies", "bool", "padded", "names"} {
 		file := samples(t)[name]
 		a, _ := Parse(file)
-		ours, _, _ := split(a.Header())
+		header, _ := a.Header()
+		ours, _, _ := split(header)
 		theirs, _, _ := split(file)
 		got, _ := parseLiteral(ours)
-		if want, _ := parseLiteral(theirs); !reflect.DeepEqual(got, want) || len(a.Header())%64 != 0 {
+		if want, _ := parseLiteral(theirs); !reflect.DeepEqual(got, want) || len(header)%64 != 0 {
 			t.Errorf("%s gets the header %s, want %s", name, ours, theirs)
 		}
 	}

@@ -18,3 +18,8 @@ np.save("empty.npy", np.zeros((0, 3), "f4"))
 np.save("text.npy", np.array(["one"]))
 body = np.dtype([("mass", "f8"), ("place", "f4", (3,)), ("tag", "i1")], align=True)
 np.save("bodies.npy", np.array([(1.5, (1, 2, 3), -1), (2.5, (4, 5, 6), 7)], body))
+np.save("tenths.npy", np.array([0.1, 0.2]))
+np.save("padded.npy", np.array([(1, b"abcd", 2)], [("a", "i4"), ("pad", "V4"), ("b", "f8")]))
+np.save("nested.npy", np.arange(6, dtype="i2").view([("a", ("i2", (2,)), (3,))]))
+names = ["it's", 'a "b"', "'\"\\", "é\n", "tab\t."]
+np.save("names.npy", np.array([(1, 2, 3, 4, 5)], [(name, "u1") for name in names]))
