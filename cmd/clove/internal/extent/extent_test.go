@@ -83,6 +83,14 @@ func TestBuffers(t *testing.T) {
 		{body: "b[n - 1 - i] = i;", b: shape{5}, n: 5, want: "[5]"},
 		{body: "int r = i / n, c = i % n; b[r * n + c] = r;", b: shape{4, 5}, n: 5, want: "[20]"},
 
+		// Branches.
+		{body: "if (i < n) b[i] = a[i + 1] - a[i];", a: shape{6}, b: shape{5}, n: 5, want: "[5]"},
+		{body: "if (i < 2) b[i] = 0; atomic_inc(&b[a[i]]);", a: shape{9}, b: shape{2}, want: "[9]"},
+		{body: "if (i < 2) b[i] = 0; atomic_inc(&b[a[i] > a[i + 1]]);", a: shape{9}, b: shape{2}, want: disagree},
+		{body: "b[i] = i < n ? a[i] : 0;", a: shape{3}, b: shape{8}, n: 3, want: "[8]"},
+		{body: "if (i < n) b[i] = a[i];", a: shape{3}, b: shape{8}, n: 3, want: disagree},
+		{body: "global int *p = b; if (n) { p = a; b[0]++; } p[i]++;", a: shape{3}, b: shape{8}, n: 1, want: "[3]"},
+
 		// Dimensions.
 		{body: "b[y * n + x] = a[x * 4 + y];", a: shape{3, 4}, b: shape{4, 3}, n: 3, want: "[3 4]"},
 		{body: "b[x * n + y] = 1;", b: shape{4, 3}, n: 3, want: "[4 3]"},

@@ -134,7 +134,27 @@ func (k *kernel) test(arg int, g guess) (fits, firm bool) {
 		// With an offset, an index that does not take it off again leaves the array.
 		fits, firm = fits || own || follows && k.Offset == nil, firm && own && unbounded
 	}
-	return fits, firm
+	return fits, fits && firm && !k.goesOnWithout(arg, items[0], items[len(items)-1])
+}
+
+// goesOnWithout reports whether a work-item beyond an array is kept from that, but still has its part
+// of another. The kernel is then meant for a larger range, as with "if (i < 256) bins[i] = 0".
+func (k *kernel) goesOnWithout(arg int, first, beyond *workItem) bool {
+	uses := func(arg int) bool {
+		return k.Args[arg].Element > 0 && slices.ContainsFunc(k.accesses, func(a access) bool {
+			offsets, known := offsetsOf([]*workItem{first, beyond}, a, arg)
+			return known && offsets[0] != offsets[1] && beyond.mayReach(a.block)
+		})
+	}
+	if uses(arg) {
+		return false
+	}
+	for other := range k.Args {
+		if uses(other) {
+			return true
+		}
+	}
+	return false
 }
 
 func offsetsOf(items []*workItem, a access, arg int) (offsets []int, known bool) {
