@@ -23,7 +23,7 @@ $(BUILD)/$(RUNTIME): FORCE | $(BUILD)
 $(BUILD)/generated.h: FORCE | $(BUILD)
 	CGO_ENABLED=0 $(GO) run ./cmd/libclove > $@
 
-$(BUILD)/libclove.so: $(STUB)/stub.c $(STUB)/entries.h $(BUILD)/generated.h
+$(BUILD)/libclove.so: $(STUB)/stub.c $(STUB)/entries.h cmd/libclove/floatmode.h $(BUILD)/generated.h
 	$(CC) $(CFLAGS) -I$(BUILD) -DRUNTIME_NAME='"$(RUNTIME)"' -shared -fPIC -fvisibility=hidden -pthread \
 		-Wl,-Bsymbolic,-z,nodelete $(LDFLAGS) -o $@ $< -ldl
 

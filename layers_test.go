@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/spmd", "internal/check", "internal/opt"},
 	{"internal/codegen"},
 	{"internal/interp"},
-	{"internal/printf", "internal/launch", "internal/ir", "internal/source"},
+	{"internal/printf", "internal/launch", "internal/ir", "internal/source", "internal/floatmode"},
 }
 
 // apart names what a package must not import although it lies below.

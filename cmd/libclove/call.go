@@ -6,9 +6,12 @@ package main
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "floatmode.h"
+
 static void call(uintptr_t f, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d)
 {
 	((void (*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))f)(a, b, c, d);
+	swap_float_mode(DEFAULT_FLOAT_MODE); // whatever the host's function left
 }
 */
 import "C"

@@ -27,7 +27,7 @@ func TestHosts(t *testing.T) {
 	library, host := filepath.Join(dir, "libclove.so"), filepath.Join(dir, "host")
 	run(t, "make", "-C", "../..", "driver", "BUILD="+dir)
 	t.Run("C", func(t *testing.T) {
-		run(t, "cc", "-o", host, "testdata/host.c", "-ldl")
+		run(t, "cc", "-o", host, "testdata/host.c", "-ldl", "-lm")
 		run(t, host, library)
 	})
 	t.Run("Go", func(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 	"github.com/clove-cl/clove/internal/clc/sema"
 	"github.com/clove-cl/clove/internal/clc/token"
 	"github.com/clove-cl/clove/internal/clc/tree"
+	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/source"
 )
@@ -67,6 +68,7 @@ type Unit struct {
 func Compile(in Input) (*Unit, error) { return compile(&in, parse.Unit) }
 
 func compile(in *Input, read func(*sema.Checker, []token.Token) *tree.Unit) (_ *Unit, err error) {
+	defer floatmode.Reset().Restore()
 	defer survive(&err)
 	u := &Unit{Options: in.Options, table: parse.NewTable(), files: &source.Set{}}
 	log := &source.Log{Files: u.files, NoWarnings: in.Options.NoWarnings, WarningsAsErrors: in.Options.WarningsAsErrors}

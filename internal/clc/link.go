@@ -9,6 +9,7 @@ import (
 	"github.com/clove-cl/clove/internal/clc/sema"
 	"github.com/clove-cl/clove/internal/clc/tree"
 	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/source"
 )
@@ -84,7 +85,10 @@ func (p *Program) Position(pos source.Pos) Position {
 
 // Lower returns a new module for one of the program's kernels. Its first function has one parameter
 // for each of the kernel's.
-func (p *Program) Lower(k *Kernel) *ir.Module { return p.lowering.Kernel(k.object) }
+func (p *Program) Lower(k *Kernel) *ir.Module {
+	defer floatmode.Reset().Restore()
+	return p.lowering.Kernel(k.object)
+}
 
 type linker struct {
 	program *Program

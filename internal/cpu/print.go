@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
 	"github.com/clove-cl/clove/internal/printf"
@@ -37,6 +38,7 @@ func takePrinter() (*printer, error) {
 
 // finish writes the text, even that of a launch that failed, and gives p up.
 func (p *printer) finish(output io.Writer) {
+	defer floatmode.Reset().Restore()
 	if text := printf.Append(nil, p.records); len(text) > 0 && output != nil {
 		_, _ = output.Write(text) // as in C, a closed output fails nothing
 	}

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/source"
@@ -107,6 +108,7 @@ func (p badAddress) Addr() uintptr { return uintptr(p) }
 
 // protect turns a bad access in run into an error.
 func (m *machine) protect(run func() *launch.Fault) (err error) {
+	defer floatmode.Reset().Restore()
 	m.ready, m.access, m.call = 0, source.NoPos, source.NoPos
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {

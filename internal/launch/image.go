@@ -5,6 +5,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -202,6 +203,7 @@ func NewSampler(normalizedCoords bool, addressing, filter uint32) Sampler {
 // Pack returns the texel that a kernel would write for a colour: four floats, or four 32-bit integers
 // for the integer encodings.
 func (f Format) Pack(color [4]uint32) []byte {
+	defer floatmode.Reset().Restore()
 	var words [2]uint64
 	for c, value := range color {
 		if f.Stored>>c&1 != 0 {

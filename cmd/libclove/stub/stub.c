@@ -22,6 +22,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../floatmode.h"
+
 #define EXPORT __attribute__((visibility("default")))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -152,12 +154,15 @@ static word no_object(word status_address, int32_t status)
 	return 0;
 }
 
-#define FORWARD(name, n, otherwise)                                 \
-	static word name(LIST##n(word))                                 \
-	{                                                               \
-		static void *_Atomic cache;                                 \
+#define FORWARD(name, n, otherwise)                                       \
+	static word name(LIST##n(word))                                       \
+	{                                                                     \
+		static void *_Atomic cache;                                       \
+		float_mode hosts = swap_float_mode(DEFAULT_FLOAT_MODE);           \
 		word (*function)(LIST##n(word)) = resolve(&cache, "clove" #name); \
-		return function ? function(LIST##n()) : (otherwise);        \
+		word result = function ? function(LIST##n()) : (otherwise);       \
+		swap_float_mode(hosts);                                           \
+		return result;                                                    \
 	}
 
 #define STUB(name, n)

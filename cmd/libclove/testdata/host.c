@@ -1,7 +1,9 @@
 /* A C host that goes through the dispatch table as the loader would, with no OpenCL headers. */
+#define _GNU_SOURCE
 #include <assert.h>
 #include <dirent.h>
 #include <dlfcn.h>
+#include <fenv.h>
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
@@ -61,6 +63,32 @@ static void compute(void)
 	assert(STATUS_OF(EnqueueReadBuffer, queue, buffer, 1, 0L, 4L, &result, 0L, NULL, NULL) == 0 && result == 42);
 }
 
+/* The host's floating-point mode reaches no constant, though Go starts under it, and is kept. */
+static void keep_float_mode(void)
+{
+	fesetround(FE_DOWNWARD);
+	feenableexcept(FE_ALL_EXCEPT);
+	fenv_t before = {0}, after = {0};
+	fegetenv(&before);
+
+	const char *source = "kernel void k(global float *p, int n) { p[0] = 0.1f; p[1] = 1.0f / 3; p[2] = n; }";
+	void *context = MAKE(CreateContext, NULL, 1, &device, NULL, NULL, NULL);
+	void *queue = MAKE(CreateCommandQueue, context, device, 0L, NULL);
+	void *buffer = MAKE(CreateBuffer, context, 0L, 12L, NULL, NULL);
+	void *program = MAKE(CreateProgramWithSource, context, 1, &source, NULL, NULL);
+	assert(STATUS_OF(BuildProgram, program, 0, NULL, NULL, NULL, NULL) == 0);
+	void *kernel = MAKE(CreateKernel, program, "k", NULL);
+	uint32_t n = (1 << 24) + 3, bits[3];
+	STATUS_OF(SetKernelArg, kernel, 0, sizeof buffer, &buffer);
+	STATUS_OF(SetKernelArg, kernel, 1, sizeof n, &n);
+	STATUS_OF(EnqueueTask, queue, kernel, 0, NULL, NULL);
+	assert(STATUS_OF(EnqueueReadBuffer, queue, buffer, 1, 0L, 12L, bits, 0L, NULL, NULL) == 0);
+	assert(bits[0] == 0x3dcccccd && bits[1] == 0x3eaaaaab && bits[2] == 0x4b800002);
+
+	fegetenv(&after);
+	assert(memcmp(&before, &after, sizeof before) == 0);
+}
+
 static void be_refused(void)
 {
 	int32_t status;
@@ -100,6 +128,7 @@ int main(int argc, char **argv)
 	assert(threads() == 1);
 
 	in_child(compute);
+	in_child(keep_float_mode);
 	compute();
 	in_child(be_refused);
 	keep_signals();
