@@ -7,6 +7,9 @@
 //
 // The input has reducible flow, and no operation that only makes sense for a work-item. All the
 // vectors of a function have 4, 8 or 16 lanes, the same number and at most Target.Lanes.
+//
+// Assumes: reading may be widened within a page that a lane is sure to touch (the hardware: protection
+// is by pages). Writing never is. Any access but an atomic one may be at any address.
 package codegen
 
 import (

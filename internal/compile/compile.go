@@ -2,13 +2,19 @@
 //
 // Prepare does what is the same for every launch. Compile starts from a copy of that, folds in what
 // a launch.Spec says, optimises, vectorises, and generates code: it is cheap enough to run at launch.
+//
+// Beside each pass stands what it assumes, and in brackets what guarantees that: the specification, a
+// test at launch or in the code, or a proof. An assumption with none of these is a fault, and package
+// kernelgen attacks each.
 package compile
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/clove-cl/clove/internal/codegen"
+	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/opt"
@@ -49,6 +55,7 @@ type Variant struct {
 
 // Prepare takes over m, a kernel as a front end lowered it.
 func Prepare(m *ir.Module) (k *Kernel, err error) {
+	defer floatmode.Reset().Restore()
 	defer catch(&err)
 	if err := opt.Inline(m); err != nil {
 		return nil, err
@@ -58,12 +65,15 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 		opt.MakeReducible(f)
 		k.survey(f)
 	}
-	k.Tallies = findTallies(m.Funcs[0])
+	if !slices.ContainsFunc(m.Funcs, makesPointers) {
+		k.Tallies = findTallies(m.Funcs[0])
+	}
 	return k, nil
 }
 
 // Vectorize stops short of machine code, and returns the IR that Compile would translate.
 func (k *Kernel) Vectorize(r Request) (m *ir.Module, plan spmd.Plan, err error) {
+	defer floatmode.Reset().Restore()
 	defer catch(&err)
 	j := &job{Request: r, kernel: k, module: k.Module.Clone()}
 	for _, p := range passes {
@@ -83,6 +93,7 @@ func (k *Kernel) Vectorize(r Request) (m *ir.Module, plan spmd.Plan, err error) 
 
 // Compile makes a variant.
 func (k *Kernel) Compile(r Request) (v *Variant, err error) {
+	defer floatmode.Reset().Restore()
 	defer catch(&err)
 	m, plan, err := k.Vectorize(r)
 	if err != nil {

@@ -3,6 +3,8 @@ package compile
 import "github.com/clove-cl/clove/internal/ir"
 
 // specialize replaces what the Spec fixes with constants.
+//
+// Assumes: all that the Spec says (tested at launch, where package cpu picks a variant).
 func (j *job) specialize() {
 	f := j.module.Funcs[0]
 	for i, a := range j.Spec.Args {

@@ -8,6 +8,9 @@ import (
 
 // Tally is a buffer that a kernel only ever updates by one atomic operation, whose result it ignores.
 // Nothing in the kernel can tell when those updates happen, or in what order.
+//
+// Assumes: no other pointer leads to the buffer. Another argument does not (tested at launch), and the
+// kernel has no pointer of another origin (proved by makesPointers).
 type Tally struct {
 	Param int
 	Op    ir.AtomicOp
@@ -46,6 +49,16 @@ func findTallies(f *ir.Func) (tallies []Tally) {
 		}
 	}
 	return slices.DeleteFunc(tallies, func(t Tally) bool { return spoiled[t.Param] })
+}
+
+// makesPointers reports whether f gets a pointer from memory or from an integer. That may lead into
+// any buffer, and see a tally's updates.
+func makesPointers(f *ir.Func) bool {
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
+			return v.Type == ir.Ptr && (v.Op == ir.Bitcast || v.Op == ir.Load && v.Flags&ir.Texels == 0)
+		})
+	})
 }
 
 func isDerived(p *ir.Value) bool { return p.Op == ir.PtrAdd || p.Op == ir.ToGeneric }

@@ -9,6 +9,7 @@ import (
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/spmd"
 )
 
@@ -58,16 +59,17 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 		size += f.Size()
 	}
 	k.fickle = fickle{args: make([]bool, len(k.params)), all: size >= hugeKernel}
-	for _, v := range m.Variables {
-		k.large = k.large || v.Size > launch.MaxSmall
-	}
 	if err := k.program.place(m.Variables); err != nil {
 		return err
 	}
 	if k.program.target == nil {
+		plan := launch.Plan{Grain: [3]uint64{interpLanes}, Waits: new(opt.Waits).In(m.Funcs[0])}
+		if plan.Waits {
+			plan.Grain[0] = 1 // so that each group can have a thread
+		}
 		loaded := interp.Load(m, interpLanes, k.program.addressOf)
-		k.only = new(variant)
-		k.only.best.Store(&code{launch.Plan{Grain: [3]uint64{interpLanes}, ScratchBytes: loaded.ScratchBytes()}, interpreted{loaded}})
+		k.only, plan.ScratchBytes = new(variant), loaded.ScratchBytes()
+		k.only.best.Store(&code{plan, interpreted{loaded}})
 	}
 	return nil
 }

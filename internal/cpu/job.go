@@ -13,6 +13,9 @@ import (
 // seat has left at a time, from the front, and then does the same to the other seats from the back.
 // So uneven work evens out, and a worker that is asleep or has another job holds nobody up: the
 // caller never waits for one that has not begun.
+//
+// Where a unit may wait for another, they are all taken from one seat, in order, and every seat gets
+// a thread. So the first that is unfinished is always running, and as many as there are seats run at once.
 
 // task is work in units.
 type task interface {
@@ -33,6 +36,7 @@ type job struct {
 	task     task
 	seats    []seat
 	minChunk uint64
+	inOrder  bool
 	helpers  atomic.Int32 // offers that are neither withdrawn nor done with
 	bell     bell         // the caller's
 	busy     atomic.Int64 // the time that all have spent
@@ -95,13 +99,30 @@ func (j *job) do(d *Device, t task, units uint64, estimate time.Duration) (time.
 		seats = min(seats, uint64(estimate/seatTime))
 		j.minChunk = max(j.minChunk, units/uint64(1+estimate/chunkTime))
 	}
-	if seats <= 1 {
+	j.inOrder = false
+	return j.share(d.workers[:max(seats, 1)], t, units)
+}
+
+// doInOrder is do for units that may wait for each other.
+func (j *job) doInOrder(d *Device, t task, units uint64, estimate time.Duration) (time.Duration, error) {
+	seats := min(uint64(len(d.workers)), units)
+	chunks := seats * chunksPerSeat
+	if estimate > 0 {
+		chunks = max(uint64(estimate/chunkTime), seats)
+	}
+	j.minChunk, j.inOrder = max(units/chunks, 1), true
+	return j.share(d.workers[:seats], t, units)
+}
+
+// share runs the units on the calling thread and all the workers but the first.
+func (j *job) share(workers []worker, t task, units uint64) (time.Duration, error) {
+	if len(workers) == 1 {
 		start := Now()
 		err := t.run(&j.thread, 0, units)
 		return Now() - start, err
 	}
 	j.task = t
-	j.deal(d.workers[:seats], units)
+	j.deal(workers, units)
 	j.work(&j.thread, &j.seats[0])
 	j.dismiss()
 	if err := j.failure.Load(); err != nil {
@@ -119,7 +140,11 @@ func (j *job) deal(workers []worker, units uint64) {
 	for i := range j.seats {
 		s, n := &j.seats[i], uint64(len(workers))
 		s.job, s.index, s.worker, s.filled = j, i, &workers[i], i == 0
-		s.units.Store(units*uint64(i)/n | units*uint64(i+1)/n<<32)
+		first, end := units*uint64(i)/n, units*uint64(i+1)/n
+		if j.inOrder {
+			first, end = units*uint64(min(i, 1)), units
+		}
+		s.units.Store(first | end<<32)
 	}
 }
 
@@ -128,13 +153,31 @@ func (j *job) recruit() (short bool) {
 	for i := range j.seats {
 		if s := &j.seats[i]; !s.filled {
 			j.helpers.Add(1)
-			if s.filled = s.worker.offer(s); !s.filled {
+			if s.filled = s.worker.offer(s); !s.filled && j.inOrder {
+				s.filled = true
+				go j.standIn(s)
+			} else if !s.filled {
 				j.helpers.Add(-1)
 				short = true
 			}
 		}
 	}
 	return short
+}
+
+// standIn takes the seat of a worker that is busy, perhaps until this very job is done.
+func (j *job) standIn(s *seat) {
+	spare := newJob()
+	j.work(&spare.thread, s)
+	spare.free()
+	j.leave()
+}
+
+// leave ends a helper's part.
+func (j *job) leave() {
+	if j.helpers.Add(-1) == 0 {
+		j.bell.ring()
+	}
 }
 
 func (j *job) dismiss() {
@@ -153,7 +196,7 @@ func (j *job) work(t *thread, own *seat) {
 	short := own.index == 0 && j.recruit()
 	start := Now()
 	for i := 0; i < len(j.seats) && j.failure.Load() == nil; {
-		first, end := j.seats[(own.index+i)%len(j.seats)].take(j.minChunk, i == 0)
+		first, end := j.take(&j.seats[(own.index+i)%len(j.seats)], i == 0 || j.inOrder)
 		if first == end {
 			i++
 		} else if err := j.task.run(t, first, end); err != nil {
@@ -172,11 +215,14 @@ func (j *job) fail(err error) {
 	}
 }
 
-func (s *seat) take(least uint64, front bool) (first, end uint64) {
+func (j *job) take(s *seat, front bool) (first, end uint64) {
 	for {
 		units := s.units.Load()
 		first, end = units&maxUnits, units>>32
-		count := min(max((end-first)/4, least), end-first)
+		count := min(j.minChunk, end-first)
+		if !j.inOrder {
+			count = max(count, (end-first)/4)
+		}
 		switch {
 		case count == 0:
 			return 0, 0

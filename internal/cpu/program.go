@@ -90,11 +90,10 @@ type Kernel struct {
 	program *Program
 	name    string
 
-	prepare func() error // sets the next five, once
+	prepare func() error // sets the next four, once
 	info    KernelInfo
 	source  *compile.Kernel
 	params  []ir.Parameter
-	large   bool     // one of its variables is not small
 	only    *variant // the interpreter's, which assumes nothing
 
 	variants atomic.Pointer[[]*variant] // the oldest first; replaced, never changed

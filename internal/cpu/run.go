@@ -9,6 +9,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
 )
@@ -53,6 +54,9 @@ func (d *Device) Run(k *Kernel, l *Launch) error {
 	}
 	if slices.Contains(l.Global[:l.Dims], 0) {
 		return nil
+	}
+	if !floatmode.IsDefault() { // planning a launch must not trap
+		defer floatmode.Reset().Restore()
 	}
 	j := newJob()
 	var err error
@@ -198,7 +202,11 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 	}
 	t.copies.start(k, &t.spec, l.Args)
 	defer t.copies.free()
-	spent, err := j.do(d, t, t.grid.cells(), estimate)
+	do := (*job).do
+	if t.code.Waits {
+		do = (*job).doInOrder
+	}
+	spent, err := do(j, d, t, t.grid.cells(), estimate)
 	if err != nil {
 		return err
 	}

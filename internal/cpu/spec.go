@@ -18,7 +18,7 @@ const (
 func (t *launchTask) describe(k *Kernel, l *Launch) {
 	s, b := &t.spec, &t.block
 	*s = launch.Spec{
-		Global: b.Global, ZeroOffset: b.Offset == [3]uint64{}, SmallIDs: true, SmallBuffers: !l.Indirect && !k.large,
+		Global: b.Global, ZeroOffset: b.Offset == [3]uint64{}, SmallIDs: true, SmallBuffers: !l.Indirect,
 		Args: slices.Grow(s.Args[:0], len(l.Args))[:len(l.Args)],
 	}
 	if k.info.NeedsGroups || k.info.SeesGroups {

@@ -43,9 +43,7 @@ func (w *worker) serve() {
 			j := s.job
 			j.work(&t, s)
 			w.inbox.Store(nil)
-			if j.helpers.Add(-1) == 0 {
-				j.bell.ring()
-			}
+			j.leave()
 		}
 	}
 }

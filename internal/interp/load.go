@@ -185,7 +185,7 @@ func (l *loader) loadValue(v *ir.Value) {
 	lanes := v.Type.Lanes()
 	l.needsGroups = l.needsGroups || v.Op.Convergent()
 	l.hasSubGroups = l.hasSubGroups || v.Op.Convergent() && v.Op != ir.Barrier
-	l.hasAtomics = l.hasAtomics || v.Op == ir.Atomic || v.Op == ir.CmpXchg
+	l.hasAtomics = l.hasAtomics || v.Op == ir.Atomic || v.Op == ir.CmpXchg || v.Flags&ir.Volatile != 0
 	switch v.Op {
 	case ir.Copy, ir.SubGroupSync:
 	case ir.Phi:

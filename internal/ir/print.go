@@ -200,6 +200,7 @@ func (p *printer) value(v *Value) {
 	p.wordIf(v.Flags&NoUnsignedWrap != 0, "nuw")
 	p.wordIf(v.Flags&Volatile != 0, "volatile")
 	p.wordIf(v.Flags&Streaming != 0, "streaming")
+	p.wordIf(v.Flags&Texels != 0, "texels")
 	p.wordIf(v.Op.HasSpace(), v.Space.String())
 	p.wordIf(v.Type != Void, v.Type.String())
 	if callee, ok := v.Aux.(*Func); ok {

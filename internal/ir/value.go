@@ -12,6 +12,7 @@ const (
 	NoUnsignedWrap                   // as NoSignedWrap
 	Volatile                         // an access that is never dropped, merged or moved
 	Streaming                        // a Store of a vector, aligned to its size, that may bypass the caches until a Fence
+	Texels                           // a Load of the address of an image argument's texels
 )
 
 // Value is an operation and its result.

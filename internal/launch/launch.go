@@ -42,7 +42,7 @@ type Spec struct {
 	Global       [3]uint64 // Block.Global, or 0 where unknown
 	ZeroOffset   bool
 	SmallIDs     bool  // in each dimension, offset plus size is at most MaxSmall
-	SmallBuffers bool  // no object that the kernel can reach has more than MaxSmall bytes
+	SmallBuffers bool  // each argument's memory lies within MaxSmall bytes of where it points
 	PastCaches   bool  // the launch moves more memory than the caches hold
 	Args         []Arg // for each parameter, or nil
 }
@@ -69,4 +69,5 @@ type Plan struct {
 	Grain        [3]uint64 // slices must start at multiples of this, and end at one or at the end of the range
 	Along        int       // the dimension in which slices had best be long
 	ScratchBytes int       // what the variant uses itself; local arguments go after it
+	Waits        bool      // a work-item may wait for another
 }

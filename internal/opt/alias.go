@@ -8,6 +8,14 @@ import (
 
 // Two accesses are apart if they are in different spaces, in different objects, or at different
 // constant offsets from one pointer.
+//
+// Assumes:
+//   - An access lies in the object that its pointer was derived from, and in the space that it names
+//     (the specification). A pointer from memory or from an integer may lead anywhere.
+//   - Nothing writes constant memory during a launch (the specification).
+//   - Parameters marked NoAlias do not overlap (tested at launch).
+//   - What another work-item writes is seen only after an atomic operation, a fence or a barrier, or by
+//     a volatile access (the specification: anything else is a data race).
 
 // stripOffset writes a pointer as another plus a constant.
 func stripOffset(p *ir.Value) (base *ir.Value, offset int64) {

@@ -10,6 +10,9 @@ import (
 // operands, as the branches that lead to it have narrowed them; leaving a subtree undoes what its
 // branch taught. A loop's phi is met before the value that feeds it, so the walk guesses that it
 // only rises or only falls, and keeps a guess that survives one trip round the loop.
+//
+// Assumes: the no-wrap flags, but not those of products (see the package's comment), and the hints
+// (tested at launch).
 
 // Hints gives the signed bounds of an integer query, parameter or load, if the caller knows any. It may be nil.
 type Hints func(v *ir.Value) (lo, hi int64, ok bool)

@@ -15,6 +15,8 @@ const maxStops = 16
 // SplitSmallArrays keeps a private array in registers although its indices are not constants, if
 // each can pick among only a few elements. An access becomes one to each of them, and selects. It
 // comes after Unroll, which makes most such indices constant instead.
+//
+// Assumes: an index stays inside its array (the specification).
 func SplitSmallArrays(f *ir.Func, hints Hints) bool {
 	if !hasAllocas(f) {
 		return false

@@ -11,6 +11,8 @@ import (
 // So a dividend with a small range allows a small m, and then the low half of the product is enough.
 
 // ExpandDivisions replaces division and remainder by constants with multiplications.
+//
+// Assumes: only the range of the dividend, for which each reciprocal is proved exact.
 func ExpandDivisions(f *ir.Func, hints Hints) bool {
 	byConstant := func(v *ir.Value) bool {
 		if v.Op < ir.DivS || v.Op > ir.RemU || v.Args[1].Op != ir.Const {

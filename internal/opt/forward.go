@@ -11,6 +11,8 @@ import (
 // chain back to the first write that could affect it. If that is a store to the same place it has
 // its answer; otherwise that link is the version of memory that it reads, and loads of one address
 // and one version are equal.
+//
+// Assumes: what alias.go does, and that Parameter.Data is what the launch passes (tested at launch).
 
 const (
 	maxChainSteps = 64 // that a load looks back
@@ -181,6 +183,8 @@ func decode(f *ir.Func, t ir.Type, data []byte) *ir.Value {
 }
 
 // RemoveDeadStores drops each store that a later one in its block overwrites before anything reads it.
+//
+// Assumes: what alias.go does.
 func RemoveDeadStores(f *ir.Func) bool {
 	const maxPending = 32
 	changed := false

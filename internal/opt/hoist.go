@@ -16,6 +16,9 @@ const (
 
 // Hoist moves what is the same on every trip out of loops, and keeps in a register a place that a
 // loop updates, such as c[i] in "c[i] += a[k]". Inner loops go first, so code moves as far as it can.
+//
+// Assumes: what alias.go does. A load moves only if the first trip is sure to do it, or it lies inside
+// a variable (a proof).
 func Hoist(f *ir.Func) bool {
 	if !hasLoops(f) {
 		return false
@@ -165,6 +168,8 @@ func (h *hoister) keepInRegister(store ir.Value, group []*ir.Value) {
 
 // Sink moves each pure value down to the block that needs it, so that paths that do not need it skip
 // it. It never enters a loop, and on a busy path it does not keep two values alive in place of one.
+//
+// Assumes nothing.
 func Sink(f *ir.Func) (changed bool) {
 	if len(f.Blocks) == 1 {
 		return false

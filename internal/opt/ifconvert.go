@@ -9,6 +9,8 @@ import (
 // IfConvert replaces branches around a little pure code with selects, and a pair of branches that
 // share a target, as "a && b" gives, with one. It works from the last block to the first, so a
 // nest collapses from the inside out.
+//
+// Assumes: pure code may run where the source does not (the IR: it never traps).
 func IfConvert(f *ir.Func) bool {
 	f.Reorder()
 	changed := false

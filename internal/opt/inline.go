@@ -29,6 +29,8 @@ type callee struct {
 // Inline replaces calls with their callees, simplifies what is left, and drops the functions that
 // the entry no longer reaches. None that stays asks about its work-item, waits for others, names
 // local memory or tests an address space. It fails if that takes too much code.
+//
+// Assumes: no function is recursive (the linker refuses that).
 func Inline(m *ir.Module) error {
 	order := reachable(m.Funcs[0])
 	callees := make(map[*ir.Func]*callee, len(order))

@@ -235,6 +235,8 @@ const maxRotated = 32
 
 // RotateLoops moves each loop's test from its top to its bottom, behind a copy that guards the way
 // in. A trip then takes one branch, and the body is known to run, so its loads can be hoisted.
+//
+// Assumes nothing: every operation runs as often as it did, or is pure.
 func RotateLoops(f *ir.Func) (changed bool) {
 	if !hasLoops(f) {
 		return false

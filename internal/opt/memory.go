@@ -11,6 +11,9 @@ const maxUnrolledMoves = 32
 
 // ExpandMemory turns every MemCopy and MemZero into loads and stores, and drops ToGeneric, so it
 // comes after InferSpaces. It moves at most 32 bits at a time, which is one lane of a machine vector.
+//
+// Assumes: the two sides of a copy are equal or disjoint (the specification). Alignment only picks the
+// width.
 func ExpandMemory(f *ir.Func) bool {
 	isBulk := func(v *ir.Value) bool { return v.Op == ir.MemCopy || v.Op == ir.MemZero }
 	if !holds(f.Blocks, func(v *ir.Value) bool { return isBulk(v) || v.Op == ir.ToGeneric }) {
@@ -88,6 +91,8 @@ func storePart(b *ir.Builder, whole, x, p *ir.Value, offset int) {
 
 // InferSpaces gives a generic access its real space, and answers an InSpace, where every pointer
 // that can reach it came from one space.
+//
+// Assumes: an offset does not lead from one space into another (the specification).
 func InferSpaces(f *ir.Func) (changed bool) {
 	if !holds(f.Blocks, func(v *ir.Value) bool { return v.Op == ir.ToGeneric }) {
 		return false

@@ -10,6 +10,9 @@ import (
 // MergeNarrowAccesses joins the 8- and 16-bit loads of a block that lie side by side, and likewise
 // its stores, into accesses of up to 32 bits. It asks worth about the pointer that they are offsets
 // from, since a gather costs the same at any width, but a contiguous access does not gain.
+//
+// Assumes: what alias.go does. A word has no byte that the source does not touch, and may lie at any
+// address.
 func MergeNarrowAccesses(f *ir.Func, worth func(base *ir.Value) bool) bool {
 	m := merger{params: f.Params}
 	for _, b := range f.Blocks {

@@ -8,6 +8,8 @@ import (
 
 // NarrowLoops gives 32 bits to the 64-bit phis whose values fit, such as size_t loop counters, and
 // to their steps. Each old value becomes the extension of its new one, and Simplify does the rest.
+//
+// Assumes: only ranges, which prove that each value fits.
 func NarrowLoops(f *ir.Func, hints Hints) bool {
 	isWide := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Type.Elem() == ir.I64 }
 	if !holds(f.Blocks, isWide) {

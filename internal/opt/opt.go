@@ -8,6 +8,12 @@
 // No-wrap flags are read like this: an operation that breaks its promise gives an arbitrary value,
 // which is harmless unless an effect depends on it. So pure code moves freely with its flags, but a
 // range never proves that an access is safe, and two operations with different flags are different.
+//
+// Assumes:
+//   - Signed arithmetic in the source does not overflow (the specification). Every other no-wrap flag
+//     follows from ranges (a proof).
+//   - Nothing depends on a variable that was never assigned (the specification).
+//   - Go computes in the default floating-point mode (package compile sets it).
 package opt
 
 import (

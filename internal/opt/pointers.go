@@ -9,6 +9,9 @@ import (
 // IndexPointers turns each pointer that a loop advances into its first value plus a counter. The
 // counter is often the same in all work-items though the pointer is not, and "p != end" becomes a
 // test of it, so trips can be counted. ReduceStrength brings pointers back where they pay.
+//
+// Assumes: a pointer stays within 2⁶³ bytes of where it began, so distances compare as signed numbers
+// (the specification: it stays in its object).
 func IndexPointers(f *ir.Func) (changed bool) {
 	isPointer := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Type == ir.Ptr }
 	if !holds(f.Blocks, isPointer) || !hasLoops(f) {

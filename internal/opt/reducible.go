@@ -9,6 +9,8 @@ import (
 // MakeReducible gives each cycle a single entry, which only goto and switch can have taken from it.
 // Every edge to one of a cycle's entries notes which it wants and goes to a new header, which
 // dispatches on that. No code is copied.
+//
+// Assumes nothing.
 func MakeReducible(f *ir.Func) (changed bool) {
 	for hasLoops(f) {
 		entries := findEntries(f, f.DominatorsInOrder())

@@ -5,6 +5,8 @@ import "github.com/clove-cl/clove/internal/ir"
 // An address is brought to the form (pointer + variable part) + constant. Extensions move in through
 // the arithmetic that does not wrap, so a[i*4+1] and a[(i+1)*4] come to share a variable part:
 // their distance is then plain to alias analysis and the vectoriser, and free in machine code.
+//
+// Assumes: the no-wrap flags. Arithmetic without them stays inside its extension.
 
 // maxTerms bounds the sums that are taken apart, so that a long chain is not copied for each link.
 const maxTerms = 20

@@ -10,6 +10,8 @@ import (
 // So an operation that costs more for it runs in 32 bits where ranges allow, by truncating its
 // operands, and a truncation moves back through the arithmetic that feeds it until it meets the
 // extensions that it cancels. Arithmetic that only feeds addresses stays wide.
+//
+// Assumes: only ranges, which prove that each narrowed value fits.
 
 func (s *simplifier) conversion(v *ir.Value) *ir.Value {
 	t, x := v.Type, v.Args[0]

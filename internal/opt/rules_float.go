@@ -7,6 +7,9 @@ import (
 )
 
 // Identities of floating point. Each gives the same bits for every operand, a NaN's payload aside.
+//
+// Assumes: the kernel rounds to nearest and keeps subnormals (package native sets that mode for each
+// call).
 
 func isFloat(v *ir.Value, x float64) bool {
 	return v.Op == ir.Const && v.Imm == ir.FloatBits(v.Type, x)

@@ -10,6 +10,8 @@ import (
 // whose lanes are a multiple of keepLanes becomes pieces of that many; any other, and every one if
 // keepLanes is 0, becomes scalars. Narrow lanes move to and from memory in words, so that a uchar4
 // is one 32-bit access.
+//
+// Assumes nothing: alignment only picks the width.
 func Scalarize(m *ir.Module, keepLanes int) {
 	s := &scalarizer{keep: keepLanes, results: map[*ir.Func][]int{}}
 	for _, f := range m.Funcs {

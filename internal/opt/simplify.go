@@ -23,6 +23,9 @@ const (
 // Simplify folds constants, applies identities, shares equal values and loads, and tidies the graph.
 // Constants end up on the right of an operation, and constant offsets outermost in an address.
 // It gives values new ids.
+//
+// Assumes: what analyze.go, forward.go and the rules_ files say. Where they say nothing, a rule holds
+// for all operands.
 func Simplify(f *ir.Func, hints Hints) {
 	s := simplifiers.Get().(*simplifier)
 	s.f, s.hints = f, hints

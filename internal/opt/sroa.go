@@ -47,6 +47,9 @@ type splitter struct {
 
 // SplitAllocas keeps private variables in registers where it can, and
 // reads a table from constant memory if it is only a copy of that.
+//
+// Assumes: an Alloca whose address does not escape is reached only through that address (the
+// specification).
 func SplitAllocas(f *ir.Func) bool {
 	if !hasAllocas(f) {
 		return false

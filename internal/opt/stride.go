@@ -8,6 +8,8 @@ import (
 
 // ReduceStrength makes the addresses that an innermost loop computes from a counter advance by
 // themselves. Those with the same stride share one offset, which an access adds for free.
+//
+// Assumes: the no-wrap flags. A narrow counter without them is left alone.
 func ReduceStrength(f *ir.Func) (changed bool) {
 	if !hasLoops(f) {
 		return false

@@ -21,6 +21,8 @@ const (
 )
 
 // Unroll replaces short loops by their trips, and then simplifies f and splits its allocas.
+//
+// Assumes: only the no-wrap flags and ranges; the number of trips is proved by running the tests.
 func Unroll(f *ir.Func, hints Hints) (changed bool) {
 	budget := maxUnrollGrowth
 	for round := 0; round < 6 && hasLoops(f); round++ {

@@ -1,10 +1,17 @@
 package spmd
 
-import "github.com/clove-cl/clove/internal/ir"
+import (
+	"cmp"
 
-// alignments holds the pointers that phis and parameters receive which may not be at a word. Kernels
-// cast pointers into byte arrays with less care than the language asks, and it works elsewhere, so
-// an access's own claim is believed only of a pointer that came from memory or from a call.
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// alignments holds the pointers that phis, parameters and results receive which may not be at a word.
+// Kernels cast pointers into byte arrays and packed structs with less care than the language asks,
+// and it works elsewhere.
+//
+// Assumes nothing: an access's own claim is never believed, and a pointer that comes from memory may
+// be anywhere. Offsets count from the start of an object.
 type alignments map[*ir.Value]int
 
 func findAlignments(m *ir.Module) alignments {
@@ -18,6 +25,13 @@ func findAlignments(m *ir.Module) alignments {
 		}
 		for _, f := range m.Funcs {
 			eachValue(f, func(v *ir.Value) {
+				if v.Op == ir.Result {
+					for _, b := range v.Args[0].Aux.(*ir.Func).Blocks {
+						if b.Exit == ir.Return {
+							flow(v, b.Args[v.Imm])
+						}
+					}
+				}
 				for i, from := range v.Args {
 					if v.Op == ir.Call {
 						flow(v.Aux.(*ir.Func).Params[i].Value, from)
@@ -42,10 +56,10 @@ func (a alignments) within(v *ir.Value, depth int) int {
 		return 1 << log2(int(v.Imm|word))
 	case v.Op == ir.PtrAdd:
 		return min(a.within(v.Args[0], depth), a.within(v.Args[1], 4))
-	case v.Type == ir.Ptr && a[v] == 0:
-		return word
-	case v.Type == ir.Ptr:
-		return a[v]
+	case v.Op == ir.Bitcast && v.Type == ir.Ptr:
+		return a.within(v.Args[0], 4)
+	case v.Type == ir.Ptr && v.Op != ir.Load:
+		return cmp.Or(a[v], word)
 	case depth == 0:
 	case v.Op == ir.Add || v.Op == ir.Sub:
 		return min(arg(0), arg(1))
@@ -53,7 +67,7 @@ func (a alignments) within(v *ir.Value, depth int) int {
 		return min(arg(0)*arg(1), word)
 	case v.Op == ir.And:
 		return max(arg(0), arg(1))
-	case v.Op == ir.SExt || v.Op == ir.ZExt:
+	case v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Bitcast && v.Args[0].Type == ir.Ptr:
 		return arg(0)
 	case v.Op == ir.Shl && v.Args[1].Op == ir.Const:
 		return min(arg(0)<<min(v.Args[1].Imm%uint64(v.Type.Bits()), word), word)

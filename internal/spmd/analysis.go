@@ -3,9 +3,9 @@ package spmd
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
-	"github.com/clove-cl/clove/internal/launch"
 )
 
 // analysis holds the shapes of a flow's values for one gang, and where its work-items part.
@@ -13,6 +13,14 @@ import (
 // A branch on a value that is not uniform is open until its post-dominator. A block is mixed if a
 // branch that came after its anchor is still open there: some of the anchor's work-items may come
 // and others not, by several edges or in several iterations, so its phis vary.
+//
+// Assumes:
+//   - Steps are exact in wrapping arithmetic (a proof). Through an extension or an ordering they last
+//     only if the lanes cannot wrap: by ranges, by alignment, by offset.go, or by the check of
+//     assume.go.
+//   - Ranges and no-wrap flags hold of the lanes that need a value, and of no others. A base may be of
+//     another, so it keeps a flag only by basesStayClear.
+//   - A shape that is likely says nothing (tested in the code).
 type analysis struct {
 	*flow
 	unit      *unit
@@ -30,6 +38,8 @@ type analysis struct {
 type options struct {
 	assume     bool // take for granted what a check at the gang's start can show
 	wholeGroup bool // uniform is to mean the same for every work-item of the group
+
+	locked map[*ir.Value]bool // the reads that may give each work-item something else, with no race
 }
 
 func (u *unit) analyze(f *flow, g Gang, params []shape, o options) *analysis {
@@ -144,7 +154,7 @@ func (a *analysis) transfer(v *ir.Value) shape {
 	case ir.Result:
 		return a.of(v.Args[0])
 	case ir.Call:
-		if a.lanewise(v).isUniform() && !a.unit.callee(v).personal {
+		if a.lanewise(v).isUniform() && !a.unit.callee(v).personal && !a.options.locked[v] {
 			return uniform
 		}
 		return a.each()
@@ -154,7 +164,7 @@ func (a *analysis) transfer(v *ir.Value) shape {
 		}
 		return uniform
 	case ir.Load:
-		if a.options.wholeGroup && v.Flags&ir.Volatile != 0 {
+		if a.options.wholeGroup && v.Flags&ir.Volatile != 0 || a.options.locked[v] {
 			return a.each()
 		}
 	}
@@ -198,6 +208,9 @@ func (a *analysis) linear(v *ir.Value) (shape, bool) {
 		return shape{}, false
 	}
 	x, last := a.of(v.Args[0]), v.Args[len(v.Args)-1]
+	if factor, ok := factorOf(v); ok {
+		return times(t, x, factor), true
+	}
 	switch y := a.of(last); {
 	case v.Op == ir.Add || v.Op == ir.PtrAdd || v.Op == ir.Or && !y.isUniform() && a.disjoint(v), v.Op == ir.Or && !x.isUniform() && a.disjoint(v):
 		return plus(t, x, y), true
@@ -205,10 +218,6 @@ func (a *analysis) linear(v *ir.Value) (shape, bool) {
 		return plus(t, x, times(t, y, -1)), true
 	case v.Op == ir.Xor && last.IsInt(-1):
 		return plus(t, uniform, times(t, x, -1)), true
-	case v.Op == ir.Mul && last.Op == ir.Const:
-		return times(t, x, last.Int()), true
-	case v.Op == ir.Shl && last.Op == ir.Const:
-		return times(t, x, 1<<(last.Imm%uint64(t.Bits()))), true
 	case v.Op == ir.Trunc, v.Op == ir.Bitcast && !last.Type.IsFloat() && !last.Type.IsVector():
 		return x.in(t), true
 	case (v.Op == ir.SExt || v.Op == ir.ZExt) && x.isUniform():
@@ -288,19 +297,30 @@ func (a *analysis) margin(s shape) int64 {
 }
 
 // staysClear reports whether an affine value, as it is read, is the signed number that its base and
-// steps give. That is so if the lanes that need it are far enough from where signed numbers wrap: the
-// base may belong to a lane that is off, and be negative though they are not.
+// steps give. The base may belong to a lane that is off, and be negative though the others are not.
+// So the lanes that need the value must be far enough from the end of the numbers that it steps away
+// from: then they cannot have wrapped, and neither has the base.
 func (a *analysis) staysClear(v *ir.Value, signed bool) bool {
-	r, limit := a.ranges.Of(v), int64(1)<<(v.Type.Bits()-1)-1-a.margin(a.of(v))
-	return r.Hi < limit && r.Lo > -limit && (signed || r.Lo >= 0)
+	s, r := a.of(v), a.ranges.Of(v)
+	limit := int64(1)<<(v.Type.Bits()-1) - 1 - a.margin(s)
+	rises, falls := s.dx > 0 || s.dy > 0, s.dx < 0 || s.dy < 0
+	if !s.isTame() || rises && r.Lo <= -limit || falls && r.Hi >= limit {
+		return false
+	}
+	return signed || r.Lo >= 0
 }
 
 // extendsSigned reports whether an extension of an affine value steps as that does, from the base
-// extended with its sign. An index into a small buffer always does.
+// extended with its sign.
 func (a *analysis) extendsSigned(v *ir.Value) bool {
 	from := v.Args[0]
-	isIndex := from.Type == ir.I32 && a.indexes[v.ID] && a.unit.Spec.SmallBuffers && a.margin(a.of(from)) < math.MaxInt32-launch.MaxSmall
-	return isIndex || a.staysClear(from, v.Op == ir.SExt)
+	return a.staysClear(from, v.Op == ir.SExt) || from.Type == ir.I32 && a.needed(v)+float64(a.margin(a.of(from))) < math.MaxInt32
+}
+
+// basesStayClear reports whether v does not wrap as a signed number when it is computed on bases,
+// given that it does not in the lanes that need it.
+func (a *analysis) basesStayClear(v *ir.Value) bool {
+	return a.staysClear(v, true) && !slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return !a.staysClear(x, true) })
 }
 
 // guess says how the lanes of a varying value are likely to step: clamping, wrapping and choosing

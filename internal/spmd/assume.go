@@ -13,6 +13,9 @@ import (
 // The code for whole gangs takes it for granted, and a gang that fails goes to the masked code. An
 // operand may also sway by a small uniform amount, as the counter of a filter's loop makes it do;
 // the check then covers all of that.
+//
+// Assumes: all that assume returns (tested in the code, at each gang's start), and the range of what
+// sways (a proof).
 
 // rare is how many gangs wide a stretch must be for its ends to be worth a check.
 const rare = 4

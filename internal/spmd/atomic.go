@@ -6,6 +6,8 @@ import "github.com/clove-cl/clove/internal/ir"
 // thread runs a whole group, so in local memory a turn needs no lock, nor does it in a thread's own
 // copy of a buffer. Where they all update one address, the turns only combine their operands, and
 // the gang takes the lock once.
+//
+// Assumes: one thread runs the whole of a group, and has its copies to itself (package cpu does both).
 
 const (
 	laneBufferBytes = 128 // the largest vector

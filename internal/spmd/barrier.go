@@ -10,12 +10,15 @@ import (
 
 // region is all that a work-item can do from the kernel's start, or from one barrier, until the
 // next barrier or its return. Every gang of the group runs a region before any runs the next.
+//
+// Assumes: the whole group comes to the same barrier (the specification; also tested in the code).
 type region struct {
 	*body
 	pos     source.Pos  // of its barrier
 	exits   []*exit     // the return comes last; a kernel without barriers lists none
 	renewed [][2]ir.Var // what to copy before it runs, to and from
 	start   *ir.Block   // in the kernel
+	waits   bool        // a work-item may wait in it for another
 	carried []*ir.Value // the values of the kernel that it needs from before
 }
 
@@ -38,7 +41,7 @@ func hasBarriers(f *ir.Func) bool { return anyValue(f, isBarrier) }
 
 func (u *unit) cut(kernel *body) []*region {
 	if !hasBarriers(kernel.Func) {
-		return []*region{{body: kernel, pos: kernel.Pos}}
+		return []*region{{body: kernel, pos: kernel.Pos, waits: u.mayWait}}
 	}
 	c := &cutter{unit: u, kernel: kernel, starts: map[*ir.Block]*region{}}
 	c.classify()
@@ -147,6 +150,7 @@ func (c *cutter) extract(r *region) {
 	f.BuildSSA()
 	opt.MakeReducible(f)
 	r.tidy()
+	r.waits = c.mayWait && c.waits.In(f)
 }
 
 func (k *copier) reach(start *ir.Block) {

@@ -10,6 +10,8 @@ import (
 // bundle is the loads, or the stores, of a block that touch neighbouring fields of a record of which
 // each work-item has its own: the parts of a float4, say. Together they become wide accesses and
 // shuffles. The loads all happen at the first, and the stores at the last.
+//
+// Assumes: what opt's alias.go does, for the accesses that are moved past each other.
 type bundle struct {
 	members []*ir.Value
 	root    *ir.Value // the address less its constant offset

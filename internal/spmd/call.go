@@ -34,7 +34,7 @@ func (u *unit) callee(call *ir.Value) *callee {
 	mergeReturns(f)
 	c = &callee{flow: (&body{Func: f}).flow()}
 	c.personal = anyValue(f, func(v *ir.Value) bool {
-		return v.Op == ir.Atomic || v.Op == ir.CmpXchg || v.Op == ir.Call && u.callee(v).personal
+		return v.Op == ir.Atomic || v.Op == ir.CmpXchg || v.Flags&ir.Volatile != 0 || v.Op == ir.Call && u.callee(v).personal
 	})
 	u.callees[f] = c
 	return c

@@ -10,6 +10,9 @@ import (
 // A value gets across a barrier in one of three ways. If it is the same for the whole group, the
 // entry point keeps it once. If it is a short formula in such values and the ids, it is computed
 // again, which also keeps addresses affine. Otherwise each work-item saves it in scratch memory.
+//
+// Assumes: a plain load from one address gives the whole group one value (the specification: otherwise
+// it races), unless work-items take turns (lockedReads proves where they do not).
 
 type carrier struct {
 	group   *analysis
@@ -36,7 +39,33 @@ func (c *cutter) analyzeGroup(f *flow) {
 			params[i] = vectors(false)
 		}
 	}
-	c.group = c.analyze(f, Gang{c.Lanes, 1, 1}, params, options{wholeGroup: true})
+	o := options{wholeGroup: true}
+	if c.mayWait {
+		o.locked = lockedReads(f.Func)
+	}
+	c.group = c.analyze(f, Gang{c.Lanes, 1, 1}, params, o)
+}
+
+// lockedReads finds the reads that may follow a wait with no barrier between. The work-items of a
+// group may take turns there, each finding what the last has left.
+func lockedReads(f *ir.Func) map[*ir.Value]bool {
+	reads, lockedAtEnd := map[*ir.Value]bool{}, make([]bool, len(f.Blocks))
+	for grew := true; grew; {
+		grew = false
+		for _, b := range f.Blocks {
+			locked := slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return lockedAtEnd[p.ID] })
+			for _, v := range b.Values {
+				if locked && v.Op.Reads() && v.Space != ir.Constant {
+					reads[v] = true
+				}
+				if v.Op.Reads() && v.HasEffect() {
+					locked = !isBarrier(v)
+				}
+			}
+			grew, lockedAtEnd[b.ID] = grew || locked != lockedAtEnd[b.ID], locked
+		}
+	}
+	return reads
 }
 
 // separateInductions turns each variable that starts differently for every work-item, but steps
@@ -69,11 +98,13 @@ func (c *cutter) separateInductions() (changed bool) {
 	return changed
 }
 
-func (c *cutter) isShared(v *ir.Value) bool { return c.group.of(v).isUniform() }
+// isShared reports whether the entry point keeps v. Of a pointer it keeps the offset, so that each
+// region knows which object it points into.
+func (c *cutter) isShared(v *ir.Value) bool { return c.group.of(v).isUniform() && v.Op != ir.PtrAdd }
 
 // cost is the number of operations that compute v from what the whole group shares.
 func (c *cutter) cost(v *ir.Value) int {
-	if v.Op.IsLeaf() || c.isShared(v) {
+	if v.Op.IsLeaf() || c.group.of(v).isUniform() {
 		return 0
 	}
 	n, ok := c.costs[v]

@@ -33,15 +33,16 @@ func TestAccessesStayOutOfGathers(t *testing.T) {
 		"out[I] = in[Y / 2 * w + X / 2];":                                          "load is of near neighbours",
 		"int i = max((X + 0.5f) * 0.7f - 0.5f, 0.0f); out[I] = in[i] + in[i + 1];": "load is of near neighbours",
 		"out[I] = in[Y];": "load is uniform",
-		"out[I] = in[Y * w + clamp(X - 1, 0, w - 1)];":                         "load is contiguous",
-		"out[I] = in[(X + 1) % w];":                                            "load is contiguous",
-		"uint i = X; if (i > 0) out[i] = in[i - 1];":                           "load is contiguous",
-		"out[X] = in[X / 1000 + 1];":                                           "load is uniform",
-		"out[I] = in[get_group_id(0) * get_local_size(0) + get_local_id(0)];":  "load is contiguous",
-		"uint4 v = vload4(X, in); out[X] = v.x * v.y + v.z * v.w;":             "load has a stride of 16 bytes",
-		"uint4 v = vload4(in[X], in); out[X] = v.x * v.y + v.z * v.w;":         "load is of records",
-		"for (uint i = 0; i < in[0]; i++) out[X] += in[min(X + i, in[1])];":    "load is tested for contiguity",
-		"uint a[40]; for (int i = 0; i < in[0]; i++) a[i] = X; out[X] = a[h];": "store is contiguous",
+		"out[I] = in[Y * w + clamp(X - 1, 0, w - 1)];":                                "load is contiguous",
+		"out[I] = in[(X + 1) % w];":                                                   "load is contiguous",
+		"uint i = X; if (i > 0) out[i] = in[i - 1];":                                  "load is contiguous",
+		"for (uint i = X; i < in[0]; i += in[1]) (out + in[2])[i] = (in + in[3])[i];": "load is contiguous",
+		"out[X] = in[X / 1000 + 1];":                                                  "load is uniform",
+		"out[I] = in[get_group_id(0) * get_local_size(0) + get_local_id(0)];":         "load is contiguous",
+		"uint4 v = vload4(X, in); out[X] = v.x * v.y + v.z * v.w;":                    "load has a stride of 16 bytes",
+		"uint4 v = vload4(in[X], in); out[X] = v.x * v.y + v.z * v.w;":                "load is of records",
+		"for (uint i = 0; i < in[0]; i++) out[X] += in[min(X + i, in[1])];":           "load is tested for contiguity",
+		"uint a[40]; for (int i = 0; i < in[0]; i++) a[i] = X; out[X] = a[h];":        "store is contiguous",
 	} {
 		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
 		notes := explain(t, k, trial{codegen.AVX512, size{4000, 8, 1}, size{10, 1, 1}, true, spmd.Gang{}, 0})
@@ -143,6 +144,25 @@ func TestVectorsThatNeverMeetMemoryAreSpreadIfTheyFit(t *testing.T) {
 		k := prepare(t, "KERNEL(k) { typedef "+vector+" V; "+body+"}", "k")
 		if got := spmd.KeptLanes(k.Module, &spmd.Config{Lanes: 16, VectorRegs: 32}); got != want {
 			t.Errorf("%s: keeps %d lanes, want %d", vector, got, want)
+		}
+	}
+}
+
+func TestLoopsThatCannotWaitKeepTheirLanes(t *testing.T) {
+	for body, waits := range map[string]bool{
+		"uint old = *out, seen; while ((seen = atomic_cmpxchg(out, old, old * 3 + X)) != old) old = seen;":     false,
+		"uint old; do old = *(volatile global uint *)out; while (atomic_cmpxchg(out, old, old + X) != old);":   false,
+		"atomic_fetch_add((global atomic_float *)out + X % 7, 1.0f);":                                          false,
+		"for (uint job; (job = atomic_inc(out)) < in[0];) out[job + 1] = X;":                                   false,
+		"for (uint e = in[X]; e < in[X + 1]; e++) if (!atomic_xchg(out + in[e], 1)) atomic_inc(out);":          false,
+		"uint old; do old = *(volatile global uint *)out; while (!old || atomic_cmpxchg(out, old, 0) != old);": true,
+		"while (atomic_inc(out)) atomic_dec(out);":                                                             true,
+		"for (int j = 0; j < in[0];) if (!atomic_xchg(out + j, 1)) out[j++ + 9] = 0;":                          true,
+	} {
+		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
+		tr := trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}
+		if _, plan, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k)}); err != nil || plan.Waits != waits {
+			t.Errorf("%s: waits is %v; %v", body, plan.Waits, err)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import "github.com/clove-cl/clove/internal/ir"
 
 // Vectors have no integer division. Where a whole row has one divisor, a scalar division finds its
 // reciprocal, usually outside the loop, and the lanes multiply by that (Granlund and Montgomery).
+//
+// Assumes nothing: it is exact for every dividend and divisor.
 
 func (w *widener) dividesByScalar(v *ir.Value) bool {
 	return v.Op >= ir.DivS && v.Op <= ir.RemU && v.Type == ir.I32 && w.gang.Lanes > 1 &&

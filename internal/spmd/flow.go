@@ -17,6 +17,8 @@ type flow struct {
 	ranges  *opt.Ranges
 	used    []bool
 	indexes []bool // values that serve only to index memory
+
+	magnitudes []float64 // see needed; nil until then
 }
 
 type node struct {

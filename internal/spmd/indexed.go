@@ -2,6 +2,9 @@ package spmd
 
 import "github.com/clove-cl/clove/internal/ir"
 
+// Assumes: lanes that look contiguous are (tested in the code, for wrapping too, unless the index is
+// proved clear of it).
+
 // indexed accesses memory through a vector of addresses, by the cheapest means that fits.
 func (w *widener) indexed(v *ir.Value, s shape) wide {
 	if size := w.shapes.tableSize(v); size > 0 {
@@ -50,6 +53,8 @@ type run struct {
 // has at most one break, as at the end of a row, its two runs are two plain accesses.
 func (w *widener) tested(v *ir.Value, s shape, at location, step int64) wide {
 	t := v.AccessType()
+	// Lanes on both sides of a wrap cannot all lie in a small object.
+	at.clear = at.clear || w.isFull() && w.shapes.isSmall(v.Args[0])
 	var runs [][2]run
 	astray := w.build(s, func(row, col int) *ir.Value {
 		i := row*w.gang.Cols + col
@@ -87,15 +92,15 @@ func (w *widener) tested(v *ir.Value, s shape, at location, step int64) wide {
 	return w.get(result)
 }
 
-// runThrough finds the run that holds one lane of part i. Indices that wrap around seem to be in
-// step, but they are further apart than a small buffer is long.
+// runThrough finds the run that holds one lane of part i. That lane may be off. Indices that wrap
+// around seem to be in step with it, but are in the wrong order.
 func (w *widener) runThrough(at location, i, lane int, step int64) run {
 	index, by := at.index.parts[i], step/at.scale
 	own := w.EmitImm(ir.Extract, index.Type.Elem(), uint64(lane), index)
 	expected := w.Binary(ir.Add, w.splat(own), w.ramp(index.Type, -int64(lane)*by, by))
 	lanes := w.Binary(ir.Eq, index, expected)
 	if own.Type == ir.I32 {
-		if order := [2]*ir.Value{w.splat(own), index}; !w.unit.Spec.SmallBuffers {
+		if order := [2]*ir.Value{w.splat(own), index}; !at.clear {
 			lanes = w.Binary(ir.And, lanes, w.Binary(ir.LeS, order[min(lane, 1)], order[1-min(lane, 1)]))
 		}
 		own = w.Emit(ir.SExt, ir.I64, own)

@@ -11,6 +11,9 @@ import (
 // and wherever the gang could go on, it goes to the earliest pending block first. A mixed block
 // collects its mask and blends its phis from the edges that lead to it, and is skipped if no lane
 // came. A divergent loop goes round while any lane is in it, with all its exits pending.
+//
+// Assumes: the flow is reducible (opt.MakeReducible), and a divergent loop ends for each lane without
+// the help of those that have left it (see the package's comment).
 
 // step is a block of the source while it is being widened.
 type step struct {

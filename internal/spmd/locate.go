@@ -6,13 +6,18 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
 )
+
+// Assumes: an index has 32 bits only if ranges prove that it fits, or the object is small (see
+// offset.go).
 
 // location is a vector of addresses as hardware takes them: base + index*scale, for each part.
 type location struct {
 	bases []*ir.Value
 	index wide
 	scale int64
+	clear bool // in the lanes that are on, the index is too far from the ends of its type to wrap within a vector
 }
 
 // moved is the location so many bytes further on.
@@ -50,19 +55,19 @@ func (a *analysis) takeApart(p *ir.Value) (s sum) {
 
 func (a *analysis) addTerm(s *sum, v *ir.Value, scale int64, depth int) {
 	const maxDepth = 4
-	scaled := len(v.Args) == 2 && v.Args[1].Op == ir.Const
-	switch {
+	switch factor, isScaled := factorOf(v); {
 	case v.Op == ir.Const:
 		s.constant += v.Int() * scale
-	case v.Op == ir.Mul && scaled:
-		a.addTerm(s, v.Args[0], scale*v.Args[1].Int(), depth)
-	case v.Op == ir.Shl && scaled:
-		a.addTerm(s, v.Args[0], scale<<(v.Args[1].Imm%64), depth)
+	case isScaled:
+		a.addTerm(s, v.Args[0], scale*factor, depth)
 	case a.of(v).isFlat():
 		s.flat = append(s.flat, term{v, scale})
 	case v.Op == ir.Add && depth < maxDepth:
 		a.addTerm(s, v.Args[0], scale, depth+1)
 		a.addTerm(s, v.Args[1], scale, depth+1)
+	case v.Op == ir.Sub && depth < maxDepth:
+		a.addTerm(s, v.Args[0], scale, depth+1)
+		a.addTerm(s, v.Args[1], -scale, depth+1)
 	default:
 		s.spread = append(s.spread, term{v, scale})
 	}
@@ -87,12 +92,14 @@ func (w *widener) locate(p *ir.Value, s shape) location {
 	parts := w.shapes.takeApart(p)
 	if !w.shapes.of(parts.root).isFlat() {
 		index := w.convert(x, s)
-		return location{w.single(s, w.Const(ir.Ptr, 0)).parts, index, 1}
+		return location{w.single(s, w.Const(ir.Ptr, 0)).parts, index, 1, true}
 	}
-	t, scale := ir.I32, commonScale(parts.spread)
-	switch {
-	case w.fitsIndex(parts.spread, scale):
-	case w.unit.Spec.SmallBuffers && w.shrink(&parts):
+	t, scale, clear := ir.I32, commonScale(parts.spread), true
+	switch lo, hi := w.indexRange(parts.spread, scale); {
+	case lo >= math.MinInt32 && hi <= math.MaxInt32:
+		clear = lo >= -launch.MaxSmall && hi <= launch.MaxSmall
+	case w.shapes.isSmall(p):
+		parts = w.shapes.fromRoot(p)
 		scale = commonScale(parts.spread)
 	default:
 		t = ir.I64
@@ -110,7 +117,7 @@ func (w *widener) locate(p *ir.Value, s shape) location {
 		}
 		return total
 	})
-	return location{bases, index, scale}
+	return location{bases, index, scale, clear}
 }
 
 // flatPart is the sum of all but the spread terms.
@@ -122,31 +129,18 @@ func (w *widener) flatPart(s *sum, row int) *ir.Value {
 	return w.Offset(base, s.constant)
 }
 
-// fitsIndex reports whether the sum of some terms, in units of scale, is a signed 32-bit number.
-func (w *widener) fitsIndex(terms []term, scale int64) bool {
-	var lo, hi float64
+// indexRange bounds the sum of some terms, in units of scale.
+func (w *widener) indexRange(terms []term, scale int64) (lo, hi float64) {
+	const exact = 1 << 48 // a few floats up to this add up without rounding
 	for _, t := range terms {
 		r, by := w.shapes.ranges.Of(t.value), float64(t.scale/scale)
-		lo, hi = lo+min(float64(r.Lo)*by, float64(r.Hi)*by), hi+max(float64(r.Lo)*by, float64(r.Hi)*by)
+		least, most := min(float64(r.Lo)*by, float64(r.Hi)*by), max(float64(r.Lo)*by, float64(r.Hi)*by)
+		if least < -exact || most > exact {
+			return math.Inf(-1), math.Inf(1)
+		}
+		lo, hi = lo+least, hi+most
 	}
-	return lo >= math.MinInt32 && hi <= math.MaxInt32
-}
-
-// shrink makes the index the whole distance from a pointer into the object. That is small, so
-// computing it modulo 2³² loses nothing.
-func (w *widener) shrink(s *sum) bool {
-	const smallConstant = 1 << 15
-	whole := *s
-	whole.flat, whole.spread = append([]term{}, s.flat...), append([]term{}, s.spread...)
-	for ; whole.root.Op == ir.PtrAdd; whole.root = whole.root.Args[0] {
-		w.shapes.addTerm(&whole, whole.root.Args[1], 1, 0)
-	}
-	if uint64(abs(whole.constant)) > smallConstant {
-		return false
-	}
-	whole.flat, whole.spread = nil, append(whole.spread, whole.flat...)
-	*s = whole
-	return true
+	return lo, hi
 }
 
 // indexOf is one part of a 64-bit value, or the low half of that.
@@ -170,5 +164,5 @@ func (w *widener) locateStrided(p wide, s shape) location {
 		t = ir.I64
 	}
 	bases := w.build(s, func(row, col int) *ir.Value { return w.start(p, row, col) })
-	return location{bases.parts, w.single(s, w.ramp(w.vec(t), 0, p.dx/scale)), scale}
+	return location{bases.parts, w.single(s, w.ramp(w.vec(t), 0, p.dx/scale)), scale, true}
 }

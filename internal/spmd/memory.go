@@ -4,6 +4,9 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
+// Assumes: where work-items store to one address, any may come last (the specification). Lanes that are
+// off touch nothing.
+
 func (w *widener) load(v *ir.Value) wide {
 	p, s := w.of(v.Args[0]), w.shapes.of(v)
 	switch {

@@ -7,6 +7,9 @@ import (
 )
 
 // Records that lie near each other are moved in whole vectors, gaps and all, and shuffled.
+//
+// Assumes: reading a gap between two records does no harm (a proof: it is shorter than a page, and both
+// are read). Gaps are never written.
 
 func (w *widener) loadNear(b *bundle, s shape) (parts [][]*ir.Value) {
 	root := w.of(b.root)

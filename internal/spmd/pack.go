@@ -11,6 +11,8 @@ import (
 // hold. Where a value fits 8 or 16 bits, or its users look at no more, four or two of a gang's columns
 // share a register instead. That is packing. This file finds each value's width, and packed.go
 // widens by them. Packed values come only from others, from affine ones, and from contiguous loads.
+//
+// Assumes: only ranges and the bits that users look at, which prove each width.
 
 const unpacked = 32
 

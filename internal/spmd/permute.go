@@ -6,6 +6,9 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
+// Assumes: a table has the size that its variable or the Spec says (tested at launch), an index stays
+// inside it (the specification), and an element lies within a word (proved by align.go).
+
 // maxTable is the size of the largest table that is faster to permute than to gather from.
 func (a *analysis) maxTable() int {
 	vectors := 4
@@ -18,15 +21,15 @@ func (a *analysis) maxTable() int {
 // tableSize gives the bytes of the small variable or buffer that v loads an element of, or 0.
 func (a *analysis) tableSize(v *ir.Value) (bytes int) {
 	size := v.Type.Size()
-	if v.Op != ir.Load || v.Flags&ir.Volatile != 0 || size > word || int(v.Align) < size {
+	if v.Op != ir.Load || v.Flags&ir.Volatile != 0 || size > word {
 		return 0
 	}
 	if g, ok := rootOf(v.Args[0]).Aux.(*ir.Variable); ok && (g.Space == ir.Local || g.Space == ir.Constant && g.Relocs == nil) {
 		bytes = g.Size
-	} else if i := a.argumentOf(v.Args[0]); i >= 0 && a.unit.Spec.Args[i].Bytes%word == 0 && (alignments{}).of(v.Args[0]) >= size {
+	} else if i := a.argumentOf(v.Args[0]); i >= 0 && a.unit.Spec.Args[i].Bytes%word == 0 {
 		bytes = a.unit.Spec.Args[i].Bytes
 	}
-	if bytes > a.maxTable() {
+	if bytes == 0 || bytes > a.maxTable() || (alignments{}).of(v.Args[0]) < size {
 		return 0
 	}
 	return bytes
@@ -57,15 +60,11 @@ func (w *widener) lookUp(v *ir.Value, size int, s shape) wide {
 	for i := range table {
 		table[i] = w.tableVector(v, i*t.Size(), size)
 	}
-	var parts sum
-	for p := v.Args[0]; p.Op == ir.PtrAdd; p = p.Args[0] {
-		w.shapes.addTerm(&parts, p.Args[1], 1, 0)
-	}
-	terms := append(parts.spread, parts.flat...)
-	scale := min(commonScale(append(terms, term{scale: parts.constant})), word)
+	parts := w.shapes.fromRoot(v.Args[0])
+	scale := min(commonScale(parts.spread), commonScale([]term{{scale: parts.constant}}), word)
 	return w.build(s, func(row, col int) *ir.Value {
 		at := w.Int(t, parts.constant/scale)
-		for _, f := range terms {
+		for _, f := range parts.spread {
 			at = w.Binary(ir.Add, at, w.BinaryInt(ir.Mul, w.indexOf(ir.I32, f.value, row, col), f.scale/scale))
 		}
 		got := w.permuteAll(table, w.BinaryInt(ir.ShrU, at, int64(log2(int(word/scale)))))

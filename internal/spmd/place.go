@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/opt"
 )
 
@@ -34,6 +35,7 @@ type input struct {
 	from   ir.Var // of the entry point
 	dim    int    // 1 to 3 for the position in a dimension; otherwise it is the same for a whole group
 	output bool   // it is no value but the address of from, to be stored to
+	small  bool   // it points into an object of at most launch.MaxSmall bytes
 	lo, hi int64  // both zero if nothing is known
 	zeros  uint8
 }
@@ -72,8 +74,8 @@ type placer struct {
 // place rewrites f's queries in terms of its position on the axes and of what the launch fixes.
 func (u *unit) place(f *ir.Func) *body {
 	kernel := &body{Func: f}
-	for i := range f.Params {
-		kernel.inputs = append(kernel.inputs, input{from: u.entry.argument(f.Params[i], i)})
+	for i, p := range f.Params {
+		kernel.inputs = append(kernel.inputs, input{from: u.entry.argument(p, i), small: u.Spec.SmallBuffers || p.Space == ir.Local})
 	}
 	rewrite(f, func(b *ir.Builder, v *ir.Value) {
 		if v.Op.IsQuery() {
@@ -154,9 +156,9 @@ func (p placer) slot() *ir.Value {
 func (u *unit) slotsInRow() int { return alignUp(u.walk.extent(0), u.walk.lanes*max(u.maxCols, 1)) }
 func (u *unit) slots() int      { return u.slotsInRow() * u.walk.extent(1) * u.walk.extent(2) }
 
-// inScratch is the address of that offset in the thread's scratch memory.
+// inScratch is the address of that offset in what has been reserved of the thread's scratch memory.
 func (p placer) inScratch(offset *ir.Value, plus int) *ir.Value {
-	base := p.body.param(input{from: p.entry.scratch})
+	base := p.body.param(input{from: p.entry.scratch, small: p.scratch <= launch.MaxSmall})
 	return p.Offset(p.Emit(ir.PtrAdd, ir.Ptr, base, offset), int64(plus))
 }
 

@@ -12,6 +12,9 @@ import (
 // is only an offset in the frame, and where all lanes use the same one, which is the usual case, the
 // access is a plain vector load or store. If a private address may be used as a generic one it must
 // be a real address, and the frames lie one after another.
+//
+// Assumes: a private pointer is used only by its own work-item, and only as private or generic (the
+// specification). Alignment is proved by align.go.
 
 const (
 	word = 4

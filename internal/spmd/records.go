@@ -8,6 +8,9 @@ import (
 
 // Records that lie far apart are read a few fields at a time, each from its own address, and then
 // transposed. That takes a quarter of the loads that gathering each field would.
+//
+// Assumes: the padding of an aligned record, such as a float3's, may be read (the specification: it is
+// part of the object). Its value is never used.
 
 const (
 	pieceBytes     = 16 // what shuffles move cheaply on every target

@@ -9,6 +9,9 @@ import (
 // The tuner cannot know how the data falls, or how fast this processor gathers. So it also names
 // choices near its own, for the device to time against it. A kernel that needs its groups gets none:
 // one that lacks a barrier would otherwise begin to go wrong in the middle of a run.
+//
+// Assumes nothing, and nor do tune.go, cost.go, demand.go and kept.go: every choice gives the same
+// bits.
 
 // noteRivals takes ratio columns for one, as they are packed.
 func (u *unit) noteRivals(a *analysis, chosen Gang, ratio int) {

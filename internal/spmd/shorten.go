@@ -8,6 +8,8 @@ import (
 
 // In each step of a reduction, only work-items with "id < step" do anything. The others need not
 // be run at all: what they would pass on to the next region, the first vector passes on too.
+//
+// Assumes: only that the others have no effect (proved by guard).
 
 // guard finds a test that only the first work-items of a row pass, and without which none has an
 // effect of its own. It returns how many do.

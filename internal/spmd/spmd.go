@@ -10,15 +10,24 @@
 //   - barrier.go cuts the kernel into regions between barriers, and carry.go decides how values
 //     get from one region to the next.
 //   - flow.go orders a region's blocks; shape.go and analysis.go find how each value differs over
-//     the gang; assume.go adds what is true of nearly every gang; pack.go finds the bytes and shorts;
-//     tune.go picks the gang, and rivals.go others for the device to try.
+//     the gang; offset.go bounds indices; assume.go adds what is true of nearly every gang; pack.go
+//     finds the bytes and shorts; tune.go picks the gang, and rivals.go others for the device to try.
 //   - entry.go writes the loops over groups and gangs. In them, linearize.go and widen.go write the
 //     region twice: for whole gangs of which the assumptions hold, and for one masked vector.
+//
+// Assumes:
+//   - Work-items may run in any order, or in step, between barriers (the specification: a kernel that
+//     can tell has a data race, or waits).
+//   - Where they run in step, none waits for another. Where one may, they run one at a time (proved by
+//     opt.Waits); in a kernel with sub-group operations, only a sub-group stays in step.
+//   - All that the Spec says, and that slices start at multiples of the grain (package cpu tests the
+//     one and does the other).
 package spmd
 
 import (
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/source"
 )
 
@@ -73,8 +82,10 @@ type unit struct {
 	entry     *entry
 	scratch   int // bytes given out so far
 	locals    map[*ir.Variable]int
-	lanes     int    // where vectors are taken apart in scratch memory, or -1
-	subGroups bool   // a vector is a sub-group
+	lanes     int  // where vectors are taken apart in scratch memory, or -1
+	subGroups bool // a vector is a sub-group
+	mayWait   bool // a work-item may wait for another
+	waits     opt.Waits
 	maxCols   int    // if it is not 0, a gang has one row of at most so many vectors
 	outputs   []bool // by argument: its stores may stream
 	streams   bool   // some do
@@ -96,7 +107,7 @@ func Vectorize(m *ir.Module, c *Config) (*ir.Module, Plan) {
 	u.chooseAxes(kernel)
 	u.layOutPrivate(kernel)
 	grain := u.entry.write(u.cut(kernel))
-	return u.module, Plan{launch.Plan{Grain: grain, Along: u.walk.dims[0], ScratchBytes: alignUp(u.scratch, launch.ScratchAlign)}, u.rivals}
+	return u.module, Plan{launch.Plan{Grain: grain, Along: u.walk.dims[0], ScratchBytes: alignUp(u.scratch, launch.ScratchAlign), Waits: u.mayWait}, u.rivals}
 }
 
 // reserve returns the offset of a new piece of the thread's scratch memory.

@@ -4,6 +4,9 @@ import "github.com/clove-cl/clove/internal/ir"
 
 // A plain store first reads the line that it will overwrite. In a launch that moves more than the
 // caches hold, whole lines of a buffer that is only written go straight to memory instead.
+//
+// Assumes: the line is aligned (tested in the code), and a fence comes before others read it (the entry
+// point ends in one).
 
 // findOutputs marks the parameters whose stores may stream.
 func (u *unit) findOutputs(kernel *ir.Func) {

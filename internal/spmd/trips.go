@@ -10,6 +10,9 @@ import (
 // A kernel written for a CPU has few work-items, each with a long row of its own to loop over. They
 // then run one at a time, and the lanes hold the trips of that loop. The trips must touch
 // neighbouring elements, and pass nothing on but counters and integer totals.
+//
+// Assumes: neighbouring trips touch neighbouring elements (proved modulo 2³², which is enough in a
+// small object: see offset.go), and no store meets another access (proved by distinct).
 
 const vectorsPerTrip = 4
 
@@ -58,15 +61,16 @@ func (a *analysis) spreadTrips() (changed bool) {
 
 func (a *analysis) spreadable(l *ir.Loop) *spread {
 	c, ok := countedLoop(l)
-	// Only in small buffers can a 32-bit index not wrap, and a function's vectors all have the same lanes.
+	// A function's vectors all have the same lanes.
 	sameLanes := a.unit.walk.lanes == 1 || a.unit.walk.lanes == a.unit.Lanes || !a.unit.Traits.NeedsGroups
-	if !ok || !a.unit.Spec.SmallBuffers || !sameLanes || len(c.block.Values) > maxUnrolledSize/vectorsPerTrip {
+	if !ok || !sameLanes || len(c.block.Values) > maxUnrolledSize/vectorsPerTrip {
 		return nil
 	}
 	s := &spread{c, map[*ir.Value]bool{}, map[*ir.Value]*ir.Value{}, map[*ir.Value]ir.Op{}}
 	var accesses []*ir.Value
 	for _, v := range c.block.Values {
-		if !s.admits(v) {
+		// Every trip runs, so in a small object no 32-bit index wraps from one to the next.
+		if !s.admits(v) || v.Op.IsAccess() && !a.isSmall(v.Args[0]) {
 			return nil
 		} else if v.Op.IsAccess() {
 			accesses = append(accesses, v)

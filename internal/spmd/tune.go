@@ -40,6 +40,10 @@ func (u *unit) tune(b *body) *analysis {
 		trial.Rows = 1
 	}
 	a := analyze(trial)
+	if a.narrowOffsets() {
+		b.tidy()
+		a = analyze(trial)
+	}
 	if g.Lanes > 1 && !u.subGroups && u.Gang.Cols == 0 && (a.spreadsWell() || a.prefersScalar() && !a.walksRows()) {
 		u.noteRivals(a, alone, 1)
 		return oneByOne(a)

@@ -9,6 +9,8 @@ import (
 // A loop in which each work-item walks along a row of its own would gather on every trip. Several
 // trips at once touch neighbouring elements, which can be bundled. The loop that does that runs
 // while so many trips are left, and the original takes the rest.
+//
+// Assumes: so many trips are left (tested in the code). How an address advances is only a hint here.
 
 const (
 	bundledBytes    = 32 // of a row, in one long trip
@@ -79,7 +81,7 @@ func countedLoop(l *ir.Loop) (c counted, ok bool) {
 	return c, c.counter.Op == ir.Phi && c.counter.Block == b && c.counter.Args[c.back] == next && 0 < c.step && c.step <= bundledBytes
 }
 
-// advance is how much v grows on each trip, taking for granted that no 32-bit index wraps.
+// advance is how much v grows on each trip, modulo 2³².
 func (c counted) advance(v *ir.Value, depth int) (int64, bool) {
 	if v.Block != c.block {
 		return 0, true

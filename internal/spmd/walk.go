@@ -43,7 +43,12 @@ func (u *unit) startWalk(kernel *ir.Func) {
 	if u.Traits.NeedsGroups && (w.isNarrow(0) && w.isNarrow(1) || u.subGroups && w.sizes[0]%w.lanes != 0) {
 		w.linear, w.sizes = true, [3]int{w.sizes[0] * w.sizes[1] * w.sizes[2], 1, 1}
 	}
-	if !u.subGroups && (u.Gang.Lanes == 1 || u.KeptLanes > 0 || u.source.Serial || w.sizes == [3]int{1, 1, 1} || slices.ContainsFunc(u.source.Funcs, waitsForOthers)) {
+	if u.mayWait = u.waits.In(kernel); u.mayWait {
+		u.maxCols = 4 // in gangs of one row, work-items draw their tickets in the order in which they then wait
+	}
+	askedFor := u.Gang.Lanes == 1 || u.KeptLanes > 0 || u.source.Serial
+	pointless := w.sizes == [3]int{1, 1, 1} || u.mayWait && !hasBarriers(kernel)
+	if !u.subGroups && (askedFor || pointless) {
 		w.lanes = 1
 	}
 }
@@ -102,38 +107,6 @@ func (u *unit) fitLanes(w *walk) int {
 
 func hasSubGroups(f *ir.Func) bool {
 	return anyValue(f, func(v *ir.Value) bool { return v.Op.Convergent() && v.Op != ir.Barrier })
-}
-
-// waitsForOthers reports whether f has a loop that looks like a spin lock. The lane that took the
-// lock would wait for the others to leave the loop, so such a kernel runs one work-item at a time.
-// A loop that retries with what it last read always gets on.
-func waitsForOthers(f *ir.Func) bool {
-	takes := func(v *ir.Value) bool {
-		switch v.Op {
-		case ir.CmpXchg:
-			return !isFresh(v.Args[1])
-		case ir.Atomic:
-			op := ir.AtomicOp(v.Imm)
-			return op == ir.AtomicXchg || op == ir.AtomicOr && !v.Args[1].IsInt(0)
-		}
-		return false
-	}
-	if !anyValue(f, takes) {
-		return false
-	}
-	nest, used := f.Loops(f.Dominators()), usedValues(f)
-	return anyValue(f, func(v *ir.Value) bool { return takes(v) && used[v.ID] && nest.Of(v.Block) != nil })
-}
-
-// isFresh reports whether the expected value of a compare-and-swap came from memory.
-func isFresh(v *ir.Value) bool {
-	for v.Op.IsConversion() {
-		v = v.Args[0]
-	}
-	if v.Op == ir.Phi {
-		return slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return a.Op != ir.Const })
-	}
-	return v.Op.Reads()
 }
 
 func usedValues(f *ir.Func) []bool {

@@ -291,7 +291,7 @@ func (w *widener) widenedOp(v *ir.Value, s shape) (op ir.Op, t ir.Type, flags ir
 		flags = 0
 		fallthrough
 	case !s.isUniform():
-		if flags &= ir.NoSignedWrap; t.Bits() < 32 {
+		if flags &^= ir.NoUnsignedWrap; flags&ir.NoSignedWrap != 0 && !w.shapes.basesStayClear(v) {
 			flags = 0
 		}
 		from := w.shapes.of(v.Args[0])

@@ -10,6 +10,11 @@ import (
 // An index that is a scaled coordinate, as in resizing a picture or reading its chroma, keeps a
 // vector's lanes within one or two vectors' worth of memory. That window is loaded whole, and permuted.
 // Where the scale is unknown the test for it may cost more than it gains, so only a rival hopes for it.
+//
+// Assumes:
+//   - The lanes lie in the window (tested in the code).
+//   - A short is at an even address (the specification). If not, its value is still right, but one at
+//     the very end of a mapping faults.
 
 const maxWindow = 2 // vectors
 

@@ -12,7 +12,7 @@ type words struct {
 
 func (w words) access(v *ir.Value) {
 	t, at := v.AccessType(), w.offset(v.Args[0])
-	align := min(int(v.Align), w.aligned.of(v.Args[0]))
+	align := w.aligned.of(v.Args[0])
 	bits := ir.Int(t.Bits())
 	if v.Op == ir.Store {
 		w.store(w.cast(bits, v.Args[1]), at, align)
@@ -54,33 +54,63 @@ func (w words) within(at *ir.Value) (address, shift *ir.Value) {
 	return w.address(w.BinaryInt(ir.And, at, -word)), w.BinaryInt(ir.Shl, w.BinaryInt(ir.And, at, word-1), 3)
 }
 
+// straddled gives the address of the word that holds the last byte of an access, which may be the
+// word that holds its first.
+func (w words) straddled(at *ir.Value, size int) *ir.Value {
+	address, _ := w.within(w.BinaryInt(ir.Add, at, int64(size-1)))
+	return address
+}
+
+// beyond shifts x by 32 less shift, which leaves nothing if that is 0.
+func (w words) beyond(op ir.Op, x, shift *ir.Value) *ir.Value {
+	return w.Binary(op, w.BinaryInt(op, x, 1), w.BinaryInt(ir.Xor, shift, 31))
+}
+
 func (w words) load(t ir.Type, at *ir.Value, align int) *ir.Value {
-	switch size := t.Size(); {
-	case size > min(align, word) && size > 1:
-		half := ir.Int(t.Bits() / 2)
-		low := w.Emit(ir.ZExt, t, w.load(half, at, align))
-		high := w.Emit(ir.ZExt, t, w.load(half, w.BinaryInt(ir.Add, at, int64(size/2)), align))
-		return w.Binary(ir.Or, low, w.BinaryInt(ir.Shl, high, int64(half.Bits())))
-	case size < word:
-		address, shift := w.within(at)
-		return w.Emit(ir.Trunc, t, w.Binary(ir.ShrU, w.Load(ir.I32, ir.Private, address), shift))
+	size := t.Size()
+	if size > word {
+		low := w.Emit(ir.ZExt, t, w.load(ir.I32, at, align))
+		high := w.Emit(ir.ZExt, t, w.load(ir.I32, w.BinaryInt(ir.Add, at, word), align))
+		return w.Binary(ir.Or, low, w.BinaryInt(ir.Shl, high, 32))
 	}
-	return w.Load(ir.I32, ir.Private, w.address(at))
+	if size == word && align == word {
+		return w.Load(ir.I32, ir.Private, w.address(at))
+	}
+	address, shift := w.within(at)
+	bits := w.Binary(ir.ShrU, w.Load(ir.I32, ir.Private, address), shift)
+	if size > align {
+		bits = w.Binary(ir.Or, bits, w.beyond(ir.Shl, w.Load(ir.I32, ir.Private, w.straddled(at, size)), shift))
+	}
+	if size < word {
+		return w.Emit(ir.Trunc, t, bits)
+	}
+	return bits
 }
 
 func (w words) store(v, at *ir.Value, align int) {
-	switch size := v.Type.Size(); {
-	case size > min(align, word) && size > 1:
-		half := ir.Int(v.Type.Bits() / 2)
-		w.store(w.Emit(ir.Trunc, half, v), at, align)
-		high := w.Emit(ir.Trunc, half, w.BinaryInt(ir.ShrU, v, int64(half.Bits())))
-		w.store(high, w.BinaryInt(ir.Add, at, int64(size/2)), align)
-	case size < word:
-		address, shift := w.within(at)
-		hole := w.Not(w.Binary(ir.Shl, w.Const(ir.I32, v.Type.Wrap(^uint64(0))), shift))
-		kept := w.Binary(ir.And, w.Load(ir.I32, ir.Private, address), hole)
-		w.Store(ir.Private, address, w.Binary(ir.Or, kept, w.Binary(ir.Shl, w.Emit(ir.ZExt, ir.I32, v), shift)))
-	default:
-		w.Store(ir.Private, w.address(at), v)
+	size := v.Type.Size()
+	if size > word {
+		w.store(w.Emit(ir.Trunc, ir.I32, v), at, align)
+		w.store(w.Emit(ir.Trunc, ir.I32, w.BinaryInt(ir.ShrU, v, 32)), w.BinaryInt(ir.Add, at, word), align)
+		return
 	}
+	if size == word && align == word {
+		w.Store(ir.Private, w.address(at), v)
+		return
+	}
+	address, shift := w.within(at)
+	mask := w.Const(ir.I32, v.Type.Wrap(^uint64(0)))
+	if size < word {
+		v = w.Emit(ir.ZExt, ir.I32, v)
+	}
+	w.merge(address, w.Binary(ir.Shl, v, shift), w.Binary(ir.Shl, mask, shift))
+	if size > align {
+		w.merge(w.straddled(at, size), w.beyond(ir.ShrU, v, shift), w.beyond(ir.ShrU, mask, shift))
+	}
+}
+
+// merge replaces the bits of a word that mask has.
+func (w words) merge(address, bits, mask *ir.Value) {
+	kept := w.Binary(ir.And, w.Load(ir.I32, ir.Private, address), w.Not(mask))
+	w.Store(ir.Private, address, w.Binary(ir.Or, kept, bits))
 }

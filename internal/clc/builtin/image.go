@@ -17,7 +17,9 @@ func imageField(b *ir.Builder, name string, t ir.Type, m *ir.Value) *ir.Value {
 	lanes := make([]*ir.Value, t.Lanes())
 	for i := range lanes {
 		lanes[i] = b.Load(stored, ir.Constant, b.Offset(m, int64(offset)+int64(i*stored.Size())))
-		if stored != t.Elem() {
+		if stored == ir.Ptr {
+			lanes[i].Flags = ir.Texels
+		} else if stored != t.Elem() {
 			lanes[i] = b.Emit(ir.ZExt, t.Elem(), lanes[i])
 		}
 	}
