@@ -199,8 +199,8 @@ func (run *kernelRun) run(cancel *cpu.Cancel) error {
 	for _, m := range run.held {
 		m.storage.clean()
 	}
-	run.Cancel, run.Output = cancel, os.Stdout
 	k := run.kernel
+	run.Cancel, run.Output, run.Owner = cancel, os.Stdout, k.program.context
 	if k.checked != nil {
 		return k.locate(run.device.RunChecked(k.checked, &run.Launch))
 	}

@@ -192,6 +192,28 @@ func TestFirstUsesRaceAcrossQueues(t *testing.T) {
 	}
 }
 
+func TestKernelSeesNothingOfAnotherContext(t *testing.T) {
+	const size = 2048
+	for _, space := range []string{"local", "private"} {
+		source := fmt.Sprintf(`kernel void k(global uchar *p, global int *step) {
+			volatile %s uchar left[%d];
+			for (int i = 0; i < sizeof left; i += *step) {
+				uchar old = left[i];
+				left[i] = p[i];
+				p[i] = old;
+			}
+		}`, space, size)
+		for range 2 {
+			c, q := open(t, 0)
+			m := buffer(c, bytes.Repeat([]byte{secret}, size))
+			must(q.Launch(blocking, kernel(c, source, ""), items(1), []driver.Arg{memArg(m), memArg(buffer(c, []byte{1, 0, 0, 0}))}))
+			if bytes.Contains(contents(q, m), bytes.Repeat([]byte{secret}, 8)) {
+				t.Errorf("%s memory starts with another context's bytes", space)
+			}
+		}
+	}
+}
+
 // BenchmarkShortLivedBuffer makes a buffer, uses it once and releases it.
 func BenchmarkShortLivedBuffer(b *testing.B) {
 	c, q := open(b, 0)

@@ -23,6 +23,7 @@ type Launch struct {
 	Indirect              bool      // the kernel may follow pointers to memory that is no argument
 	Output                io.Writer // gets all that the kernel prints in one Write
 	Cancel                *Cancel   // or nil
+	Owner                 any       // the kernel sees nothing that another owner's left in local or private memory
 }
 
 // ArgKind says which fields of an Arg count.
@@ -86,6 +87,7 @@ type launchTask struct {
 	heat         *heat // or nil
 	grid         grid
 	scratchBytes int
+	owner        any
 	stop         *atomic.Bool
 	copies       copies
 }
@@ -98,7 +100,7 @@ func (t *launchTask) forget() {
 
 func (j *job) runLaunch(d *Device, k *Kernel, l *Launch) error {
 	t := &j.launch
-	t.stop = &j.stop
+	t.stop, t.owner = &j.stop, l.Owner
 	t.setRange(d, k, l)
 	t.setArgs(l.Args)
 	t.describe(k, l)
@@ -239,6 +241,7 @@ func (t *launchTask) run(on *thread, first, end uint64) error {
 	if err != nil {
 		return err
 	}
+	on.serve(t.owner)
 	scratch, err := on.scratchOf(t.scratchBytes)
 	if err != nil {
 		return err

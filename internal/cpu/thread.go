@@ -11,6 +11,9 @@ type thread struct {
 	stackBytes int
 	scratch    *native.Buffer
 	slice      launch.Slice // here, as machine code must not be given an address on a Go stack
+
+	owner                  any // of the last launch
+	stackUsed, scratchUsed int // the most bytes that its launches have had
 }
 
 const (
@@ -18,9 +21,24 @@ const (
 	minScratchBytes = 64 << 10
 )
 
+// serve clears what another owner's kernels left, which local and private variables would start with.
+func (t *thread) serve(owner any) {
+	if t.owner == owner {
+		return
+	}
+	if t.stack != nil {
+		t.stack.Clear(t.stackUsed)
+	}
+	if t.scratch != nil {
+		all := t.scratch.Bytes()
+		clear(all[len(all)-t.scratchUsed:])
+	}
+	t.owner, t.stackUsed, t.scratchUsed = owner, 0, 0
+}
+
 func (t *thread) stackOf(size int) (*native.Thread, error) {
 	if t.stack == nil || size > t.stackBytes {
-		size = max(size, minStackBytes)
+		size := max(size, minStackBytes)
 		stack, err := native.NewThread(size)
 		if err != nil {
 			return nil, err
@@ -30,6 +48,7 @@ func (t *thread) stackOf(size int) (*native.Thread, error) {
 		}
 		t.stack, t.stackBytes = stack, size
 	}
+	t.stackUsed = max(t.stackUsed, size)
 	return t.stack, nil
 }
 
@@ -39,7 +58,7 @@ func (t *thread) scratchOf(size int) ([]byte, error) {
 		return nil, nil
 	}
 	if t.scratch == nil || size > len(t.scratch.Bytes()) {
-		scratch, err := native.Alloc(max(size, minScratchBytes))
+		scratch, err := native.AllocZeroed(max(size, minScratchBytes))
 		if err != nil {
 			return nil, err
 		}
@@ -48,6 +67,7 @@ func (t *thread) scratchOf(size int) ([]byte, error) {
 		}
 		t.scratch = scratch
 	}
+	t.scratchUsed = max(t.scratchUsed, size)
 	all := t.scratch.Bytes()
 	return all[len(all)-size:], nil
 }

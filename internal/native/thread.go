@@ -109,6 +109,13 @@ func (t *Thread) Free() {
 	t.mapping = nil
 }
 
+// Clear zeroes what calls that used so many bytes of stack have left there.
+func (t *Thread) Clear(stackBytes int) {
+	const returnAddress = 8
+	top := int(t.top - t.bottom)
+	clear(t.mapping[top-returnAddress-stackBytes : top])
+}
+
 // Watch makes the calls that follow end once stop is given to Interrupt. It takes nil for none.
 func (t *Thread) Watch(stop *atomic.Bool) { t.stop.Store(stop) }
 
