@@ -159,7 +159,7 @@ func (e *event) poll() *outcome {
 }
 
 // end notes the last status that the driver gave.
-func (e *event) end(status int32) *outcome {
+func (e *event) end(status int32) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.outcome.Load() == nil {
@@ -169,7 +169,6 @@ func (e *event) end(status int32) *outcome {
 		e.outcome.Store(e.explain(driver.Code(status)))
 		e.after, e.previous = nil, nil
 	}
-	return e.outcome.Load()
 }
 
 // explain traces a failure to its origin. A failure in the wait list counts even where the driver
