@@ -64,7 +64,7 @@ func (g *generator) drawAccess(based bool) access {
 	if based && g.chance(35) {
 		a.bias = pivot
 	} else if based {
-		base = pivot.to(oneOf(g, pivot.ctype, longType, sizeType, g.wideType()))
+		base = pivot.to(oneOf(g, pivot.ctype, pivot.ctype, longType, sizeType, g.wideType()))
 	}
 	a.neighbour = func(by int) term { return x.plus("+", small(by)).plus("-", base) }
 	a.index = a.neighbour(0)

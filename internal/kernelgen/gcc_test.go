@@ -108,11 +108,11 @@ func (r *rig) mapFar(t *testing.T) {
 
 // compareAll gives so many kernels to check, and reports those for which it has an error.
 func (c *cOracle) compareAll(count uint64, check func(task) error) {
-	const batch = 25 // kernels for each run of gcc
-	failed := 0
+	const batch = 25                // kernels for each run of gcc
+	failed, suspect := 0, uint64(0) // seeds below suspect run alone, since C failed on their batch
 	for seed, end := *firstSeed, *firstSeed+count; seed < end && failed < *reports; {
 		var list []*Kernel
-		for i := range min(batch, end-seed) {
+		for i := range min(choose[uint64](seed < suspect, 1, batch), end-seed) {
 			list = append(list, GeneratePlain(seed+i))
 		}
 		wants, err := c.run(list)
@@ -133,8 +133,11 @@ func (c *cOracle) compareAll(count uint64, check func(task) error) {
 			}
 			seed++
 		}
-		if err != nil {
-			c.t.Fatalf("seed %d or soon after: the generator is at fault: %v", seed, err)
+		if err != nil && len(list) > 1 {
+			suspect = seed + batch
+		} else if err != nil {
+			c.t.Errorf("seed %d: the generator is at fault: %v", seed, err)
+			seed, failed = seed+1, failed+1
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (g *generator) launch(dims int) Launch {
 // moveToEdges puts base near an edge, and most often the ids too.
 func (g *generator) moveToEdges(l *Launch) {
 	edge := choose(g.chance(85), g.edge, g.anyEdge())
-	l.Base = edge + 4 - g.Uint64N(oneOf[uint64](g, 8, 40))
+	l.Base = edge + 6 - g.Uint64N(oneOf[uint64](g, 8, 8, 40))
 	if g.chance(50) {
 		l.M = uint32(l.Base)
 	}

@@ -1,6 +1,7 @@
 package kernelgen
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"testing"
@@ -61,6 +62,16 @@ func (r *rig) written(k *Kernel, l Launch) [][]byte {
 }
 
 func (r *rig) results(k *Kernel, l Launch) []byte { return slices.Concat(r.written(k, l)...) }
+
+// holds compares the results without copying them.
+func (r *rig) holds(k *Kernel, l Launch, want []byte) (same bool) {
+	for _, part := range r.written(k, l) {
+		if want, same = bytes.CutPrefix(want, part); !same {
+			return false
+		}
+	}
+	return true
+}
 
 // arguments makes memory ready for a launch.
 func (r *rig) arguments(k *Kernel, l Launch) []cpu.Arg {

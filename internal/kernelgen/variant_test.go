@@ -74,8 +74,8 @@ func (v *variant) describe(target *codegen.Target) (whole bool) {
 		spec.SmallIDs = spec.SmallIDs && b.Offset[d] <= launch.MaxSmall-size
 	}
 	for i, a := range v.arguments(v.k, l) {
-		isOutput, isTable := i == 1 || i == 2, len(a.Memory) <= launch.MaxTable
-		fact := launch.Arg{NoAlias: a.Kind == cpu.Buffer && !(isOutput && (l.Aliased || l.Shared)), Bytes: choose(isTable, len(a.Memory), 0)}
+		overlaps, isTable := (i == 1 || i == 2) && (l.Aliased || l.Shared), len(a.Memory) <= launch.MaxTable
+		fact := launch.Arg{NoAlias: a.Kind == cpu.Buffer && !overlaps, Bytes: choose(isTable, len(a.Memory), 0)}
 		spec.Args = append(spec.Args, choose(a.Kind == cpu.Scalar, launch.Arg{Known: true, Bits: a.Bits}, fact))
 	}
 	v.request = compile.Request{Target: target, Threads: 2, Address: v.storage.Address, Verify: true, Spec: spec}

@@ -50,6 +50,7 @@ func newWorker(t *testing.T, isa string) *worker {
 			_ = w.process.Wait() // the test's context has killed it
 		}
 	})
+	w.start()
 	return w
 }
 
@@ -161,8 +162,8 @@ func (s *server) runAsUser(task task) error {
 			if err := s.launch(kernel, k, l); err != nil {
 				return fmt.Errorf("launch %d: %w", i, err)
 			}
-			if err := compare(s.results(k, l), task.Want[i]); err != nil {
-				return fmt.Errorf("launch %d: %w", i, err)
+			if !s.holds(k, l, task.Want[i]) {
+				return fmt.Errorf("launch %d: %w", i, compare(s.results(k, l), task.Want[i]))
 			}
 		}
 	}
