@@ -107,3 +107,11 @@ func (k *Kernel) Info() (KernelInfo, error) {
 	err := k.prepare()
 	return k.info, err
 }
+
+// Module returns k's IR for one work-item, which must not be changed. It lowers k if that is yet to be done.
+func (k *Kernel) Module() (*ir.Module, error) {
+	if err := k.prepare(); err != nil {
+		return nil, err
+	}
+	return k.source.Module, nil
+}

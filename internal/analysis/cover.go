@@ -1,0 +1,246 @@
+package analysis
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Launch is what decides where a kernel writes. Dimensions that it lacks have size 1.
+type Launch struct {
+	Offset, Global [3]uint64
+	Local          [3]uint64 // all zero where the driver chooses
+	Args           []uint64  // the bits of each integer argument
+}
+
+// Limits that keep a proof to about a millisecond. What lies beyond them goes unproved.
+const (
+	maxSteps = 20_000  // blocks and values of one walk
+	maxRuns  = 1 << 16 // separate runs of bytes from one store
+)
+
+// Covered returns those of the first size bytes at a parameter that a launch has surely written if it
+// ran to its end. It follows boxes of work-items through the kernel, and so finds the stores whose
+// addresses and conditions are affine in the ids.
+func (e *Effects) Covered(param, size int, l Launch) (covered Extents) {
+	whole, joins := Union(Extent{0, size}), postDominators(e.kernel)
+	// A test of the global id is a box only without groups, and a long loop hides what follows it
+	// unless it is skipped. So no one walk finds everything.
+	for _, intoLoops := range []bool{false, true} {
+		for _, group := range l.groupings() {
+			w := walker{Launch: l, target: e.kernel.Params[param].Value, group: group, joins: joins, intoLoops: intoLoops, budget: maxSteps}
+			all := path{phis: map[*ir.Value]affine{}}
+			for d, n := range l.Global {
+				all.box[d].hi, all.box[3+d].hi = int64(n)/max(group[d], 1)-1, max(group[d], 1)-1
+			}
+			w.walk(e.kernel.Entry(), all)
+			if covered = covered.Plus(bytesOf(w.stores)).Within(whole); slices.Equal(covered, whole) {
+				return covered
+			}
+		}
+	}
+	return covered
+}
+
+// groupings returns no size of group, and also the launch's if all its groups have that.
+func (l *Launch) groupings() [][3]int64 {
+	var group [3]int64
+	for d, n := range l.Local {
+		if l.Global[d] == 0 || l.Global[d] >= huge {
+			return nil
+		} else if n != 0 && l.Global[d]%n == 0 {
+			group[d] = int64(n)
+		}
+	}
+	return slices.Compact([][3]int64{{}, group})
+}
+
+type walker struct {
+	Launch
+	target    *ir.Value
+	group     [3]int64 // 0 where it is not known
+	joins     []*ir.Block
+	intoLoops bool
+	budget    int
+	stores    []lattice
+}
+
+// path is work-items that have all come one way, and the phis that are known there.
+type path struct {
+	box  box
+	phis map[*ir.Value]affine
+}
+
+// walk notes the stores that all of p's work-items make from b on.
+func (w *walker) walk(b *ir.Block, p path) {
+	for ; b != nil && w.budget > 0; w.budget-- {
+		for _, v := range b.Values {
+			w.note(v, &p)
+		}
+		switch b.Exit {
+		case ir.Jump:
+			b = w.enter(b, b.Succs[0], &p)
+		case ir.Branch:
+			b = w.branch(b, &p)
+		default:
+			return
+		}
+	}
+}
+
+func (w *walker) note(v *ir.Value, p *path) {
+	width := int64(v.Imm)
+	if v.Op == ir.Store {
+		width = int64(v.Args[1].Type.Size())
+	} else if v.Op != ir.MemCopy && v.Op != ir.MemZero {
+		return
+	}
+	if address, ok := w.eval(v.Args[0], p); ok && address.param == w.target {
+		s := lattice{width: width}
+		s.first, _, _ = address.bounds(&p.box)
+		for i, step := range address.step {
+			s.repeats[i] = repeat{max(step, -step), p.box[i].hi - p.box[i].lo + 1}
+		}
+		w.stores = append(w.stores, s)
+	}
+}
+
+// enter moves p along an edge, and returns its end.
+func (w *walker) enter(from, to *ir.Block, p *path) *ir.Block {
+	if !w.intoLoops || len(to.Phis()) == 0 {
+		return to
+	}
+	before := path{p.box, maps.Clone(p.phis)}
+	for _, phi := range to.Phis() {
+		if phi.Op != ir.Phi {
+			continue
+		}
+		delete(p.phis, phi)
+		if a, ok := w.eval(phi.Args[to.PredIndex(from)], &before); ok {
+			p.phis[phi] = a
+		}
+	}
+	return to
+}
+
+// branch returns where p goes on from b. It may split off some work-items, and walk them to the end.
+func (w *walker) branch(b *ir.Block, p *path) *ir.Block {
+	parts, ok := w.decide(b.Args[0], p)
+	if !ok {
+		return w.skip(b, p)
+	}
+	way := func(part verdict) *ir.Block {
+		if part.holds {
+			return b.Succs[0]
+		}
+		return b.Succs[1]
+	}
+	for _, part := range parts[1:] {
+		other := path{part.box, maps.Clone(p.phis)}
+		w.walk(w.enter(b, way(part), &other), other)
+	}
+	p.box = parts[0].box
+	return w.enter(b, way(parts[0]), p)
+}
+
+// skip returns the block that all ways from b lead to, and forgets the phis on those ways.
+func (w *walker) skip(b *ir.Block, p *path) *ir.Block {
+	join, seen := w.joins[b.ID], map[*ir.Block]bool{}
+	for work := slices.Clone(b.Succs); len(work) > 0 && len(p.phis) > 0; work = work[1:] {
+		next := work[0]
+		for _, phi := range next.Phis() {
+			delete(p.phis, phi)
+		}
+		if next != join && !seen[next] {
+			seen[next], work = true, append(work, next.Succs...)
+		}
+		w.budget--
+	}
+	return join
+}
+
+// verdict is a box throughout which a condition holds, or does not.
+type verdict struct {
+	box   box
+	holds bool
+}
+
+// decide splits p's box by a condition.
+func (w *walker) decide(cond *ir.Value, p *path) (parts []verdict, ok bool) {
+	if w.budget--; w.budget < 0 {
+		return nil, false
+	}
+	switch cond.Op {
+	case ir.Const:
+		return []verdict{{p.box, cond.Imm != 0}}, true
+	case ir.Eq, ir.Ne, ir.LtS, ir.LeS, ir.LtU, ir.LeU:
+		return w.compare(cond, p)
+	case ir.And, ir.Or, ir.Xor:
+	default:
+		return nil, false
+	}
+	lefts, ok := w.decide(cond.Args[0], p)
+	for _, left := range lefts {
+		rights, known := w.decide(cond.Args[1], &path{left.box, p.phis})
+		for _, right := range rights {
+			holds := cond.Op == ir.And && left.holds && right.holds || cond.Op == ir.Or && (left.holds || right.holds)
+			parts = append(parts, verdict{right.box, holds || cond.Op == ir.Xor && left.holds != right.holds})
+		}
+		ok = ok && known
+	}
+	return parts, ok
+}
+
+func (w *walker) compare(cond *ir.Value, p *path) ([]verdict, bool) {
+	operand := w.eval
+	if cond.Op == ir.LtU || cond.Op == ir.LeU {
+		operand = w.natural
+	}
+	a, first := operand(cond.Args[0], p)
+	b, second := operand(cond.Args[1], p)
+	difference, ok := a.plus(b, -1)
+	if !first || !second || !ok || a.param != b.param {
+		return nil, false
+	}
+	holdsAt := func(sign int) bool {
+		switch cond.Op {
+		case ir.Eq:
+			return sign == 0
+		case ir.Ne:
+			return sign != 0
+		case ir.LtS, ir.LtU:
+			return sign < 0
+		}
+		return sign <= 0
+	}
+	return bisect(difference, p.box, holdsAt)
+}
+
+// bisect splits a box by a test of a's sign, if that is the same throughout or depends on one axis.
+func bisect(a affine, in box, test func(sign int) bool) ([]verdict, bool) {
+	least, most, ok := a.bounds(&in)
+	low, high := cmp.Compare(least, 0), cmp.Compare(most, 0)
+	if !ok || test(low) == test(high) && test(low) == test((low+high)/2) {
+		return []verdict{{in, test(low)}}, ok
+	}
+	axis := -1
+	for i, step := range a.step {
+		if step != 0 && in[i].lo < in[i].hi {
+			if axis >= 0 {
+				return nil, false
+			}
+			axis = i
+		}
+	}
+	left, right := in, in
+	left[axis].hi = (in[axis].lo + in[axis].hi) / 2
+	right[axis].lo = left[axis].hi + 1
+	parts, _ := bisect(a, left, test)
+	rest, _ := bisect(a, right, test)
+	if last := &parts[len(parts)-1]; last.holds == rest[0].holds {
+		last.box[axis].hi, rest = rest[0].box[axis].hi, rest[1:]
+	}
+	return append(parts, rest...), true
+}
