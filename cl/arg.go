@@ -24,25 +24,36 @@ type anyLocal interface {
 
 func (l Local[T]) local() (int, reflect.Type) { return int(l), reflect.TypeFor[T]() }
 
-// argList is the arguments of one launch, as the driver takes them.
+// argList is one launch, with its arguments as the driver takes them.
 type argList struct {
-	args       []driver.Arg
-	values     []uint64 // the bytes of those passed by value
-	held       []*resource
-	subBuffers []driver.Mem
+	kernel       Kernel
+	extent       driver.Range
+	effects      effects
+	args         []driver.Arg
+	values       []uint64 // the bytes of those passed by value
+	uses         []use    // whose holds the command takes over
+	subBuffers   []driver.Mem
+	holdsProgram bool
 }
 
 var argLists = sync.Pool{New: func() any { return new(argList) }}
 
-// recycle lets go of all that the launch needed, which the driver has retained by now.
-func (l *argList) recycle() {
+// releaseObjects lets go of what the driver has retained by now, or will never need.
+func (l *argList) releaseObjects() {
 	for _, sub := range l.subBuffers {
-		_ = sub.Release() // cannot fail for an object just made
+		_ = sub.Release() // the launch is none the worse
 	}
-	releaseAll(l.held)
+	if l.holdsProgram {
+		l.kernel.program.res.release()
+	}
+	l.subBuffers, l.holdsProgram = nil, false
+}
+
+func (l *argList) recycle() {
+	l.releaseObjects()
 	clear(l.args)
-	clear(l.held)
-	l.args, l.values, l.held, l.subBuffers = l.args[:0], l.values[:0], l.held[:0], nil
+	clear(l.uses)
+	*l = argList{args: l.args[:0], values: l.values[:0], uses: l.uses[:0]}
 	argLists.Put(l)
 }
 
@@ -120,14 +131,6 @@ func (p *param) check(t reflect.Type) error {
 	return nil
 }
 
-func (l *argList) hold(q *Queue, m *memory) error {
-	err := m.holdFor(q)
-	if err == nil {
-		l.held = append(l.held, m.res.resource)
-	}
-	return err
-}
-
 func (l *argList) buffer(arg *driver.Arg, q *Queue, p *param, b anyBuffer) error {
 	s, elem := b.untyped()
 	if s.err != nil {
@@ -136,17 +139,17 @@ func (l *argList) buffer(arg *driver.Arg, q *Queue, p *param, b anyBuffer) error
 	if err := p.check(elem); err != nil {
 		return err
 	}
-	if err := l.hold(q, s.mem); err != nil {
+	if err := firstError(p.checkAlignment(s), l.hold(q, s.use(0))); err != nil {
 		return err
 	}
 	switch {
 	case s.size == 0: // a null pointer
 	case s.mem.svm != nil:
 		arg.Kind, arg.Pointer = driver.ArgSVM, unsafe.Pointer(&s.mem.svm[s.offset])
-	case s.size == s.mem.size:
+	case s.size == s.mem.length:
 		arg.Object = s.mem.drv
-	case s.offset%q.device.alignment() != 0:
-		return driver.Errorf(driver.MisalignedSubBufferOffset, "the slice starts at byte %d, and %s needs a multiple of %d", s.offset, q.device, q.device.alignment())
+	case s.offset%q.limits.alignment != 0:
+		return driver.Errorf(driver.MisalignedSubBufferOffset, "the slice starts at byte %d, and %s needs a multiple of %d", s.offset, q.device, q.limits.alignment)
 	default:
 		sub, err := s.mem.drv.SubBuffer(0, uint64(s.offset), uint64(s.size))
 		if err != nil {
@@ -157,12 +160,24 @@ func (l *argList) buffer(arg *driver.Arg, q *Queue, p *param, b anyBuffer) error
 	return nil
 }
 
+// checkAlignment refuses host memory that is less aligned than what p points at, which compilers
+// take for granted. A driver's own memory suits every type.
+func (p *param) checkAlignment(s *span) error {
+	if s.mem.host == nil || s.size == 0 || p.elem.Kind == types.Invalid || p.elem.Kind == types.Void {
+		return nil
+	}
+	if address, align := uintptr(unsafe.Pointer(&s.mem.host[s.offset])), p.elem.Align(); align > 1 && address%uintptr(align) != 0 {
+		return badArg("the buffer starts at %#x, and %s needs memory aligned to %d bytes", address, p.declaration(), align)
+	}
+	return nil
+}
+
 func localSize(q *Queue, p *param, v anyLocal) (uint64, error) {
 	n, elem := v.local()
 	if err := p.check(elem); err != nil {
 		return 0, err
 	}
-	if limit := q.localMemory / int(elem.Size()); n < 1 || n > limit {
+	if limit := q.limits.localMemory / int(elem.Size()); n < 1 || n > limit {
 		return 0, driver.Errorf(driver.InvalidArgSize, "local memory holds from 1 to %d of %v, not %d", limit, elem, n)
 	}
 	return uint64(n) * uint64(elem.Size()), nil
@@ -182,7 +197,7 @@ func (l *argList) image(q *Queue, p *param, m *Image) (driver.Object, error) {
 	case m.mem.flags&WriteOnly != 0 && (p.Access == AccessReadOnly || p.Access == AccessReadWrite):
 		return nil, badArg("the kernel reads the image, which is WriteOnly")
 	}
-	return m.mem.drv, l.hold(q, m.mem)
+	return m.mem.drv, l.hold(q, m.use(0))
 }
 
 // room returns space for a value, aligned for any Go type.
@@ -204,7 +219,7 @@ func (l *argList) value(p *param, value any) ([]byte, error) {
 	kind := p.elem.Kind
 	switch v := value.(type) {
 	case []gotype.Unchecked:
-		return bytesOf(v), nil
+		return append(l.room(len(bytesOf(v)))[:0], bytesOf(v)...), nil
 	case int:
 		if !p.elem.IsInteger() {
 			return nil, p.constantMismatch(value)

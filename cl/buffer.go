@@ -57,7 +57,7 @@ func elementsOf[T any](b []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(&b[0])), len(b)/sizeOf[T]())
 }
 
-// NewBuffer returns a buffer of n elements, whose contents are undefined.
+// NewBuffer returns a buffer of n elements, all zero.
 func NewBuffer[T any](q *Queue, n int, flags ...MemoryFlags) (*Buffer[T], error) {
 	return newBuffer[T](q, n, union(flags), nil)
 }
@@ -71,6 +71,7 @@ func BufferOf[T any](q *Queue, data []T, flags ...MemoryFlags) (*Buffer[T], erro
 // memory. Other devices work on a copy of their own. So before looking at data call Read(data), and
 // after changing it call Write(data), or do both inside [Buffer.Map]; with shared memory these move
 // nothing. Unlike other buffers, this one has no guard against a kernel that runs off its end.
+// Data is the caller's again when Close returns.
 func BufferOver[T any](q *Queue, data []T, flags ...MemoryFlags) (*Buffer[T], error) {
 	// Compilers take a vector's alignment for granted, and Go promises only that of its elements.
 	if t := reflect.TypeFor[T](); t.Kind() == reflect.Array && t.PkgPath() == reflect.TypeFor[Float4]().PkgPath() && len(data) > 0 {
@@ -89,13 +90,17 @@ func newBuffer[T any](q *Queue, n int, flags MemoryFlags, host []byte) (*Buffer[
 	if size == 0 { // which OpenCL forbids
 		flags, host = flags&^(CopyHostPtr|UseHostPtr), nil
 	}
-	mem, err := q.newMemory("buffer", func(c driver.Context) (driver.Mem, error) {
-		return c.CreateBuffer(uint64(flags), uint64(max(size, 1)), host)
+	mem, err := q.newMemory("buffer", flags, nil, func(c driver.Context) (driver.Mem, int, error) {
+		drv, err := c.CreateBuffer(uint64(flags), uint64(max(size, 1)), host)
+		return drv, size, err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("a buffer of %d bytes with flags %v: %w", size, flags, err)
 	}
-	mem.size = size
+	if flags&UseHostPtr != 0 {
+		mem.host = host
+		mem.res.lent.Store(mem.allocation)
+	}
 	return &Buffer[T]{span{mem: mem, queue: q, size: size}}, nil
 }
 
@@ -104,7 +109,7 @@ func bufferSize[T any](q *Queue, n int) (int, error) {
 	if err := gotype.CheckPlain(reflect.TypeFor[T]()); err != nil {
 		return 0, err
 	}
-	limit := min(q.device.ask().uint(driver.DeviceMaxMemAllocSize), math.MaxInt) / uint64(sizeOf[T]())
+	limit := min(q.limits.bufferSize, math.MaxInt) / uint64(sizeOf[T]())
 	if n < 0 || uint64(n) > limit {
 		return 0, driver.Errorf(driver.InvalidBufferSize, "a buffer of %d elements: %s holds from 0 to %d of %v in one", n, q.device, limit, reflect.TypeFor[T]())
 	}
@@ -143,46 +148,58 @@ func (b *Buffer[T]) On(q *Queue) *Buffer[T] {
 	return &Buffer[T]{s}
 }
 
-// Close frees the memory, for every slice of it, once the commands that use it have ended.
+// Close frees the memory, for every slice of it, once the commands that use it have ended. For a
+// [BufferOver] it waits for that, and so for any user events that they wait for.
 func (b *Buffer[T]) Close() error {
 	if b == nil || b.mem == nil {
 		return nil
 	}
-	return b.mem.res.close()
+	err := b.mem.res.close()
+	if b.mem.res.lent.Load() != nil {
+		b.mem.drain()
+	}
+	return err
 }
 
 // Info describes the buffer.
 func (b *Buffer[T]) Info() (MemoryInfo, error) {
 	return holding(b.mem.res, func() (MemoryInfo, error) {
-		info := b.mem.info()
+		ask, failure := query(b.mem.drv.Info).strict()
+		info := b.mem.info(ask)
 		info.Offset, info.Size = b.offset, b.size
-		return info, b.err
+		return info, firstError(b.err, *failure)
 	})
 }
 
-func (s *span) command(kind CommandType, after []*Event) command {
-	return command{kind: kind, after: after, memory: [2]*memory{s.mem}, err: s.err, empty: s.size == 0}
+func (s *span) use(access access) use { return s.mem.use(access, s.offset, s.size) }
+
+func (s *span) command(kind CommandType, access access, after []*Event) command {
+	return command{kind: kind, after: after, uses: [2]use{s.use(access)}, err: s.err, empty: s.size == 0}
 }
 
 // transfer is a command between b and something else of n elements.
-func (b *Buffer[T]) transfer(kind CommandType, other string, n int, after []*Event) command {
-	c := b.command(kind, after)
+func (b *Buffer[T]) transfer(kind CommandType, access access, other string, n int, after []*Event) command {
+	c := b.command(kind, access, after)
 	if c.err == nil && n != b.Len() {
 		c.err = invalid("%s has %d elements, but the buffer has %d; Slice selects a part", other, n, b.Len())
 	}
 	return c
 }
 
-// Write copies src, which is as long as the buffer, into it.
+// Write copies src, which is as long as the buffer, into it. It takes src's data before it returns.
 func (b *Buffer[T]) Write(src []T, after ...*Event) *Event {
-	return b.queue.submit(b.transfer(CommandWriteBuffer, "src", len(src), after), func(s driver.Sync) (driver.Event, error) {
-		return b.queue.drv.WriteBuffer(s, b.mem.drv, uint64(b.offset), bytesOf(src))
+	c, data := b.transfer(CommandWriteBuffer, overwrites, "src", len(src), after), bytesOf(src)
+	if c.err == nil && !c.empty && (b.mem.host == nil || &data[0] != &b.mem.host[b.offset]) { // not the buffer's own
+		c.hostBytes, c.detach = len(data), func() { data = bytes.Clone(data) }
+	}
+	return b.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
+		return b.queue.drv.WriteBuffer(s, b.mem.drv, uint64(b.offset), data)
 	})
 }
 
 // Read copies the buffer into dst, which is as long. The data is there when the event has ended.
 func (b *Buffer[T]) Read(dst []T, after ...*Event) *Event {
-	return b.queue.submit(b.transfer(CommandReadBuffer, "dst", len(dst), after), func(s driver.Sync) (driver.Event, error) {
+	return b.queue.submit(b.transfer(CommandReadBuffer, reads, "dst", len(dst), after), func(s driver.Sync) (driver.Event, error) {
 		return b.queue.drv.ReadBuffer(s, b.mem.drv, uint64(b.offset), bytesOf(dst))
 	})
 }
@@ -199,8 +216,8 @@ func (b *Buffer[T]) Get(ctx context.Context, after ...*Event) ([]T, error) {
 // CopyTo copies the buffer into dst, which is as long and does not overlap it.
 func (b *Buffer[T]) CopyTo(dst *Buffer[T], after ...*Event) *Event {
 	to, _ := dst.untyped()
-	c := b.transfer(CommandCopyBuffer, "dst", to.size/max(1, sizeOf[T]()), after)
-	c.memory[1], c.err = to.mem, firstError(to.err, c.err)
+	c := b.transfer(CommandCopyBuffer, reads, "dst", to.size/max(1, sizeOf[T]()), after)
+	c.uses[1], c.err = to.use(overwrites), firstError(to.err, c.err)
 	if c.err == nil && to.mem == b.mem && max(b.offset, to.offset) < min(b.offset, to.offset)+b.size {
 		c.err = driver.Errorf(driver.MemCopyOverlap, "dst overlaps the source")
 	}
@@ -211,30 +228,32 @@ func (b *Buffer[T]) CopyTo(dst *Buffer[T], after ...*Event) *Event {
 
 // Fill sets every element to value.
 func (b *Buffer[T]) Fill(value T, after ...*Event) *Event {
-	element := []T{value}
-	pattern := bytesOf(element)
+	element := bytesOf([]T{value})
+	pattern := element
 	if len(pattern) > 0 && bytes.Count(pattern, pattern[:1]) == len(pattern) {
 		pattern = pattern[:1]
 	}
 	const maxPattern = 128
-	if b.err == nil && b.size > 0 && (bits.OnesCount(uint(len(pattern))) != 1 || len(pattern) > maxPattern || b.offset%len(pattern) != 0) {
-		// Drivers take no such pattern, so one element is doubled until the buffer is full.
-		last := b.Slice(0, 1).Write(element, after...)
-		for filled := 1; filled < b.Len(); filled *= 2 {
-			n := min(filled, b.Len()-filled)
-			last = b.Slice(0, n).CopyTo(b.Slice(filled, filled+n), last)
+	return b.queue.submit(b.command(CommandFillBuffer, overwrites, after), func(s driver.Sync) (driver.Event, error) {
+		drv, mem, offset := b.queue.drv, b.mem.drv, uint64(b.offset)
+		if bits.OnesCount(uint(len(pattern))) == 1 && len(pattern) <= maxPattern && b.offset%len(pattern) == 0 {
+			return drv.FillBuffer(s, mem, pattern, offset, uint64(b.size))
 		}
-		return last
-	}
-	return b.queue.submit(b.command(CommandFillBuffer, after), func(s driver.Sync) (driver.Event, error) {
-		return b.queue.drv.FillBuffer(s, b.mem.drv, pattern, uint64(b.offset), uint64(b.size))
+		// Drivers take no such pattern, so one element is doubled until the buffer is full.
+		pieces := []enqueuer{func(s driver.Sync) (driver.Event, error) { return drv.WriteBuffer(s, mem, offset, element) }}
+		for filled := len(element); filled < b.size; filled *= 2 {
+			pieces = append(pieces, func(s driver.Sync) (driver.Event, error) {
+				return drv.CopyBuffer(s, mem, mem, offset, offset+uint64(filled), uint64(min(filled, b.size-filled)))
+			})
+		}
+		return chain(s, pieces...)
 	})
 }
 
 // Map waits as [Event.Wait] does until the buffer is in the host's reach, calls f with it, and then
 // gives it back to the device. F must not keep the slice.
 func (b *Buffer[T]) Map(ctx context.Context, mode MapMode, f func([]T), after ...*Event) error {
-	return b.mem.mapped(ctx, b.queue, b.command(CommandMapBuffer, after), func(s driver.Sync) (driver.Mapping, driver.Event, error) {
+	return b.mem.mapped(ctx, b.queue, b.command(CommandMapBuffer, mode.access(), after), func(s driver.Sync) (driver.Mapping, driver.Event, error) {
 		return b.queue.drv.MapBuffer(s, b.mem.drv, uint64(mode), uint64(b.offset), uint64(b.size))
 	}, func(m driver.Mapping) { f(elementsOf[T](m.Data)) })
 }

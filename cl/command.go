@@ -1,11 +1,9 @@
 package cl
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
@@ -15,204 +13,176 @@ type command struct {
 	kind    CommandType
 	name    string // of the kernel
 	after   []*Event
-	memory  [2]*memory // what it reads and writes
-	err     error      // found while it was put together
-	empty   bool       // it has nothing to do, which drivers would refuse
-	noEvent bool       // nobody wants its event
-	always  bool       // earlier failures do not stop it
+	uses    [2]use   // of a transfer
+	launch  *argList // of a kernel, with its uses
+	follows *Event   // a command that it only comes after, or nil
+	err     error    // found while it was put together
+	empty   bool     // it has nothing to do, which drivers would refuse
+	noEvent bool     // nobody wants its event
+	upkeep  bool     // it is this package's own: no failure, cancellation or Close stops it
+	zeros   bool     // it gives blank memory its zeros
+	then    func()   // the host's part, once the driver's has succeeded
+
+	// A command that takes data from the caller has detach, which makes it use a copy.
+	detach    func()
+	hostBytes int
 }
 
-func (c *command) String() string {
-	if c.name != "" {
-		return "kernel " + c.name
+// work is how a command is done. It does not change from submit until the command is retired.
+type work struct {
+	transfer   enqueuer
+	launch     *argList
+	then       func()
+	afterAll   bool // it is a marker or a barrier that names no event
+	holdsQueue bool
+}
+
+// enqueuer hands a command to the driver. It may be called later, on another goroutine.
+type enqueuer func(driver.Sync) (driver.Event, error)
+
+func (w *work) enqueue(s driver.Sync) (driver.Event, error) {
+	if w.launch != nil {
+		return w.launch.enqueue(s)
 	}
-	return strings.TrimPrefix(c.kind.String(), "Command")
+	return w.transfer(s)
 }
 
-// outcome is how a command ended. Commands that fail for one reason share it.
-type outcome struct {
-	err      error
-	reported atomic.Bool // the program has been given err
-}
-
-var success outcome
-
-// submit checks a command and has enqueue hand it to the driver. It returns nil only for noEvent.
-func (q *Queue) submit(c command, enqueue func(driver.Sync) (driver.Event, error)) *Event {
-	if failure := q.inherited(&c); failure != nil {
-		return q.fail(c.kind, failure)
+func (e *Event) describe() string {
+	if e.name != "" {
+		return "kernel " + e.name
 	}
-	e, err := q.enqueue(&c, enqueue)
+	return strings.TrimPrefix(e.kind.String(), "Command")
+}
+
+// smallWrite is the most bytes that are quicker to copy than to wait for an installed driver to take.
+const smallWrite = 64 << 10
+
+// submit checks a command and adds it to the graph, which issues it when it is ready.
+func (q *Queue) submit(c command, transfer enqueuer) *Event {
+	e := q.newCommand(&c, transfer)
+	err := c.err
+	if err == nil {
+		err = e.acquire()
+	}
+	if err == nil && !e.zeros {
+		e.zeroBlanks()
+	}
+
+	g := q.graph
+	q.issuing.Lock()
+	g.mu.Lock()
+	if c.hostBytes > smallWrite && q.last != nil {
+		_ = q.last.poll() // then it is copied
+	}
+	e.link()
+	if c.follows != nil {
+		e.follow(c.follows)
+	}
 	if err != nil {
-		if _, named := errors.AsType[*ArgError](err); !named {
-			err = fmt.Errorf("%s: %w", c.String(), err)
-		}
-		return q.fail(c.kind, &outcome{err: err})
+		e.drop(e.refusal(err))
 	}
+	ready := e.advance()
+	// With nothing in its way, a write is done at once from the caller's own slice.
+	atOnce := c.detach != nil && ready && (e.prev == nil || !q.inOrder) && (q.guarded || c.hostBytes > smallWrite)
+	if c.detach != nil && !atOnce && e.stage == held {
+		g.unlock()
+		c.detach()
+		g.mu.Lock()
+		ready = e.advance()
+	}
+	if ready {
+		e.issue()
+	}
+	q.issuing.Unlock()
+	if atOnce {
+		e.settle()
+	}
+	g.unlock()
 	if q.trace != nil {
-		q.trace.add(e, c.String())
+		q.trace.add(e)
 	}
 	return e
 }
 
-func (q *Queue) enqueue(c *command, enqueue func(driver.Sync) (driver.Event, error)) (*Event, error) {
-	if c.err != nil {
-		return nil, c.err
-	}
-	var room [6]*resource
-	held := room[:0]
-	defer func() { releaseAll(held) }()
-	if err := q.res.hold(); err != nil {
-		return nil, err
-	}
-	held = append(held, q.res)
-	for _, m := range c.memory {
-		if m != nil {
-			if err := m.holdFor(q); err != nil {
-				return nil, err
-			}
-			held = append(held, m.res.resource)
-		}
-	}
-	var s driver.Sync
-	var gates []*Event
-	for _, before := range c.after {
-		before, err := q.dependOn(before)
-		if err != nil {
-			return nil, err
-		} else if before != nil {
-			held, s.After = append(held, before.batch.res.resource), append(s.After, before.drv)
-			if before.kind == CommandUser || before.queue != q || !q.inOrder {
-				gates = withGates(gates, before.gates)
-			}
-		}
-	}
+func (q *Queue) newCommand(c *command, transfer enqueuer) *Event {
+	e := &Event{queue: q, kind: c.kind, name: c.name, noEvent: c.noEvent && q.trace == nil, upkeep: c.upkeep, zeros: c.zeros}
+	e.work = work{transfer: transfer, launch: c.launch, then: c.then, afterAll: c.kind == CommandMarker || c.kind == CommandBarrier}
 	if c.empty {
-		enqueue = q.drv.Marker
+		e.transfer = q.drv.Marker
 	}
-	s.NoEvent = c.noEvent && gates == nil
-	drv, err := enqueue(s)
-	if err != nil || drv == nil {
-		return nil, err
-	}
-	e := &Event{queue: q, kind: c.kind, gates: gates}
-	q.keep(e, drv)
-	return e, nil
-}
-
-func releaseAll(held []*resource) {
-	for _, r := range held {
-		r.release()
-	}
-}
-
-// dependOn returns an event of q's context that stands for e, with its batch held, or nil if there
-// is nothing left to wait for.
-func (q *Queue) dependOn(e *Event) (*Event, error) {
-	if e == nil {
-		return nil, nil
-	}
-	if e.drv == nil {
-		return nil, e.result.Load().err
-	}
-	if e.queue.context != q.context {
-		bridge := q.NewUserEvent()
-		e.Notify(Complete, bridge.end)
-		return q.dependOn(bridge.Event)
-	}
-	if err := e.batch.res.hold(); err != nil {
-		if e.result.Load() == &success {
-			return nil, nil
-		}
-		return nil, err
-	}
-	if e.queue != q {
-		if err := e.queue.drv.Flush(); err != nil {
-			e.batch.res.release()
-			return nil, err
-		}
-	}
-	return e, nil
-}
-
-// inherited returns the failure, if one is known, of something that c depends on.
-func (q *Queue) inherited(c *command) *outcome {
-	if q.inOrder && !c.always {
-		if failure := q.unreported(); failure != nil {
-			return failure
-		}
-	}
-	for _, e := range c.after {
-		if e == nil {
+	for _, before := range c.after {
+		if before == nil {
 			continue
 		}
-		if o := e.result.Load(); o != nil && o.err != nil {
-			if o.reported.Load() {
-				return &outcome{err: o.err}
+		e.afterAll = false
+		if o := before.result.Load(); o == nil && before.queue.graph != q.graph {
+			e.after = append(e.after, q.bridge(before))
+		} else if o != &success {
+			e.after = append(e.after, before)
+		}
+	}
+	uses := c.uses[:]
+	if c.launch != nil {
+		uses = c.launch.uses
+	}
+	e.uses = e.usesRoom[:0]
+	for _, u := range uses {
+		if u.mem == nil {
+			continue
+		}
+		if u.mem.owner.context != q.context {
+			c.err = firstError(c.err, u.mem.elsewhere())
+			continue
+		}
+		if c.empty && c.err == nil || u.bounds.Lo == u.bounds.Hi {
+			u.bounds, u.rows, u.access = extent{}, nil, 0
+		}
+		e.uses = append(e.uses, u)
+	}
+	return e
+}
+
+// acquire holds the queue and the memory of a new command.
+func (e *Event) acquire() error {
+	hold := (*handle).hold
+	if e.upkeep {
+		hold = (*handle).holdAgain
+	}
+	if err := hold(e.queue.res); err != nil {
+		return err
+	}
+	e.holdsQueue = true
+	for i := range e.uses {
+		if u := &e.uses[i]; !u.holds {
+			if err := hold(u.mem.res); err != nil {
+				return err
 			}
-			return o
+			u.holds = true
 		}
 	}
 	return nil
 }
 
-// fail returns the event of a command that never reached the driver, and notes that nobody has been told.
-func (q *Queue) fail(kind CommandType, failure *outcome) *Event {
-	const limit = 64 // later ones remain with their events only
-	e := &Event{queue: q, kind: kind}
-	e.result.Store(failure)
-	q.unreported()
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if len(q.failures) < limit && !slices.Contains(q.failures, failure) {
-		q.failures = append(q.failures, failure)
-		q.troubled.Store(true)
-	}
-	return e
-}
+// partial is the error of a command in pieces, of which some were done.
+type partial struct{ error }
 
-// unreported returns the oldest failure that the program has not been given, or nil.
-func (q *Queue) unreported() *outcome {
-	if !q.troubled.Load() {
-		return nil
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.failures = slices.DeleteFunc(q.failures, func(o *outcome) bool { return o.reported.Load() })
-	if len(q.failures) == 0 {
-		q.troubled.Store(false)
-		return nil
-	}
-	return q.failures[0]
-}
+func (p partial) Unwrap() error { return p.error }
 
-// batch is some of a queue's events, whose driver objects are released together once the program
-// has dropped them all. A cleanup for each event would cost more than the rest of a launch.
-type batch struct {
-	res    *handle
-	events *[]driver.Event
-}
-
-const batchSize = 64
-
-// keep gives e its driver object. The caller holds the queue.
-func (q *Queue) keep(e *Event, drv driver.Event) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.inOrder && e.kind != CommandUser && len(q.gates)+len(e.gates) > 0 {
-		q.chainGates(e)
-	}
-	if q.batch == nil || len(*q.batch.events) == batchSize || q.batch.res.hold() != nil {
-		events := append(make([]driver.Event, 0, batchSize), drv)
-		q.batch = &batch{events: &events, res: collectable(q.res.adopt("event's queue", func() (err error) {
-			for _, e := range events {
-				err = errors.Join(err, e.Release())
+// chain enqueues one command's pieces in order, and returns the event of the last.
+func chain(s driver.Sync, pieces ...enqueuer) (driver.Event, error) {
+	var last driver.Event
+	for _, piece := range pieces {
+		e, err := piece(s)
+		if last != nil {
+			if err != nil {
+				err = partial{errors.Join(err, last.Wait(context.Background()))}
 			}
-			return err
-		}))}
-	} else {
-		*q.batch.events = append(*q.batch.events, drv)
-		q.batch.res.release()
+			_ = last.Release() // its command goes on
+		}
+		if err != nil {
+			return nil, err
+		}
+		last, s.After = e, []driver.Event{e}
 	}
-	e.drv, e.batch = drv, q.batch
+	return last, nil
 }

@@ -3,10 +3,9 @@ package cl
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
+	"weak"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
@@ -14,14 +13,14 @@ import (
 // Context lets the queues of some devices share buffers, images and programs. A program that uses
 // one queue needs only [Open].
 type Context struct {
-	res     *resource
+	res     *handle
 	drv     driver.Context
+	graph   *graph
 	devices []*Device
 
-	gateFailed atomic.Bool // one of its user events has
-
 	mu       sync.Mutex
-	queues   map[*Queue]struct{}
+	queues   []weak.Pointer[Queue]
+	svm      []*memory // replaced, never changed
 	samplers map[Sampler]driver.Sampler
 }
 
@@ -41,14 +40,14 @@ func NewContext(devices ...*Device) (*Context, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", devices[0], err)
 	}
-	c := &Context{drv: drv, devices: slices.Clone(devices), queues: map[*Queue]struct{}{}, samplers: map[Sampler]driver.Sampler{}}
-	c.res = newResource("context", func() (err error) {
-		for _, s := range c.samplers {
+	samplers := map[Sampler]driver.Sampler{}
+	res := collectable(newResource("context", func() (err error) {
+		for _, s := range samplers {
 			err = errors.Join(err, s.Release())
 		}
 		return errors.Join(err, drv.Release())
-	})
-	return c, nil
+	}))
+	return &Context{res: res, drv: drv, graph: newGraph(), devices: slices.Clone(devices), samplers: samplers}, nil
 }
 
 // Close closes the context's queues, as [Queue.Close] does, and frees it.
@@ -56,10 +55,13 @@ func (c *Context) Close() error {
 	if c == nil {
 		return nil
 	}
-	// One queue's commands may be waiting for another's user events.
+	// One queue's commands may be waiting for another's user events and abandoned kernels.
 	queues := c.openQueues()
 	for _, q := range queues {
-		q.failUserEvents()
+		q.refuseUserEvents()
+	}
+	for _, q := range queues {
+		q.stopAbandoned()
 	}
 	var err error
 	for _, q := range queues {
@@ -68,10 +70,21 @@ func (c *Context) Close() error {
 	return errors.Join(err, c.res.close())
 }
 
-func (c *Context) openQueues() []*Queue {
+func (c *Context) openQueues() (open []*Queue) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Collect(maps.Keys(c.queues))
+	for _, w := range c.queues {
+		if q := w.Value(); q != nil {
+			open = append(open, q)
+		}
+	}
+	return open
+}
+
+func (c *Context) forget(q *Queue) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.queues = slices.DeleteFunc(c.queues, func(w weak.Pointer[Queue]) bool { return w.Value() == q })
 }
 
 // ContextInfo describes a context.
@@ -84,6 +97,7 @@ type ContextInfo struct {
 // Info describes the context.
 func (c *Context) Info() (ContextInfo, error) {
 	return holding(c.res, func() (ContextInfo, error) {
-		return ContextInfo{c.devices[0].platform, slices.Clone(c.devices), query(c.drv.Info).int(driver.ContextReferenceCount)}, nil
+		count, err := c.drv.Info(driver.ContextReferenceCount)
+		return ContextInfo{c.devices[0].platform, slices.Clone(c.devices), int(number(count))}, err
 	})
 }

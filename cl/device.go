@@ -202,7 +202,7 @@ func (d *Device) Info() DeviceInfo {
 		MaxBufferSize:         ask.int64(driver.DeviceMaxMemAllocSize),
 		MaxConstantBufferSize: ask.int64(driver.DeviceMaxConstantBufferSize),
 		MaxGlobalVariableSize: ask.int64(driver.DeviceMaxGlobalVariableSize),
-		BufferAlignment:       d.alignment(),
+		BufferAlignment:       max(1, ask.int(driver.DeviceMemBaseAddrAlign)/8),
 		Cache:                 CacheType(ask.uint(driver.DeviceGlobalMemCacheType)),
 		CacheSize:             ask.int64(driver.DeviceGlobalMemCacheSize),
 		CacheLineSize:         ask.int(driver.DeviceGlobalMemCachelineSize),
@@ -221,4 +221,3 @@ func (d *Device) Info() DeviceInfo {
 }
 
 // alignment is the multiple of bytes at which a sub-buffer may start.
-func (d *Device) alignment() int { return max(1, d.ask().int(driver.DeviceMemBaseAddrAlign)/8) }

@@ -13,26 +13,33 @@
 //
 // # Commands and events
 //
-// A method that returns an [*Event] enqueues a command and returns at once. It has no error result:
-// whatever is wrong, from a bad argument to a fault in a kernel, fails the event and every command
-// that depends on it, and [Event.Wait] returns the first failure in that chain. In a queue that is
-// not [OutOfOrder], each command depends on the one before until a failure has been returned to the
-// program. So check the last command of a sequence, and drop the others' events if you like.
+// A method that returns an [*Event] enqueues a command and does not wait for those before it.
+// Commands that use the same memory, one of them writing, run in the order in which they were
+// enqueued, whatever their queues.
+//
+// Such a method has no error result. Whatever is wrong, from a bad argument to a fault in a kernel,
+// fails the event, and the failure follows the data: to the next use of what the command would have
+// written, to whatever is computed from that, and to the commands that name its event. Other commands
+// run. So check the last command of a sequence, and drop the others' events if you like.
+// [Queue.Finish] returns the failures that the program has not been given.
+//
+// Memory that a failed command never touched keeps its old data, and can be used again once a wait
+// for a command that uses it has returned the failure. Memory that a command began to write and did
+// not finish reads as an error until it is overwritten.
 //
 // In the same way, methods that only select, such as [Program.Kernel] and [Buffer.Slice], keep
 // their error for the command that uses the result.
 //
-// Go memory given to a command stays pinned until the command ends. Leave it alone until then, and
-// do not let another command change it: a driver may take a Write's data at once, whatever events
-// the Write waits for.
+// A Write takes its data before it returns. Leave the destination of a Read alone until the command
+// has ended.
 //
 // # Lifetimes
 //
 // Buffers, images and programs belong to the queue that made them, and their commands go to it;
 // their On methods name another queue of the same context. Closing a queue or a context frees all
-// that it owns. The garbage collector frees events, and also buffers, images and programs that were
-// dropped, but it cannot see a device's memory running short, so close large ones yourself. Closing
-// twice is harmless, and use after closing gives [ErrClosed].
+// that it owns. The garbage collector frees whatever is dropped, except shared virtual memory and its
+// queue, and a device's memory counts toward the next collection as Go's own does. Close frees it
+// sooner. Closing twice is harmless, and use after closing gives [ErrClosed].
 //
 // Everything is safe for use by many goroutines, a kernel too: arguments belong to the launch.
 //

@@ -11,6 +11,10 @@ import (
 // ErrClosed is the use of something that has been closed, itself or with its queue or context.
 var ErrClosed error = errors.New("closed")
 
+// ErrFault is a kernel that went wrong on the built-in device: an invalid access, a trap, a barrier
+// that only part of a work-group reached, or a finding of checked mode. A timeout is not one.
+var ErrFault error = driver.ErrFault
+
 // OpenCL's errors, for [errors.Is]. A feature that a device or its driver lacks also matches
 // [errors.ErrUnsupported].
 var (

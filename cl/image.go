@@ -3,6 +3,7 @@ package cl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"unsafe"
@@ -42,13 +43,15 @@ type Image struct {
 
 func (*Image) isMemory() {}
 
-// NewImage returns an image whose contents are undefined.
+// NewImage returns an image of zeros, or of what is in spec.Buffer.
 func NewImage(q *Queue, spec ImageSpec, flags ...MemoryFlags) (*Image, error) {
 	return newImage(q, spec, union(flags), nil)
 }
 
 func newImage(q *Queue, spec ImageSpec, flags MemoryFlags, host []byte) (*Image, error) {
-	if !q.device.ask().bool(driver.DeviceImageSupport) {
+	if answer, err := q.device.ask()(driver.DeviceImageSupport); err != nil {
+		return nil, err
+	} else if number(answer) == 0 {
 		return nil, unsupported("images on %s", q.device)
 	}
 	spec.Format = cmp.Or(spec.Format, Format{OrderRGBA, UnormInt8})
@@ -56,26 +59,35 @@ func newImage(q *Queue, spec ImageSpec, flags MemoryFlags, host []byte) (*Image,
 	if err != nil {
 		return nil, err
 	}
+	var base *memory
 	if spec.Buffer != nil {
 		s, err := wholeBuffer(spec.Buffer, q)
 		if err != nil {
 			return nil, err
 		}
 		defer s.mem.res.release()
-		desc.Buffer = s.mem.drv
+		base, desc.Buffer = s.mem, s.mem.drv
 	}
 	pixel := 0
-	mem, err := q.newMemory("image", func(c driver.Context) (driver.Mem, error) {
-		drv, err := c.CreateImage(uint64(flags), driver.Format{Order: uint32(spec.Format.Order), Type: uint32(spec.Format.Type)}, desc, host)
-		if err == nil {
-			pixel = query(drv.Info).int(driver.ImageElementSize)
+	mem, err := q.newMemory("image", flags, base, func(c driver.Context) (driver.Mem, int, error) {
+		if base != nil {
+			base.zero(q)
 		}
-		return drv, err
+		drv, err := c.CreateImage(uint64(flags), driver.Format{Order: uint32(spec.Format.Order), Type: uint32(spec.Format.Type)}, desc, host)
+		if err != nil {
+			return nil, 0, err
+		}
+		answer, err := drv.Info(driver.ImageElementSize)
+		if err != nil {
+			return nil, 0, errors.Join(err, drv.Release())
+		}
+		pixel = int(number(answer))
+		return drv, pixel * size[0] * size[1] * size[2], nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("an %v of %d×%d×%d in %v: %w", MemoryType(desc.Type), size[0], size[1], size[2], spec.Format, err)
 	}
-	mem.flags = flags
+	mem.pixels = [3]uint64{uint64(size[0]), uint64(size[1]), uint64(size[2])}
 	return &Image{mem: mem, queue: q, kind: MemoryType(desc.Type), format: spec.Format, pixel: pixel, whole: size, grid: newGrid(0, size[:])}, nil
 }
 
@@ -176,13 +188,14 @@ type ImageInfo struct {
 // Info describes the whole image.
 func (m *Image) Info() (ImageInfo, error) {
 	return holding(m.mem.res, func() (ImageInfo, error) {
-		ask := query(m.mem.drv.Info)
-		return ImageInfo{
-			MemoryInfo: m.mem.info(), Format: m.format,
+		ask, failure := query(m.mem.drv.Info).strict()
+		info := ImageInfo{
+			MemoryInfo: m.mem.info(ask), Format: m.format,
 			Width: ask.int(driver.ImageWidth), Height: ask.int(driver.ImageHeight),
 			Depth:     max(ask.int(driver.ImageDepth), ask.int(driver.ImageArraySize)),
 			PixelSize: m.pixel, RowPitch: ask.int(driver.ImageRowPitch), PlanePitch: ask.int(driver.ImageSlicePitch),
-		}, nil
+		}
+		return info, *failure
 	})
 }
 
@@ -193,38 +206,49 @@ func (m *Image) box() (box driver.Box) {
 	return box
 }
 
-func (m *Image) command(kind CommandType, after []*Event) command {
-	return command{kind: kind, after: after, memory: [2]*memory{m.mem}, err: m.grid.err, empty: m.grid.empty()}
+func (m *Image) use(access access) use {
+	if m == nil || m.mem == nil {
+		return use{}
+	}
+	return m.mem.useGrid(access, 0, m.grid, m.pixel)
+}
+
+func (m *Image) command(kind CommandType, access access, after []*Event) command {
+	return command{kind: kind, after: after, uses: [2]use{m.use(access)}, err: m.grid.err, empty: m.grid.empty()}
 }
 
 // Read copies the pixels as they are stored into dst, which has as many rows and planes, and as many
 // bytes in a row. If dst is the [Pixels] of a picture, that gets their colours instead.
 func (m *Image) Read(dst AnyView, after ...*Event) *Event {
-	return m.decoding(dst, func(texels AnyView) *Event {
-		return m.transfer(CommandReadImage, texels, after, driver.Queue.ReadImage)
+	return m.decoding(dst, func(texels AnyView, then func()) *Event {
+		c := m.command(CommandReadImage, reads, after)
+		c.then = then
+		return m.transfer(c, texels, driver.Queue.ReadImage)
 	})
 }
 
-// Write is the reverse of [Image.Read].
+// Write is the reverse of [Image.Read]. It takes src's data before it returns.
 func (m *Image) Write(src AnyView, after ...*Event) *Event {
-	return m.transfer(CommandWriteImage, m.encoded(src), after, driver.Queue.WriteImage)
+	return m.transfer(m.command(CommandWriteImage, overwrites, after), m.encoded(src), driver.Queue.WriteImage)
 }
 
-func (m *Image) transfer(kind CommandType, view AnyView, after []*Event,
+func (m *Image) transfer(c command, view AnyView,
 	enqueue func(driver.Queue, driver.Sync, driver.Mem, driver.Box, uint64, uint64, []byte) (driver.Event, error),
 ) *Event {
-	c := m.command(kind, after)
 	host, err := view.host()
 	if c.err = firstError(c.err, err); c.err == nil && host.region != m.grid.region(m.pixel) {
 		c.err = invalid("the image has %v bytes a row, rows and planes, but the view has %v", m.grid.region(m.pixel), host.region)
 	}
-	row, plane := host.layout.RowPitch, host.layout.SlicePitch
-	if m.kind == Image1DArray {
-		plane = row
-	} else if m.grid.size[2] == 1 {
-		plane = 0
+	if c.kind == CommandWriteImage && c.err == nil && !c.empty {
+		c.hostBytes, c.detach = host.size(), func() { host = host.packed() }
 	}
 	return m.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
+		row, plane := host.layout.RowPitch, host.layout.SlicePitch
+		if m.kind == Image1DArray {
+			plane = row
+		} else if m.grid.size[2] == 1 {
+			plane = 0
+		}
 		return enqueue(m.queue.drv, s, m.mem.drv, m.box(), row, plane, host.data)
 	})
 }
@@ -232,7 +256,7 @@ func (m *Image) transfer(kind CommandType, view AnyView, after []*Event,
 // Fill sets every pixel to a colour: an [Int4] for the SignedInt channel types, a [Uint4] for the
 // UnsignedInt ones, and a [Float4] for the rest.
 func (m *Image) Fill(color any, after ...*Event) *Event {
-	c := m.command(CommandFillImage, after)
+	c := m.command(CommandFillImage, overwrites, after)
 	var bits Uint4
 	var ok bool
 	want := "Float4"
@@ -265,7 +289,8 @@ func (m *Image) CopyTo(dst Memory, after ...*Event) *Event {
 	if !ok {
 		return m.bufferCopy(CommandCopyImageToBuffer, dst, after)
 	}
-	c := m.command(CommandCopyImage, after)
+	c := m.command(CommandCopyImage, reads, after)
+	c.uses[1] = to.use(overwrites)
 	switch {
 	case to == nil:
 		c.err = nilMemory()
@@ -275,8 +300,6 @@ func (m *Image) CopyTo(dst Memory, after ...*Event) *Event {
 		c.err = driver.Errorf(driver.ImageFormatMismatch, "the source is %v, but dst is %v", m.format, to.format)
 	case to.grid.size != m.grid.size:
 		c.err = invalid("the source has size %v, but dst has %v", m.grid.size, to.grid.size)
-	default:
-		c.memory[1] = to.mem
 	}
 	return m.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
 		return m.queue.drv.CopyImage(s, m.mem.drv, to.mem.drv, m.box(), to.box().Origin)
@@ -292,11 +315,15 @@ func (m *Image) CopyFrom(src Memory, after ...*Event) *Event {
 }
 
 func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event) *Event {
-	c, buffer := m.command(kind, after), &span{err: nilMemory()}
+	ours, theirs := reads, overwrites
+	if kind == CommandCopyBufferToImage {
+		ours, theirs = theirs, ours
+	}
+	c, buffer := m.command(kind, ours, after), &span{err: nilMemory()}
 	if b, ok := other.(anyBuffer); ok {
 		buffer, _ = b.untyped()
 	}
-	c.memory[1], c.err = buffer.mem, firstError(c.err, buffer.err)
+	c.uses[1], c.err = buffer.use(theirs), firstError(c.err, buffer.err)
 	if size := m.pixel * m.grid.size[0] * m.grid.size[1] * m.grid.size[2]; c.err == nil && size != buffer.size {
 		c.err = invalid("the image has %d bytes, but the buffer has %d", size, buffer.size)
 	}
@@ -316,7 +343,7 @@ func (m *Image) bufferCopy(kind CommandType, other Memory, after []*Event) *Even
 // Map is [Buffer.Map] for an image. F gets the bytes from the first pixel to the last, and the
 // distances in bytes between rows and between planes.
 func (m *Image) Map(ctx context.Context, mode MapMode, f func(pix []byte, rowPitch, planePitch int), after ...*Event) error {
-	return m.mem.mapped(ctx, m.queue, m.command(CommandMapImage, after), func(s driver.Sync) (driver.Mapping, driver.Event, error) {
+	return m.mem.mapped(ctx, m.queue, m.command(CommandMapImage, mode.access(), after), func(s driver.Sync) (driver.Mapping, driver.Event, error) {
 		return m.queue.drv.MapImage(s, m.mem.drv, uint64(mode), m.box())
 	}, func(mapping driver.Mapping) {
 		if m.kind == Image1DArray {

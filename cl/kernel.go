@@ -1,10 +1,10 @@
 package cl
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
@@ -20,8 +20,10 @@ type Kernel struct {
 
 // function is what all the Kernels of one name share.
 type function struct {
-	drv    driver.Kernel
-	params []param
+	drv     driver.Kernel
+	params  []param
+	analyse sync.Once
+	effects atomic.Pointer[effects]
 }
 
 // Err returns why [Program.Kernel] found no kernel, or nil.
@@ -115,65 +117,9 @@ func (r NDRange) After(events ...*Event) NDRange {
 // there is [Cast]. A wrong argument fails the event with an [*ArgError].
 func (k *Kernel) Launch(r NDRange, args ...any) *Event { return k.launch(&r, args, false) }
 
-// Enqueue is [Kernel.Launch] without the event, which on a GPU can cost more than a small launch
-// itself. A failure reaches the program through a later command or [Queue.Finish].
-func (k *Kernel) Enqueue(r NDRange, args ...any) { k.launch(&r, args, k.queue.trace == nil) }
-
-func (k *Kernel) launch(r *NDRange, args []any, noEvent bool) *Event {
-	c := command{kind: CommandKernel, name: k.name, after: r.after, err: firstError(k.err, r.err), noEvent: noEvent}
-	if c.err == nil && r.extent.Dims == 0 {
-		c.err = Range().err
-	}
-	return k.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
-		if err := k.program.res.hold(); err != nil {
-			return nil, err
-		}
-		defer k.program.res.release()
-		list := argLists.Get().(*argList)
-		defer list.recycle()
-		if err := k.bind(list, args); err != nil {
-			return nil, err
-		}
-		if slices.Contains(r.extent.Global[:r.extent.Dims], 0) {
-			return k.queue.drv.Marker(s)
-		}
-		e, err := k.queue.drv.Launch(s, k.function.drv, r.extent, list.args)
-		if err != nil {
-			err = k.explain(r.extent, err)
-		}
-		return e, err
-	})
-}
-
-func (k *Kernel) bind(list *argList, args []any) error {
-	params := k.function.params
-	if len(args) != len(params) {
-		var declared []string
-		for i := range params {
-			declared = append(declared, strings.TrimSpace(params[i].declaration()+" "+params[i].Name))
-		}
-		return driver.Errorf(driver.InvalidKernelArgs, "got %d arguments for the %d parameters (%s)", len(args), len(params), strings.Join(declared, ", "))
-	}
-	for i, arg := range args {
-		if err := list.add(k.queue, &params[i], arg); err != nil {
-			return &ArgError{Kernel: k.name, Index: i, Name: params[i].Name, Err: err}
-		}
-	}
-	return nil
-}
-
-// explain adds what a driver's bare code for a bad work-group leaves out.
-func (k *Kernel) explain(r driver.Range, err error) error {
-	if code := driver.CodeOf(err); code != driver.InvalidWorkGroupSize && code != driver.InvalidWorkItemSize {
-		return err
-	}
-	ask := k.groupInfo()
-	rule := fmt.Sprintf("groups must divide the range and have at most %d work-items", ask.int(driver.KernelWorkGroupSize))
-	if required := ask.sizes(driver.KernelCompileWorkGroupSize); required[0] != 0 {
-		rule = fmt.Sprintf("the kernel requires groups of %v that divide the range", required)
-	}
-	return fmt.Errorf("range %v in groups of %v: %s: %w", slices.Clone(r.Global[:r.Dims]), slices.Clone(r.Local[:r.Dims]), rule, err)
-}
+// Enqueue is [Kernel.Launch] without the event. A failure reaches the program through the buffers
+// that the kernel writes, or through [Queue.Finish].
+func (k *Kernel) Enqueue(r NDRange, args ...any) { k.launch(&r, args, true) }
 
 func (k *Kernel) groupInfo() query {
 	return func(name driver.Param) ([]byte, error) { return k.function.drv.WorkGroupInfo(k.queue.device.drv, name) }
@@ -209,7 +155,8 @@ func (k *Kernel) Info() (KernelInfo, error) {
 		return KernelInfo{}, k.err
 	}
 	return holding(k.program.res, func() (KernelInfo, error) {
-		ask, group := query(k.function.drv.Info), k.groupInfo()
+		ask, failure := query(k.function.drv.Info).strict()
+		group, groupFailure := k.groupInfo().strict()
 		info := KernelInfo{
 			Name:              k.name,
 			Program:           k.program,
@@ -224,7 +171,7 @@ func (k *Kernel) Info() (KernelInfo, error) {
 		for i := range k.function.params {
 			info.Params = append(info.Params, k.function.params[i].ParamInfo)
 		}
-		return info, nil
+		return info, firstError(*failure, *groupFailure)
 	})
 }
 

@@ -295,11 +295,11 @@ func TestCancelStopsAnEndlessKernel(t *testing.T) {
 
 func TestFaultFailsWhatFollows(t *testing.T) {
 	q := openBuiltin(t)
-	k := must(q.Build("kernel void poke(global int *p)\n{\n    *p = 1;\n}", cl.FileName("poke.cl"))).Kernel("poke")
+	k := must(q.Build("kernel void poke(global int *p, global int *q)\n{\n    *p = *q = 1;\n}", cl.FileName("poke.cl"))).Kernel("poke")
 	b := must(cl.BufferOf(q, []int32{0}))
-	<-k.Launch(cl.Range(1), nil).Done()
+	<-k.Launch(cl.Range(1), b, nil).Done()
 	fails(t, errorOf(b.Get(ctx)), cl.ErrDependencyFailure, "poke.cl:3")
-	k.Launch(cl.Range(1), b)
+	k.Launch(cl.Range(1), b, b)
 	holds(t, b, 1)
 }
 
@@ -312,7 +312,7 @@ func TestCheckedMode(t *testing.T) {
 		}
 		check(t, err)
 		b := must(cl.NewBuffer[int32](q, 3))
-		fails(t, prog.Kernel("k").Launch(cl.Range(4), b).Wait(ctx), cl.ErrOutOfResources, "k.cl:3:", "offset 12")
+		fails(t, prog.Kernel("k").Launch(cl.Range(4), b).Wait(ctx), cl.ErrFault, "k.cl:3:", "offset 12")
 		prog.Kernel("k").Launch(cl.Range(3), b)
 		holds(t, b, 1, 1, 1)
 	})

@@ -204,28 +204,20 @@ func (m *Image) encoded(src AnyView) AnyView {
 }
 
 // decoding fills dst through read, which gives the image's own format.
-func (m *Image) decoding(dst AnyView, read func(AnyView) *Event) *Event {
+func (m *Image) decoding(dst AnyView, read func(texels AnyView, then func()) *Event) *Event {
 	c, err := m.conversionFor(dst)
 	if c == nil && err == nil {
-		return read(dst)
+		return read(dst, nil)
 	}
 	var paint func(canvas)
 	if err == nil {
 		paint, err = painter(c.img, c.area)
 	}
 	if err != nil {
-		return read(View[byte]{grid: grid{err: err}})
+		return read(View[byte]{grid: grid{err: err}}, nil)
 	}
 	texels := make([]byte, c.area.Dx()*c.area.Dy()*m.pixel)
-	transfer, painted := read(m.texelView(texels)), m.queue.NewUserEvent()
-	both := m.queue.Marker(transfer, painted.Event) // which has the transfer's failure too
-	transfer.Notify(Complete, func(err error) {
-		if err == nil {
-			paint(c.decode(texels, c.area.Size(), c.canvasModel(c.img)))
-		}
-		painted.Complete()
-	})
-	return both
+	return read(m.texelView(texels), func() { paint(c.decode(texels, c.area.Size(), c.canvasModel(c.img))) })
 }
 
 // Get reads one plane of pixels into a new picture, and waits for that as [Event.Wait] does. An

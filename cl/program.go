@@ -24,6 +24,7 @@ type Program struct {
 	kernels *kernelCache
 	// declared is the kernels as our own front end sees them.
 	declared func() []*clc.Kernel
+	linked   func() *clc.Program // likewise with their bodies, or nil
 }
 
 type kernelCache struct {
@@ -256,7 +257,7 @@ func (q *Queue) newProgram(in buildInput, inputs []buildInput, create func(drive
 			return errors.Join(err, drv.Release())
 		})
 		p := &Program{res: collectable(res), drv: drv, queue: q, inputs: inputs, kernels: kernels}
-		p.declared = sync.OnceValue(p.declaredKernels)
+		p.declared, p.linked = sync.OnceValue(p.declaredKernels), sync.OnceValue(p.link)
 		return p, nil
 	})
 }

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"encoding/binary"
+	"errors"
 	"strings"
 
 	"github.com/clove-cl/clove/internal/driver"
@@ -9,6 +10,18 @@ import (
 
 // query decodes a driver's answers. One that the driver lacks decodes as zero.
 type query func(driver.Param) ([]byte, error)
+
+// strict returns q, and where it keeps its first failure other than for an answer that the driver lacks.
+func (q query) strict() (query, *error) {
+	failure := new(error)
+	return func(name driver.Param) ([]byte, error) {
+		answer, err := q(name)
+		if lacking := errors.Is(err, driver.InvalidValue) || errors.Is(err, errors.ErrUnsupported); !lacking {
+			*failure = firstError(*failure, err)
+		}
+		return answer, err
+	}, failure
+}
 
 func (q query) bytes(name driver.Param) []byte {
 	answer, err := q(name)

@@ -4,32 +4,51 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
 
 // Queue sends commands to one device.
 type Queue struct {
-	res         *resource
+	res         *handle
 	drv         driver.Queue
 	context     *Context
+	graph       *graph
 	device      *Device
-	localMemory int // the device's, in bytes
+	limits      limits
 	inOrder     bool
+	guarded     bool // the driver asks before it runs a command, and can stop one
 	ownsContext bool
 	trace       *timeline // nil unless CLOVE_TRACE is set
 
-	troubled atomic.Bool // failures is not empty
+	closing, closed atomic.Bool
+	issuing         sync.Mutex // held while a command is added or issued
 
-	mu         sync.Mutex
-	failures   []*outcome // of commands that never reached the driver, oldest first
-	gates      []*Event   // of the last command, if the queue is in order
-	batch      *batch     // takes the next event
-	userEvents map[*Event]struct{}
+	// The graph's lock guards the rest.
+	first, last *Event     // of the commands that are neither dropped nor retired
+	barrier     *Event     // the newest that is not retired, if the queue is out of order
+	released    []*Event   // held commands that are ready, for the goroutine that issues them
+	wanted      *Event     // how far a goroutine is collecting, or nil
+	sweeping    bool       // a timer is set
+	failures    []*outcome // for Finish, oldest first
+	batch       *batch     // takes the next event
+	userEvents  map[*Event]struct{}
+}
+
+// limits is what commands are checked against, in bytes.
+type limits struct {
+	localMemory, alignment int
+	bufferSize             uint64
+}
+
+func (d *Device) limits() (limits, error) {
+	ask, failure := d.ask().strict()
+	l := limits{ask.int(driver.DeviceLocalMemSize), max(1, ask.int(driver.DeviceMemBaseAddrAlign)/8), ask.uint(driver.DeviceMaxMemAllocSize)}
+	return l, *failure
 }
 
 // Open returns a queue on the device that CLOVE_DEVICE names, or else on the best one that works:
@@ -72,17 +91,24 @@ func (c *Context) NewQueue(d *Device, properties ...QueueProperties) (*Queue, er
 	} else if trace != nil {
 		wanted |= Profiling
 	}
+	limits, err := d.limits()
+	if err != nil {
+		return nil, fmt.Errorf("the limits of %s: %w", d, err)
+	}
 	return holding(c.res, func() (*Queue, error) {
+		makeRoom()
 		drv, err := c.drv.CreateQueue(d.drv, uint64(wanted))
 		if err != nil {
 			return nil, fmt.Errorf("a queue with %v on %s: %w", wanted, d, err)
 		}
-		q := &Queue{drv: drv, context: c, device: d, inOrder: wanted&OutOfOrder == 0, trace: trace, userEvents: map[*Event]struct{}{}}
-		q.localMemory = d.ask().int(driver.DeviceLocalMemSize)
-		q.res = c.res.adopt("queue", drv.Release)
+		q := &Queue{
+			drv: drv, context: c, graph: c.graph, device: d, limits: limits, trace: trace,
+			inOrder: wanted&OutOfOrder == 0, guarded: d.isBuiltin(), userEvents: map[*Event]struct{}{},
+		}
+		q.res = weighed(c.res.resource, "queue", queueWeight, drv.Release)
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.queues[q] = struct{}{}
+		c.queues = append(slices.DeleteFunc(c.queues, func(w weak.Pointer[Queue]) bool { return w.Value() == nil }), weak.Make(q))
 		return q, nil
 	})
 }
@@ -104,12 +130,14 @@ type QueueInfo struct {
 // Info describes the queue.
 func (q *Queue) Info() (QueueInfo, error) {
 	return holding(q.res, func() (QueueInfo, error) {
-		ask := query(q.drv.Info)
-		return QueueInfo{q.context, q.device, QueueProperties(ask.uint(driver.QueueProperties)), ask.int(driver.QueueReferenceCount)}, nil
+		ask, failure := query(q.drv.Info).strict()
+		info := QueueInfo{q.context, q.device, QueueProperties(ask.uint(driver.QueueProperties)), ask.int(driver.QueueReferenceCount)}
+		return info, *failure
 	})
 }
 
 // Marker returns an event that ends after the given ones or, with none, after every earlier command.
+// It fails only if one of the given events does.
 func (q *Queue) Marker(after ...*Event) *Event {
 	return q.submit(command{kind: CommandMarker, after: after}, q.drv.Marker)
 }
@@ -128,28 +156,57 @@ func (q *Queue) Flush() error {
 	return q.drv.Flush()
 }
 
-// Finish waits for all commands so far, and returns the first failure among them that the program
-// has not been given yet. It treats ctx as [Event.Wait] does.
+// Finish waits for all commands so far, and returns the failures among them that the program has not
+// been given yet. If ctx ends first, it stops their kernels as [Event.Wait] would.
 func (q *Queue) Finish(ctx context.Context) error {
 	if err := q.res.hold(); err != nil {
 		return err
 	}
 	defer q.res.release()
-	err := q.drv.Finish(ctx)
+	err := q.finish(ctx)
 	q.trace.flush()
-	if first := q.unreported(); first != nil {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		for _, failure := range q.failures {
-			failure.reported.Store(true)
+	return errors.Join(q.unheardFailures(), err)
+}
+
+func (q *Queue) finish(ctx context.Context) error {
+	g := q.graph
+	g.mu.Lock()
+	defer g.unlock()
+	newest := g.serial
+	for q.first != nil && q.first.serial <= newest {
+		e := q.first
+		if ctx.Done() == nil {
+			e.settle()
+			continue
 		}
-		return errors.Join(first.err, err)
+		// One that has failed may still be in the driver's queue, but will do nothing there.
+		for e = q.last; e != nil && (e.serial > newest || e.result.Load() != nil); {
+			e = e.prev
+		}
+		if e == nil {
+			break
+		}
+		if ctx.Err() != nil {
+			if q.poll(); e.result.Load() != nil {
+				continue
+			}
+			q.context.cancel(cancellation{reason: ctx.Err(), covers: func(e *Event) bool { return e.queue == q && e.serial <= newest }})
+			return ctx.Err()
+		}
+		done := e.ended()
+		g.unlock()
+		select {
+		case <-done:
+		case <-ctx.Done():
+		}
+		g.mu.Lock()
 	}
-	return err
+	return nil
 }
 
 // Close waits for the queue's commands as [Queue.Finish] does, and frees it with its buffers,
-// images and programs. Its user events that are still open fail first.
+// images and programs. Its user events that are still open fail first. It does not wait for a kernel
+// that outlived a cancelled wait: it stops that, or else leaves it to end in the background.
 func (q *Queue) Close() error {
 	switch {
 	case q == nil:
@@ -161,28 +218,19 @@ func (q *Queue) Close() error {
 }
 
 func (q *Queue) close() error {
-	c := q.context
-	c.mu.Lock()
-	_, open := c.queues[q]
-	delete(c.queues, q)
-	c.mu.Unlock()
-	if !open {
+	if q.closed.Swap(true) {
 		return nil
 	}
-	q.failUserEvents()
-	// A kernel that outlived a cancelled wait may never end, and the caller has given up on it.
-	if d, ok := q.drv.(interface{ Abandoned() bool }); ok && d.Abandoned() && q.res.hold() == nil {
-		q.res.closeAfter(func() { _ = q.drv.Finish(context.Background()) })
-		return nil
+	defer q.context.forget(q)
+	q.refuseUserEvents()
+	if unstoppable := q.stopAbandoned(); unstoppable {
+		return errors.Join(q.unheardFailures(), q.res.close())
 	}
-	return errors.Join(q.Finish(context.Background()), q.res.close())
-}
-
-func (q *Queue) failUserEvents() {
-	q.mu.Lock()
-	open := slices.Collect(maps.Keys(q.userEvents))
-	q.mu.Unlock()
-	for _, e := range open {
-		e.end(fmt.Errorf("the queue of an open user event was %w", ErrClosed))
+	err := q.Finish(context.Background())
+	lent := q.res.lentMemory()
+	err = errors.Join(err, q.res.close())
+	for _, a := range lent {
+		a.drain()
 	}
+	return err
 }

@@ -67,7 +67,7 @@ func TestLongChainOfUserEvents(t *testing.T) {
 	var last *cl.Event
 	for i := range gates {
 		gates[i] = q.NewUserEvent()
-		last = q.Marker(gates[i].Event)
+		last = q.Marker(last, gates[i].Event)
 	}
 	for _, gate := range gates[1:] {
 		gate.Complete()
@@ -94,7 +94,7 @@ func TestManyWaiters(t *testing.T) {
 func TestFailedUserEvent(t *testing.T) {
 	cause := errors.New("the disk is on fire")
 	eachDevice(t, func(t *testing.T, outer *cl.Queue) {
-		q := must(outer.Device().Open()) // some drivers lose the context
+		q := must(outer.Device().Open())
 		b := must(cl.BufferOf(q, []int32{0}))
 		gate := q.NewUserEvent()
 		last := b.Fill(2, b.Fill(1, gate.Event))
@@ -106,7 +106,7 @@ func TestFailedUserEvent(t *testing.T) {
 		fails(t, next.Wait(ctx), cause)
 		fails(t, b.Fill(3, gate.Event).Wait(ctx), cause)
 		equal(t, must(last.Info()).Status, cl.Failed)
-		_ = q.Close()
+		check(t, q.Close())
 	})
 }
 
@@ -147,7 +147,7 @@ func TestOutOfOrderQueue(t *testing.T) {
 		}
 		q.Barrier(scaled)
 		copied := a.CopyTo(b)
-		failed := b.Write(nil)
+		failed := a.Write(nil)
 		gate.Complete()
 		equal(t, must(b.On(inOrder).Get(ctx, q.Marker(copied))), []float32{6})
 		fails(t, b.Fill(0, failed).Wait(ctx), cl.ErrInvalidValue, "WriteBuffer")
@@ -224,10 +224,7 @@ func TestCloseFreesWhatIsOwned(t *testing.T) {
 		fails(t, open.Wait(ctx), cl.ErrClosed)
 		fails(t, errorOf(b.Info()), cl.ErrClosed)
 		// A driver's own threads may let go a little later.
-		for i := 0; i < 500 && must(c.Info()).ReferenceCount != before; i++ {
-			time.Sleep(10 * time.Millisecond)
-		}
-		equal(t, must(c.Info()).ReferenceCount, before)
+		eventually(func() bool { return must(c.Info()).ReferenceCount == before })
 		check(t, c.Close())
 	})
 }

@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"errors"
 	"image"
 
 	"github.com/clove-cl/clove/internal/driver"
@@ -43,7 +42,7 @@ func (r Region[T]) Read(dst View[T], after ...*Event) *Event {
 	return r.transfer(CommandReadBufferRect, dst, after, driver.Queue.ReadRect, driver.Queue.ReadBuffer)
 }
 
-// Write copies src, which has the region's size, into it.
+// Write copies src, which has the region's size, into it. It takes src's data before it returns.
 func (r Region[T]) Write(src View[T], after ...*Event) *Event {
 	return r.transfer(CommandWriteBufferRect, src, after, driver.Queue.WriteRect, driver.Queue.WriteBuffer)
 }
@@ -52,9 +51,15 @@ func (r Region[T]) transfer(kind CommandType, view View[T], after []*Event,
 	rect func(driver.Queue, driver.Sync, driver.Mem, driver.Layout, driver.Layout, [3]uint64, []byte) (driver.Event, error),
 	row func(driver.Queue, driver.Sync, driver.Mem, uint64, []byte) (driver.Event, error),
 ) *Event {
-	_, err := view.host()
-	q := r.buffer.queue
-	return q.submit(r.command(kind, view.grid, err, after), func(s driver.Sync) (driver.Event, error) {
+	host, err := view.host()
+	c, q := r.command(kind, view.grid, err, after), r.buffer.queue
+	if kind == CommandWriteBufferRect {
+		c.uses[0] = r.use(overwrites)
+		if c.err == nil && !c.empty {
+			c.hostBytes, c.detach = host.size(), func() { view = ViewOf(elementsOf[T](host.packed().data), r.grid.size[:]...) }
+		}
+	}
+	return q.submit(c, func(s driver.Sync) (driver.Event, error) {
 		return inPieces(s, r.grid, view.grid, func(s driver.Sync, ours, theirs grid) (driver.Event, error) {
 			piece := Region[T]{r.buffer, ours}
 			host, _ := view.with(theirs).host()
@@ -79,19 +84,19 @@ func inPieces(s driver.Sync, a, b grid, enqueue func(s driver.Sync, a, b grid) (
 		dimension = 2
 	}
 	half, whole := a.size[dimension]/2, a.size[dimension]
-	first, err := inPieces(s, a.cut(dimension, 0, half), b.cut(dimension, 0, half), enqueue)
-	if err != nil {
-		return nil, err
+	part := func(lo, hi int) enqueuer {
+		return func(s driver.Sync) (driver.Event, error) {
+			return inPieces(s, a.cut(dimension, lo, hi), b.cut(dimension, lo, hi), enqueue)
+		}
 	}
-	e, err = inPieces(driver.Sync{After: []driver.Event{first}}, a.cut(dimension, half, whole), b.cut(dimension, half, whole), enqueue)
-	return e, errors.Join(err, first.Release())
+	return chain(s, part(0, half), part(half, whole))
 }
 
 // CopyTo copies the region into dst, which has its size. Regions of one buffer may interleave, but
 // must share no element.
 func (r Region[T]) CopyTo(dst Region[T], after ...*Event) *Event {
 	c := r.command(CommandCopyBufferRect, dst.grid, dst.check(), after)
-	c.memory[1] = dst.buffer.mem
+	c.uses[1] = dst.use(overwrites)
 	if c.err == nil && !c.empty && r.buffer.mem == dst.buffer.mem && r.overlaps(dst) {
 		c.err = driver.Errorf(driver.MemCopyOverlap, "dst overlaps the source")
 	}
@@ -137,10 +142,16 @@ func (r Region[T]) check() error {
 	return firstError(r.buffer.err, r.grid.check("buffer", r.buffer.size/max(1, sizeOf[T]())))
 }
 
-// command is a transfer between r and another side, which was checked with the result otherErr.
+func (r Region[T]) use(access access) use {
+	if r.check() != nil {
+		return r.buffer.use(access)
+	}
+	return r.buffer.mem.useGrid(access, r.buffer.offset, r.grid, sizeOf[T]())
+}
+
+// command is a transfer from r to another side, which was checked with the result otherErr.
 func (r Region[T]) command(kind CommandType, other grid, otherErr error, after []*Event) command {
-	c := r.buffer.command(kind, after)
-	c.empty, c.err = r.grid.empty(), firstError(r.check(), otherErr)
+	c := command{kind: kind, after: after, uses: [2]use{r.use(reads)}, empty: r.grid.empty(), err: firstError(r.check(), otherErr)}
 	if a, b := r.grid.size, other.size; c.err == nil && a != b {
 		c.err = invalid("the region is %d×%d×%d, but the other side is %d×%d×%d", a[0], a[1], a[2], b[0], b[1], b[2])
 	}

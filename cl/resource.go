@@ -15,7 +15,8 @@ type resource struct {
 	what   string
 	free   func() error
 	parent *resource
-	state  atomic.Int64 // closed, plus user for each holder; being open counts as one
+	state  atomic.Int64               // closed, plus user for each holder; being open counts as one
+	lent   atomic.Pointer[allocation] // of a buffer that lives in the caller's slice
 
 	mu       sync.Mutex
 	children map[*resource]struct{}
@@ -94,7 +95,7 @@ func (r *resource) close() error {
 }
 
 // handle is how the program refers to a resource that is closed when the program drops it.
-// The tree refers to the resource only.
+// The tree refers to the resource only, so no free function may refer to a handle.
 type handle struct{ *resource }
 
 func collectable(r *resource) *handle {
@@ -107,6 +108,12 @@ func (h *handle) hold() error {
 	err := h.resource.hold()
 	runtime.KeepAlive(h)
 	return err
+}
+
+// holdAgain is hold for a caller that has one already, and so works after Close.
+func (h *handle) holdAgain() error {
+	h.state.Add(user)
+	return nil
 }
 
 // holder is a resource or a handle.
@@ -125,22 +132,14 @@ func holding[T any](h holder, f func() (T, error)) (T, error) {
 	return f()
 }
 
-// closeAfter closes r, which the caller holds, but frees it and its children in the background,
-// once wait has returned.
-func (r *resource) closeAfter(wait func()) {
-	held := []*resource{r}
+// lentMemory lists the memory of r's children that is the caller's.
+func (r *resource) lentMemory() (lent []*allocation) {
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	for child := range r.children {
-		if child.hold() == nil {
-			held = append(held, child)
+		if a := child.lent.Load(); a != nil {
+			lent = append(lent, a)
 		}
 	}
-	r.mu.Unlock()
-	_ = r.close() // frees nothing, since all is held
-	go func() {
-		wait()
-		for _, r := range held {
-			r.release()
-		}
-	}()
+	return lent
 }

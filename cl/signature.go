@@ -105,10 +105,17 @@ func (p *param) complete(declared clc.Param) {
 }
 
 // declaredKernels reads the program's sources as its device would. It skips those that it cannot read.
-func (p *Program) declaredKernels() []*clc.Kernel {
+func (p *Program) declaredKernels() (kernels []*clc.Kernel) {
+	for _, in := range p.frontEndInputs() {
+		found, _ := clc.Signatures(in)
+		kernels = append(kernels, found...)
+	}
+	return kernels
+}
+
+func (p *Program) frontEndInputs() (inputs []clc.Input) {
 	ask := p.queue.device.ask()
 	features := append(ask.list(driver.DeviceExtensions), ask.names(driver.DeviceOpenCLCFeatures)...)
-	var kernels []*clc.Kernel
 	for _, in := range p.inputs {
 		options, err := clc.ParseOptions(in.options())
 		if err != nil { // perhaps for a vendor's own
@@ -118,10 +125,9 @@ func (p *Program) declaredKernels() []*clc.Kernel {
 			continue
 		}
 		options.WarningsAsErrors = false
-		found, _ := clc.Signatures(clc.Input{Name: in.name, Source: in.text(), Options: options, FS: in.headers, Features: features})
-		kernels = append(kernels, found...)
+		inputs = append(inputs, clc.Input{Name: in.name, Source: in.text(), Options: options, FS: in.headers, Features: features})
 	}
-	return kernels
+	return inputs
 }
 
 // withoutVendorFlags keeps the options that bear on declarations, and what may be their operands.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/clove-cl/clove/cl"
 	"github.com/google/go-cmp/cmp"
@@ -117,6 +118,13 @@ func supported(t *testing.T, err error) {
 		t.Skip(err)
 	}
 	check(t, err)
+}
+
+// eventually returns once a condition holds. If it never does, the test's own timeout tells.
+func eventually(holds func() bool) {
+	for !holds() {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func sequence[T int32 | float32 | uint8 | uint16](n int) []T {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"sync"
+	"slices"
 	"unsafe"
 
 	"github.com/clove-cl/clove/internal/driver"
@@ -12,7 +12,7 @@ import (
 
 // NewSVM returns a buffer of n elements in shared virtual memory, whose addresses mean the same to
 // the host and to kernels, so that it can hold pointers. A kernel that is given one such buffer may
-// follow pointers into all others of the context. The contents are undefined. The garbage collector
+// follow pointers into all others of the context. It holds zeros. The garbage collector
 // leaves this memory alone: it lasts until it or its queue is closed.
 func NewSVM[T any](q *Queue, n int, flags ...MemoryFlags) (*Buffer[T], error) {
 	size, err := bufferSize[T](q, n)
@@ -26,7 +26,10 @@ func NewSVM[T any](q *Queue, n int, flags ...MemoryFlags) (*Buffer[T], error) {
 	if all&SharedAtomics != 0 {
 		needed |= SVMAtomics
 	}
-	if have := SVMCapabilities(q.device.ask().uint(driver.DeviceSVMCapabilities)); needed&^have != 0 {
+	ask, failure := q.device.ask().strict()
+	if have := SVMCapabilities(ask.uint(driver.DeviceSVMCapabilities)); *failure != nil {
+		return nil, *failure
+	} else if needed&^have != 0 {
 		return nil, unsupported("%v on %s", needed&^have, q.device)
 	}
 	mem, err := holding(q.res, func() (*memory, error) { return q.allocSVM(size, all) })
@@ -51,41 +54,28 @@ func (q *Queue) allocSVM(size int, flags MemoryFlags) (*memory, error) {
 	if err != nil {
 		return nil, errors.Join(err, c.drv.FreeSVM(address))
 	}
-	res := q.res.adopt("buffer", func() error {
-		c.afterCommands(func() { _ = errors.Join(drv.Release(), c.drv.FreeSVM(address)) })
-		return nil
-	})
-	return &memory{res: &handle{res}, drv: drv, context: c, size: size, svm: svm, flags: flags}, nil
+	m := &memory{allocation: q.newAllocation(size, true), drv: drv, owner: q, host: svm, svm: svm, flags: flags}
+	if flags&FineGrain != 0 && m.blank.Swap(false) { // the host may look with no command
+		clear(svm)
+	}
+	// Since this refers to m, it keeps the queue from the garbage collector too. Commands hold the
+	// memory until they have ended.
+	m.res = &handle{q.res.adopt("buffer", func() error {
+		c.mu.Lock()
+		c.svm = slices.DeleteFunc(slices.Clone(c.svm), func(other *memory) bool { return other == m })
+		c.mu.Unlock()
+		return errors.Join(drv.Release(), c.drv.FreeSVM(address))
+	})}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.svm = append(slices.Clip(c.svm), m)
+	return m, nil
 }
 
-// afterCommands calls f when the commands now in the context's queues have ended. The caller keeps
-// the context from being freed until it returns, and from then on it does so itself.
-func (c *Context) afterCommands(f func()) {
-	queues := c.openQueues()
-	if len(queues) == 0 {
-		f()
-		return
-	}
-	c.res.state.Add(user)
-	var pending sync.WaitGroup
-	for _, q := range queues {
-		if q.res.hold() != nil {
-			continue
-		}
-		if marker, err := q.drv.Marker(driver.Sync{}); err == nil {
-			pending.Add(1)
-			if marker.OnStatus(driver.Complete, func(error) { pending.Done() }) != nil {
-				pending.Done()
-			}
-			_ = marker.Release() // the callback comes regardless
-		}
-		q.res.release()
-	}
-	go func() {
-		pending.Wait()
-		f()
-		c.res.release()
-	}()
+func (c *Context) sharedMemory() []*memory {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.svm
 }
 
 // Address returns where element i of a buffer from [NewSVM] is, to be stored in a pointer that

@@ -96,12 +96,10 @@ func newTimeline(d *Device) (*timeline, error) {
 	return t, file.write(traceRecord{Name: "process_name", Phase: "M", Process: t.id, Args: map[string]any{"name": name}})
 }
 
-func (t *timeline) add(e *Event, name string) {
-	// To ask the driver whether the command failed would count as telling the program.
-	e.notify(Complete, func(error) {})
+func (t *timeline) add(e *Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.pending = append(t.pending, tracedCommand{e, name, time.Now()})
+	t.pending = append(t.pending, tracedCommand{e, e.describe(), time.Now()})
 }
 
 // flush writes the oldest commands, as far as they have ended.

@@ -1,11 +1,6 @@
 package cl
 
-import (
-	"fmt"
-	"slices"
-
-	"github.com/clove-cl/clove/internal/driver"
-)
+import "fmt"
 
 // UserEvent is an event that the program ends, so that commands can wait for the host.
 type UserEvent struct {
@@ -14,98 +9,49 @@ type UserEvent struct {
 
 // NewUserEvent returns an event that stays open until it is completed or failed, or the queue closes.
 func (q *Queue) NewUserEvent() UserEvent {
-	e := &Event{queue: q, kind: CommandUser}
-	e.gates = []*Event{e}
-	_, err := holding(q.res, func() (driver.UserEvent, error) {
-		drv, err := q.context.drv.CreateUserEvent()
-		if err == nil {
-			q.keep(e, drv)
-			q.mu.Lock()
-			defer q.mu.Unlock()
-			q.userEvents[e] = struct{}{}
-		}
-		return drv, err
-	})
-	if err != nil {
-		e.result.Store(&outcome{err: fmt.Errorf("user event: %w", err)})
+	u := UserEvent{&Event{queue: q, kind: CommandUser}}
+	q.graph.mu.Lock()
+	q.userEvents[u.Event] = struct{}{}
+	q.graph.unlock()
+	if q.closing.Load() {
+		u.Fail(fmt.Errorf("user event: the queue is %w", ErrClosed))
 	}
-	return UserEvent{e}
+	return u
 }
 
 // Complete lets the commands that wait for the event go on. Only the first Complete or Fail counts.
-func (u UserEvent) Complete() { u.end(nil) }
+func (u UserEvent) Complete() { u.end(&success) }
 
 // Fail fails the event with err, and so the commands that wait for it.
 func (u UserEvent) Fail(err error) {
 	if err == nil {
 		err = ErrDependencyFailure
 	}
-	u.end(err)
+	u.end(&outcome{err: err, cause: newFailure(err)})
 }
 
-func (e *Event) end(err error) {
-	result, status := &success, int32(driver.Complete)
-	if err != nil {
-		result, status = &outcome{err: err}, int32(driver.ExecStatusErrorForEventsInWaitList)
-	}
-	if !e.result.CompareAndSwap(nil, result) || e.batch.res.hold() != nil {
-		return
-	}
-	defer e.batch.res.release()
-	if err != nil {
-		e.queue.context.gateFailed.Store(true)
-	}
-	_ = e.drv.(driver.UserEvent).SetStatus(status) // fails only for a second call or a bad status
-	e.queue.mu.Lock()
-	defer e.queue.mu.Unlock()
+func (e *Event) end(o *outcome) {
+	e.queue.graph.mu.Lock()
+	defer e.queue.graph.unlock()
+	e.publish(o)
 	delete(e.queue.userEvents, e)
 }
 
-// A driver knows at most that a user event failed, not why, and some run its dependents regardless.
-// So an event lists its gates: the user events that it waits for, however indirectly. The commands
-// of an in-order queue share one growing list, and lists are searched only once a gate has failed.
-
-// failedGate returns the failure of one of e's gates, or nil.
-func (e *Event) failedGate() *outcome {
-	if !e.queue.context.gateFailed.Load() {
-		return nil
-	}
-	for _, gate := range e.gates {
-		if o := gate.result.Load(); o != nil && o.err != nil {
-			return o
-		}
-	}
-	return nil
+// bridge returns a user event of q that ends as e does, which belongs to another context.
+func (q *Queue) bridge(e *Event) *Event {
+	u := q.NewUserEvent()
+	e.notify(Complete, func(o *outcome) { go u.end(o) })
+	return u.Event
 }
 
-// withGates appends to a list the gates that it lacks and that have not completed.
-func withGates(list, gates []*Event) []*Event {
-	var listed map[*Event]bool
-	if len(gates) > 1 { // one too many does no harm
-		listed = map[*Event]bool{}
-		for _, gate := range list {
-			listed[gate] = true
-		}
+// refuseUserEvents fails the queue's open user events, and those to come.
+func (q *Queue) refuseUserEvents() {
+	q.closing.Store(true)
+	q.graph.mu.Lock()
+	defer q.graph.unlock()
+	for e := range q.userEvents {
+		err := fmt.Errorf("the queue of an open user event was %w", ErrClosed)
+		e.publish(&outcome{err: err, cause: newFailure(err)})
 	}
-	for _, gate := range gates {
-		if gate.result.Load() != &success && !listed[gate] {
-			list = append(list, gate)
-		}
-	}
-	return list
-}
-
-// chainGates gives a command of an in-order queue the gates of those before it. The caller has q.mu.
-func (q *Queue) chainGates(e *Event) {
-	for len(q.gates) > 0 && q.gates[0].result.Load() == &success {
-		q.gates = q.gates[1:]
-	}
-	if q.context.gateFailed.Load() {
-		q.gates = slices.DeleteFunc(slices.Clone(q.gates), func(gate *Event) bool {
-			o := gate.result.Load()
-			return o != nil && o.reported.Load()
-		})
-	}
-	q.gates = withGates(q.gates, e.gates)
-	e.gates = q.gates
+	clear(q.userEvents)
 }

@@ -143,3 +143,16 @@ func (v View[T]) host() (hostBox, error) {
 	}
 	return box, nil
 }
+
+// packed returns a copy of the box with no gaps.
+func (h hostBox) packed() hostBox {
+	width, data := h.region[0], make([]byte, 0, h.size())
+	for z := range h.region[2] {
+		for y := range h.region[1] {
+			data = append(data, h.data[z*h.layout.SlicePitch+y*h.layout.RowPitch:][:width]...)
+		}
+	}
+	return hostBox{data, driver.Layout{RowPitch: width, SlicePitch: width * h.region[1]}, h.region}
+}
+
+func (h hostBox) size() int { return int(h.region[0] * h.region[1] * h.region[2]) }

@@ -39,3 +39,20 @@ kernel void lengths(global const float3 *in, global float *out)
 
 __attribute__((reqd_work_group_size(4, 1, 1)))
 kernel void fours(global int *out) { out[get_global_id(0)] = get_group_id(0); }
+
+kernel void add(global int *in, global int *out, int by) { out[get_global_id(0)] = in[get_global_id(0)] + by; }
+
+// These two write out, and then fault if bad is null, or go on for as long as *stay is not 0.
+kernel void crash(global int *in, volatile global int *out, volatile global int *bad)
+{
+    out[get_global_id(0)] = in[0] - 1000;
+    *bad = 1;
+}
+
+kernel void linger(volatile global int *stay, volatile global int *out)
+{
+    out[get_global_id(0)] = -1000;
+    while (*stay)
+        ;
+    out[get_global_id(0)] = 1;
+}

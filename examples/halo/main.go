@@ -34,7 +34,6 @@ type strip struct {
 	width, height int
 	part          cl.View[float32] // of the plate
 	border        [2][]float32     // carry columns to the strip on the right, and back
-	taken         [2]*cl.Event     // when each has arrived
 }
 
 func newStrip(q *cl.Queue, part cl.View[float32]) (*strip, error) {
@@ -63,13 +62,13 @@ func (s *strip) step() {
 // exchange fills the halos between s and its right neighbour.
 func (s *strip) exchange(ctx context.Context, right *strip) error {
 	out, back := cl.ViewOf(s.border[0], 1, s.height), cl.ViewOf(s.border[1], 1, s.height)
-	// The last step's writes must have taken the borders before these reads replace them.
-	sent := s.columns(s.width-2, s.width-1).Read(out, s.taken[0])
-	returned := right.columns(1, 2).Read(back, s.taken[1])
+	sent := s.columns(s.width-2, s.width-1).Read(out)
+	returned := right.columns(1, 2).Read(back)
 	if err := errors.Join(sent.Wait(ctx), returned.Wait(ctx)); err != nil {
 		return err
 	}
-	s.taken = [2]*cl.Event{right.columns(0, 1).Write(out), s.columns(s.width-1, s.width).Write(back)}
+	right.columns(0, 1).Write(out)
+	s.columns(s.width-1, s.width).Write(back)
 	return nil
 }
 

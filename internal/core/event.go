@@ -8,6 +8,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/launch"
 )
 
 // Event is a command, or a user event.
@@ -23,7 +24,8 @@ type Event struct {
 	status     int32
 	blockers   int32
 	serial     uint64
-	work       work // nil where there is nothing to run
+	work       work         // nil where there is nothing to run
+	guard      driver.Guard // until it has ended
 	links      [2]links
 	waitsFor   []*Event
 	dependents []*Event
@@ -89,11 +91,35 @@ func (e *Event) execute() (err error) {
 			err = e.explain(err)
 		}
 	}()
+	if e.guard != nil {
+		if err := e.guard.Admit(); err != nil {
+			return err
+		}
+	}
 	return e.work.run(&e.cancel)
+}
+
+// Stop makes a kernel fail soon, unless it ends first.
+func (e *Event) Stop() { e.cancel.Stop() }
+
+// fault is the error of a command that went wrong as it ran.
+type fault struct{ error }
+
+func (f fault) Unwrap() []error { return []error{f.error, driver.ErrFault} }
+
+func isFault(err error) bool {
+	if f, ok := errors.AsType[*launch.Fault](err); ok {
+		return f.Kind != launch.Canceled
+	}
+	_, found := errors.AsType[Finding](err)
+	return found
 }
 
 // explain gives the device's error a code, and reports it to the context's callback.
 func (e *Event) explain(err error) error {
+	if isFault(err) {
+		err = fault{err}
+	}
 	if _, coded := errors.AsType[driver.Code](err); !coded {
 		err = &driver.Error{Code: driver.OutOfResources, Reason: err}
 	}

@@ -16,7 +16,8 @@ package core
 //
 // A failure passes along wait lists, and to the later commands of its queue that wait their turn.
 // Once the host has been told of it, commands enqueued from then on run again. So a failure never
-// goes unnoticed, and it does not ruin the queue.
+// goes unnoticed, and it does not ruin the queue. Package cl has a finer rule, which it applies
+// through a guard on each command.
 
 import (
 	"cmp"
@@ -194,7 +195,7 @@ func (g *graph) unblock(e *Event) {
 
 func (g *graph) ready(e *Event) {
 	q := e.queue
-	if f := q.failure; f != nil && (e.inTurn || q.failedBarrier) && q.failedAt < e.serial && e.serial < f.reach() {
+	if f := q.failure; f != nil && e.guard == nil && (e.inTurn || q.failedBarrier) && q.failedAt < e.serial && e.serial < f.reach() {
 		e.inherit(f)
 	}
 	e.waitsFor = nil
@@ -250,7 +251,7 @@ func (g *graph) settle() {
 }
 
 func (g *graph) retire(e *Event) {
-	e.work = nil
+	e.work, e.guard = nil, nil
 	if e.failure == nil {
 		g.advance(e, driver.Complete)
 	} else {

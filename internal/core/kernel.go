@@ -212,6 +212,9 @@ func (k *Kernel) needs() (cpu.KernelInfo, error) {
 	return needs, nil
 }
 
+// Module returns the kernel's IR for one work-item, which must not be changed.
+func (k *Kernel) Module() (*ir.Module, error) { return k.code.Module() }
+
 // SubGroupInfo answers clGetKernelSubGroupInfo. A local size has three dimensions in the answer.
 func (k *Kernel) SubGroupInfo(device driver.Device, name driver.Param, input []uint64) ([]byte, error) {
 	d, err := k.device(device)

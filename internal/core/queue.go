@@ -167,7 +167,7 @@ func (q *Queue) enqueue(s driver.Sync, kind uint32, w work) (driver.Event, error
 		}
 		return nil, err
 	}
-	e := &Event{context: q.context, queue: q, kind: kind, status: driver.Queued, work: w}
+	e := &Event{context: q.context, queue: q, kind: kind, status: driver.Queued, work: w, guard: s.Guard}
 	e.inTurn = q.properties&driver.QueueOutOfOrderExecModeEnable == 0 ||
 		len(s.After) == 0 && (kind == driver.CommandMarker || kind == driver.CommandBarrier)
 	if q.properties&driver.QueueProfilingEnable != 0 && !s.NoEvent {

@@ -16,6 +16,9 @@ func (c Code) Error() string {
 	return fmt.Sprintf("OpenCL error %d", int32(c))
 }
 
+// ErrFault is in the error of a command that went wrong as it ran, such as by an invalid access.
+var ErrFault = errors.New("fault")
+
 // Error is a Code with the reason for it.
 type Error struct {
 	Code   Code

@@ -57,6 +57,21 @@ type Sync struct {
 	After   []Event // the wait list
 	Block   bool    // return when the command has ended, with its failure if any
 	NoEvent bool    // the caller has no use for the event
+	// Guard takes the place of the specification's rule that a failure passes on to later commands.
+	// Only the built-in device heeds it, and its events are then Stoppers.
+	Guard Guard
+}
+
+// Guard decides whether a command runs.
+type Guard interface {
+	// Admit is called when the command is about to run, however those before it ended. An error fails it.
+	Admit() error
+}
+
+// Stopper is an event whose command can be stopped.
+type Stopper interface {
+	// Stop makes a kernel fail soon, unless it ends first. Other commands run to their end.
+	Stop()
 }
 
 // Range is the work-items of a launch. Entries from Dims on are ignored.
