@@ -42,10 +42,29 @@ func (g *generator) poll() string {
 	return poll
 }
 
+// waitLoops go round until $1 holds, which reaches their exit by data, by control or through memory. $2 is a fresh name.
+var waitLoops = []string{
+	"while (!($1));",
+	"while (!($1));",
+	"do {\n" + fence + "\n} while (!($1));",
+	"for (;;) if ($1) break;",
+	"$2: if (!($1)) goto $2;",
+	"for (int done = 0; !done;) done = $1;",
+	"for (int done = 0; !done;) for (int k = 0; k < 3 && !done; k++) done = $1;",
+	"for (int k = 0; k < 2; k++) if (k == 0 && !($1)) k--;",
+	"for (int state = 0; state != 2;) switch (state) {\ncase 0: if ($1) state = 1; break;\ndefault: state = 2;\n}",
+	"for (int done[8] = {0}; !done[n & 7];) done[n % 8] = $1;",
+	"for (uint delay = 1; !($1); delay = delay * 2 % 61) for (volatile uint k = 0; k < delay; k++);",
+	"if (ticket & 1) goto $2_b;\n$2_a: if ($1) goto $2_c;\n$2_b: if (!($1)) goto $2_a;\n$2_c:;",
+}
+
 // until waits for a condition of w and ticket, in one of the shapes that a loop can have.
 func (g *generator) until(done *node) *node {
-	loop := text(oneOf(g, "while (!($1));", "while (!($1));", "do {\n"+fence+"\n} while (!($1));", "for (;;) if ($1) break;",
-		"$2: if (!($1)) goto $2;", "for (int done = 0; !done;) done = $1;", "for (int done = 0; !done;) for (int k = 0; k < 3 && !done; k++) done = $1;"), done, g.fresh("l"))
+	loop := text(oneOf(g, waitLoops...), done, g.fresh("l"))
+	if g.chance(10) {
+		try := g.function("void", text("$w, uint ticket, int n, int *done", word), text("*done = $;", done))
+		loop = text("for (int done = 0; !done;) $(w, ticket, n, &done);", try)
+	}
 	if g.chance(30) {
 		return text("$(w, ticket, n);", g.function("void", text("$w, uint ticket, int n", word), loop))
 	}
