@@ -27,7 +27,8 @@ var ErrInternal = errors.New("internal compiler error")
 // Kernel is a prepared kernel. It never changes, so it is safe for concurrent use.
 type Kernel struct {
 	launch.Traits
-	PrivateBytes int // of the arrays that stay in memory, for each work-item
+	PrivateBytes int  // of the arrays that stay in memory, for each work-item
+	MayWait      bool // a work-item may wait for another; a variant's Plan may know better
 	Tallies      []Tally
 	Module       *ir.Module // one work-item, as the interpreter runs it
 }
@@ -65,6 +66,9 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 		opt.MakeReducible(f)
 		k.survey(f)
 	}
+	// One that waits for another group by its id needs the work-items of each to run together.
+	k.MayWait = new(opt.Waits).In(m.Funcs[0])
+	k.NeedsGroups = k.NeedsGroups || k.MayWait && k.SeesGroups
 	if !slices.ContainsFunc(m.Funcs, makesPointers) {
 		k.Tallies = findTallies(m.Funcs[0])
 	}

@@ -56,7 +56,8 @@ func findTallies(f *ir.Func) (tallies []Tally) {
 func makesPointers(f *ir.Func) bool {
 	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
 		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
-			return v.Type == ir.Ptr && (v.Op == ir.Bitcast || v.Op == ir.Load && v.Flags&ir.Texels == 0)
+			fromInteger := v.Op == ir.Bitcast || v.Op == ir.PtrAdd && v.Args[0].Op == ir.Const
+			return v.Type == ir.Ptr && (fromInteger || v.Op == ir.Load && v.Flags&ir.Texels == 0)
 		})
 	})
 }

@@ -141,7 +141,12 @@ func TestWorkItemsWaitForEarlierOnes(t *testing.T) {
 			for _, c := range []struct {
 				ticket, then string
 				local        uint64
-			}{{"atomic_inc(s)", "", 1}, {"get_global_id(0)", "", 1}, {"atomic_inc(s)", "barrier(CLK_GLOBAL_MEM_FENCE);", 24}} {
+			}{
+				{"atomic_inc(s)", "", 1},
+				{"get_global_id(0)", "", 1},
+				{"atomic_inc(s)", "barrier(CLK_GLOBAL_MEM_FENCE);", 24},
+				{"get_local_id(0) & 1 ? atomic_inc(s) : atomic_add(s, 1 + out[0]); barrier(CLK_GLOBAL_MEM_FENCE)", "", 24},
+			} {
 				k := waitingKernel(t, d, c.ticket, wait, c.then)
 				for range 2 { // the second knows how short it is
 					out := zeros(t, items)
@@ -155,12 +160,49 @@ func TestWorkItemsWaitForEarlierOnes(t *testing.T) {
 	})
 }
 
+func TestGroupsBeginInTheOrderOfTheirIDs(t *testing.T) {
+	onEachISA(t, func(t *testing.T, d *Device) {
+		for _, body := range []string{
+			"while (*done < 16 * group);",
+			"out[x * 32 + y] = 1; barrier(CLK_GLOBAL_MEM_FENCE); while (*done < 16 * group);",
+		} {
+			done := zeros(t, 1)
+			mustRun(t, d, sourceKernel(t, d, `kernel void k(volatile global uint *done, global uint *out) {
+				uint x = get_global_id(0), y = get_global_id(1), group = get_group_id(1) * 8 + get_group_id(0);
+				`+body+` atomic_inc(done);
+			}`), &Launch{Dims: 2, Global: [3]uint64{32, 32}, Local: [3]uint64{4, 4}, Args: []Arg{buffer(done), buffer(zeros(t, 1024))}})
+			checkWords(t, body, done, func(uint64) uint64 { return 1024 })
+		}
+	})
+}
+
+func TestLocksWithinAGroup(t *testing.T) {
+	onEachISA(t, func(t *testing.T, d *Device) {
+		for body, want := range map[string]uint64{
+			"while (atomic_inc(lock)); ADD": 16,
+			`for (int i = 0; ; i++) {
+				barrier(CLK_GLOBAL_MEM_FENCE);
+				while (atomic_cmpxchg(lock, 0, 1)); ADD
+				if (i == 2 + lock[1]) break;
+				atomic_xchg(lock, 0);
+			}`: 48,
+		} {
+			total := zeros(t, 1)
+			l := line(16, buffer(zeros(t, 2)), buffer(total))
+			l.Local[0] = 16
+			mustRun(t, d, sourceKernel(t, d, `#define ADD mem_fence(CLK_GLOBAL_MEM_FENCE); ++*total; mem_fence(CLK_GLOBAL_MEM_FENCE);
+			kernel void k(global int *lock, global int *total) {`+body+` atomic_xchg(lock, 0); }`), l)
+			checkWords(t, body, total, func(uint64) uint64 { return want })
+		}
+	})
+}
+
 // As many groups as threads meet, though another launch has the workers.
 func TestAGroupForEachThreadRunsAtOnce(t *testing.T) {
 	onEachISA(t, func(t *testing.T, d *Device) {
 		k := sourceKernel(t, d, `kernel void k(volatile global uint *arrived) {
-			if (get_local_id(0) == 0)
-				for (atomic_inc(arrived); *arrived < get_num_groups(0););
+			if (get_local_id(0) == 0 && get_group_id(0) < 3)
+				for (atomic_inc(arrived); *arrived < 3;);
 			barrier(CLK_GLOBAL_MEM_FENCE);
 		}`)
 		var all sync.WaitGroup
@@ -169,7 +211,7 @@ func TestAGroupForEachThreadRunsAtOnce(t *testing.T) {
 			all.Go(func() {
 				for range 3 {
 					clear(arrived)
-					l := line(3*8, buffer(arrived))
+					l := line(1024*8, buffer(arrived))
 					l.Local[0] = 8
 					if err := d.Run(k, l); err != nil || word(arrived, 0) != 3 {
 						t.Errorf("%d arrived; %v", word(arrived, 0), err)

@@ -9,7 +9,6 @@ import (
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
-	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/spmd"
 )
 
@@ -63,7 +62,7 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 		return err
 	}
 	if k.program.target == nil {
-		plan := launch.Plan{Grain: [3]uint64{interpLanes}, Waits: new(opt.Waits).In(m.Funcs[0])}
+		plan := launch.Plan{Grain: [3]uint64{interpLanes}, Waits: k.source.MayWait}
 		if plan.Waits {
 			plan.Grain[0] = 1 // so that each group can have a thread
 		}

@@ -103,15 +103,10 @@ func (j *job) do(d *Device, t task, units uint64, estimate time.Duration) (time.
 	return j.share(d.workers[:max(seats, 1)], t, units)
 }
 
-// doInOrder is do for units that may wait for each other.
-func (j *job) doInOrder(d *Device, t task, units uint64, estimate time.Duration) (time.Duration, error) {
-	seats := min(uint64(len(d.workers)), units)
-	chunks := seats * chunksPerSeat
-	if estimate > 0 {
-		chunks = max(uint64(estimate/chunkTime), seats)
-	}
-	j.minChunk, j.inOrder = max(units/chunks, 1), true
-	return j.share(d.workers[:seats], t, units)
+// doInOrder is do for units that may wait for each other. A thread takes so many at a time.
+func (j *job) doInOrder(d *Device, t task, units, chunk uint64) (time.Duration, error) {
+	j.minChunk, j.inOrder = chunk, true
+	return j.share(d.workers[:min(uint64(len(d.workers)), units)], t, units)
 }
 
 // share runs the units on the calling thread and all the workers but the first.

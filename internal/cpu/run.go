@@ -204,11 +204,15 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 	}
 	t.copies.start(k, &t.spec, l.Args)
 	defer t.copies.free()
-	do := (*job).do
-	if t.code.Waits {
-		do = (*job).doInOrder
+	var spent time.Duration
+	switch cells := t.grid.cells(); {
+	case !t.code.Waits:
+		spent, err = j.do(d, t, cells, estimate)
+	case k.info.NeedsGroups: // any few neighbours may be waiting to meet
+		spent, err = j.doInOrder(d, t, cells, 1)
+	default:
+		spent, err = j.doInOrder(d, t, cells, max(cells/uint64(len(d.workers)*chunksPerSeat), 1))
 	}
-	spent, err := do(j, d, t, t.grid.cells(), estimate)
 	if err != nil {
 		return err
 	}

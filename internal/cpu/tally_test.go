@@ -56,6 +56,7 @@ func TestWhatIsNoTally(t *testing.T) {
 		"atomic_xchg(table + at, 1);",
 		"atomic_add(table + at, (size_t)table);",
 		"atomic_inc(table + at); atomic_add(table, *(global int *)((global const ulong *)in)[0]);",
+		"atomic_inc(table + at); atomic_add(table, *(global int *)((global char *)0 + y));",
 		"atomic_inc(table); atomic_inc(x & 4 ? table : (global int *)in);",
 	} {
 		k := tallyKernel(t, newDevice(t, "", "1"), "int", body)

@@ -28,7 +28,7 @@ const ScratchAlign = 128
 
 // Traits is what a kernel asks of its work-groups.
 type Traits struct {
-	NeedsGroups bool // it has barriers, local memory or sub-group operations
+	NeedsGroups bool // it has barriers, local memory or sub-group operations, or one may wait for another
 	SeesGroups  bool // it asks for a local or group id, size or count
 	Prints      bool
 	LocalBytes  int // of the local variables that it declares

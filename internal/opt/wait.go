@@ -7,8 +7,8 @@ import (
 )
 
 // A work-item waits for another in a loop that polls: it reads what others write, and what it reads
-// decides whether it goes round again. Every such loop is taken to wait, but for two forms that are
-// proven to end when a work-item runs alone: drawing tickets, and retrying a compare-and-swap.
+// decides whether it goes round again. Every such loop is taken to wait, unless progress.go proves
+// that it ends when a work-item runs alone.
 //
 // Assumes: only atomic and volatile reads, and plain ones beside a fence, see what another work-item
 // has just written (the specification: anything else is a data race).
@@ -84,7 +84,7 @@ func (l *pollingLoop) waits() bool {
 			}
 		}
 	}
-	if l.syncs == nil || slices.ContainsFunc(l.Blocks, l.leavesOnSuccess) {
+	if l.syncs == nil || slices.ContainsFunc(l.Blocks, l.endsAlone) {
 		return false
 	}
 	for l.tainted = map[*ir.Value]bool{}; l.spread(); {
@@ -121,9 +121,6 @@ func (l *pollingLoop) spread() (grew bool) {
 }
 
 func (l *pollingLoop) isPoll(v *ir.Value) bool {
-	if v.Op == ir.Atomic && l.drawsTickets(v) {
-		return false
-	}
 	return v.Op.Reads() && (l.isSynchronizing(v) || l.fenced && v.Op != ir.Barrier && (isShared(v.Space) || v.Op != ir.Load))
 }
 
@@ -150,66 +147,4 @@ func touched(v *ir.Value) location {
 		return locate(v)
 	}
 	return locate(&ir.Value{Op: ir.Load, Type: v.Type, Space: v.Space, Args: v.Args[:1]})
-}
-
-// drawsTickets reports whether the atomic v steps a counter that the loop never sets back. It then
-// reads something new on every trip, whatever others do.
-func (l *pollingLoop) drawsTickets(v *ir.Value) bool {
-	if step := v.Args[1]; ir.AtomicOp(v.Imm) != ir.AtomicAdd || step.Op != ir.Const || step.Imm == 0 {
-		return false
-	}
-	counter := touched(v)
-	return !slices.ContainsFunc(l.syncs, func(u *ir.Value) bool {
-		other := touched(u)
-		return u != v && u.Op != ir.Fence && u.Op.Writes() && counter.overlaps(&other, l.Header.Func.Params)
-	})
-}
-
-// leavesOnSuccess reports whether b lets the loop go on only if a compare-and-swap has failed, though
-// it expected what was last there. Then another work-item has got on.
-func (l *pollingLoop) leavesOnSuccess(b *ir.Block) bool {
-	exit := l.exitEdge(b)
-	return exit >= 0 && l.isOnEveryTrip(b) && l.meansFailure(b.Args[0], exit == 1, 4)
-}
-
-// meansFailure reports whether cond has that truth only if such a compare-and-swap has failed.
-func (l *pollingLoop) meansFailure(cond *ir.Value, truth bool, depth int) bool {
-	switch op := cond.Op; {
-	case depth == 0:
-	case op == ir.Xor && cond.Args[1].IsInt(1):
-		return l.meansFailure(cond.Args[0], !truth, depth-1)
-	case op == choose(truth, ir.And, ir.Or):
-		return l.meansFailure(cond.Args[0], truth, depth-1) || l.meansFailure(cond.Args[1], truth, depth-1)
-	case op == choose(truth, ir.Ne, ir.Eq), op == choose(truth, ir.FNe, ir.FEq):
-		x, y := bitsOf(cond.Args[0]), bitsOf(cond.Args[1])
-		return l.expects(x, y) || l.expects(y, x)
-	}
-	return false
-}
-
-func bitsOf(v *ir.Value) *ir.Value {
-	for v.Op == ir.Bitcast {
-		v = v.Args[0]
-	}
-	return v
-}
-
-// expects reports whether swap is a compare-and-swap whose expected value is old, and the loop reads
-// that afresh for each try.
-func (l *pollingLoop) expects(swap, old *ir.Value) bool {
-	if swap.Op != ir.CmpXchg || l.invariant(swap) || bitsOf(swap.Args[1]) != old || !l.invariant(swap.Args[0]) {
-		return false
-	}
-	isFresh := func(v *ir.Value) bool {
-		return v.Op.IsAccess() && !l.invariant(v) && v.Type.Bits() == swap.Type.Bits() && v.Args[0] == swap.Args[0]
-	}
-	if old.Op != ir.Phi || old.Block != l.Header {
-		return isFresh(old)
-	}
-	for i, from := range l.Header.Preds {
-		if l.contains(from) && !isFresh(bitsOf(old.Args[i])) {
-			return false
-		}
-	}
-	return true
 }

@@ -67,7 +67,7 @@ func (a alignments) within(v *ir.Value, depth int) int {
 		return min(arg(0)*arg(1), word)
 	case v.Op == ir.And:
 		return max(arg(0), arg(1))
-	case v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Bitcast && v.Args[0].Type == ir.Ptr:
+	case v.Op == ir.SExt || v.Op == ir.ZExt:
 		return arg(0)
 	case v.Op == ir.Shl && v.Args[1].Op == ir.Const:
 		return min(arg(0)<<min(v.Args[1].Imm%uint64(v.Type.Bits()), word), word)

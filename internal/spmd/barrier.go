@@ -18,7 +18,7 @@ type region struct {
 	exits   []*exit     // the return comes last; a kernel without barriers lists none
 	renewed [][2]ir.Var // what to copy before it runs, to and from
 	start   *ir.Block   // in the kernel
-	waits   bool        // a work-item may wait in it for another
+	inTurn  bool        // its work-items must run one after another
 	carried []*ir.Value // the values of the kernel that it needs from before
 }
 
@@ -41,11 +41,13 @@ func hasBarriers(f *ir.Func) bool { return anyValue(f, isBarrier) }
 
 func (u *unit) cut(kernel *body) []*region {
 	if !hasBarriers(kernel.Func) {
-		return []*region{{body: kernel, pos: kernel.Pos, waits: u.mayWait}}
+		return []*region{{body: kernel, pos: kernel.Pos, inTurn: u.mayWait && !u.subGroups}}
 	}
 	c := &cutter{unit: u, kernel: kernel, starts: map[*ir.Block]*region{}}
 	c.classify()
-	c.fenceLoops()
+	if !u.mayWait { // a lock may be held where a barrier would go
+		c.fenceLoops()
+	}
 	c.splitAtBarriers()
 	c.findCarried()
 	for _, r := range c.regions {
@@ -150,7 +152,14 @@ func (c *cutter) extract(r *region) {
 	f.BuildSSA()
 	opt.MakeReducible(f)
 	r.tidy()
-	r.waits = c.mayWait && c.waits.In(f)
+	r.inTurn = c.mayWait && !hasSubGroups(f) && (c.waits.In(f) || drawsTickets(f))
+}
+
+// drawsTickets reports whether f uses what an atomic operation gives. Work-items that go on to wait
+// their turn must draw in the order in which they will wait.
+func drawsTickets(f *ir.Func) bool {
+	used := usedValues(f)
+	return anyValue(f, func(v *ir.Value) bool { return used[v.ID] && v.Op.Reads() && v.Op.Writes() && v.HasEffect() })
 }
 
 func (k *copier) reach(start *ir.Block) {

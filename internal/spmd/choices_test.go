@@ -150,14 +150,19 @@ func TestVectorsThatNeverMeetMemoryAreSpreadIfTheyFit(t *testing.T) {
 
 func TestLoopsThatCannotWaitKeepTheirLanes(t *testing.T) {
 	for body, waits := range map[string]bool{
-		"uint old = *out, seen; while ((seen = atomic_cmpxchg(out, old, old * 3 + X)) != old) old = seen;":     false,
-		"uint old; do old = *(volatile global uint *)out; while (atomic_cmpxchg(out, old, old + X) != old);":   false,
-		"atomic_fetch_add((global atomic_float *)out + X % 7, 1.0f);":                                          false,
-		"for (uint job; (job = atomic_inc(out)) < in[0];) out[job + 1] = X;":                                   false,
-		"for (uint e = in[X]; e < in[X + 1]; e++) if (!atomic_xchg(out + in[e], 1)) atomic_inc(out);":          false,
-		"uint old; do old = *(volatile global uint *)out; while (!old || atomic_cmpxchg(out, old, 0) != old);": true,
-		"while (atomic_inc(out)) atomic_dec(out);":                                                             true,
-		"for (int j = 0; j < in[0];) if (!atomic_xchg(out + j, 1)) out[j++ + 9] = 0;":                          true,
+		"uint old = *out, seen; while ((seen = atomic_cmpxchg(out, old, old * 3 + X)) != old) old = seen;":                          false,
+		"uint old; do old = *(volatile global uint *)out; while (atomic_cmpxchg(out, old, old + X) != old);":                        false,
+		"atomic_fetch_add((global atomic_float *)out + X % 7, 1.0f);":                                                               false,
+		"for (uint job, n = in[0]; (job = atomic_inc(out)) < n;) out[job + 1] = X;":                                                 false,
+		"for (uint e = in[X]; e < in[X + 1]; e++) if (!atomic_xchg(out + in[e], 1)) atomic_inc(out);":                               false,
+		"uint old; do old = *(volatile global uint *)out; while (!old || atomic_cmpxchg(out, old, 0) != old);":                      true,
+		"uint old; while ((old = *(volatile global uint *)out) < in[X]) atomic_cmpxchg(out, old, 7);":                               true,
+		"float x = in[X]; uint old; while (as_float(old = *(volatile global uint *)out) < x) atomic_cmpxchg(out, old, as_uint(x));": false,
+		"uint x = X; for (int j = 0; j < w && !*(volatile global uint *)out; j++) x = x * x + 1; out[X + 1] = x;":                   false,
+		"for (int j = 0; j < w && *(volatile global uint *)out != X; j++);":                                                         true,
+		"while (atomic_inc(out)); atomic_xchg(out, 0);":                                                                             true,
+		"while (atomic_inc(out)) atomic_dec(out);":                                                                                  true,
+		"for (int j = 0; j < in[0];) if (!atomic_xchg(out + j, 1)) out[j++ + 9] = 0;":                                               true,
 	} {
 		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
 		tr := trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}

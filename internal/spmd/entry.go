@@ -207,7 +207,7 @@ func (e *entry) runRegions(regions []*region, axes [3]stretch) {
 func (e *entry) runRegion(r *region, axes [3]stretch) Gang {
 	u := e.unit
 	whole := e.shorten(r, &axes)
-	if alone := (Gang{1, 1, 1}); r.waits && !u.subGroups {
+	if alone := (Gang{1, 1, 1}); r.inTurn {
 		// The lane whose turn has come would stay in the loop until the others left it.
 		whole = u.analyze(r.flow(), alone, u.inputShapes(r.body, alone), options{})
 	} else if whole == nil {

@@ -19,7 +19,7 @@
 //   - Work-items may run in any order, or in step, between barriers (the specification: a kernel that
 //     can tell has a data race, or waits).
 //   - Where they run in step, none waits for another. Where one may, they run one at a time (proved by
-//     opt.Waits); in a kernel with sub-group operations, only a sub-group stays in step.
+//     opt.Waits); only beside sub-group operations does a sub-group stay in step.
 //   - All that the Spec says, and that slices start at multiples of the grain (package cpu tests the
 //     one and does the other).
 package spmd

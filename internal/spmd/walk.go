@@ -43,9 +43,7 @@ func (u *unit) startWalk(kernel *ir.Func) {
 	if u.Traits.NeedsGroups && (w.isNarrow(0) && w.isNarrow(1) || u.subGroups && w.sizes[0]%w.lanes != 0) {
 		w.linear, w.sizes = true, [3]int{w.sizes[0] * w.sizes[1] * w.sizes[2], 1, 1}
 	}
-	if u.mayWait = u.waits.In(kernel); u.mayWait {
-		u.maxCols = 4 // in gangs of one row, work-items draw their tickets in the order in which they then wait
-	}
+	u.mayWait = u.waits.In(kernel)
 	askedFor := u.Gang.Lanes == 1 || u.KeptLanes > 0 || u.source.Serial
 	pointless := w.sizes == [3]int{1, 1, 1} || u.mayWait && !hasBarriers(kernel)
 	if !u.subGroups && (askedFor || pointless) {
@@ -56,8 +54,8 @@ func (u *unit) startWalk(kernel *ir.Func) {
 // chooseAxes lays the lanes along the dimension in which the kernel is fastest. That is the one in
 // which neighbours touch neighbouring memory, and many kernels take dimension 0 for the row.
 func (u *unit) chooseAxes(kernel *body) {
-	const margin = 1.2 // in favour of the lower dimension, which the launch may have meant
-	if u.subGroups || u.walk.lanes == 1 {
+	const margin = 1.2                                 // in favour of the lower dimension, which the launch may have meant
+	if u.subGroups || u.mayWait || u.walk.lanes == 1 { // the first two need the order of the ids
 		return
 	}
 	var walks []walk

@@ -279,6 +279,7 @@ func (w *widener) compute(v *ir.Value) wide {
 // and it must still be right for the lanes that are on.
 func (w *widener) widenedOp(v *ir.Value, s shape) (op ir.Op, t ir.Type, flags ir.Flags) {
 	op, t, flags = v.Op, v.Type, v.Flags
+	onBases := !w.shapes.lanewise(v).isUniform()
 	if (op == ir.LtU || op == ir.LeU) && s.isAffine() && w.shapes.inStep(v) {
 		op -= ir.LtU - ir.LtS
 	}
@@ -290,14 +291,14 @@ func (w *widener) widenedOp(v *ir.Value, s shape) (op ir.Op, t ir.Type, flags ir
 	case w.checking:
 		flags = 0
 		fallthrough
-	case !s.isUniform():
+	case onBases:
 		if flags &^= ir.NoUnsignedWrap; flags&ir.NoSignedWrap != 0 && !w.shapes.basesStayClear(v) {
 			flags = 0
 		}
 		from := w.shapes.of(v.Args[0])
 		if op == ir.ZExt && !from.isUniform() && from.isTame() && v.Args[0].Type != ir.I1 && !t.IsVector() && w.shapes.extendsSigned(v) {
 			op = ir.SExt
-		} else if op == ir.Or && t != ir.I1 && !t.IsVector() && !s.isUniform() && w.shapes.disjoint(v) {
+		} else if op == ir.Or && t != ir.I1 && !t.IsVector() && onBases && w.shapes.disjoint(v) {
 			op = ir.Add
 		}
 	}
