@@ -251,7 +251,8 @@ func (b *Buffer[T]) Fill(value T, after ...*Event) *Event {
 }
 
 // Map waits as [Event.Wait] does until the buffer is in the host's reach, calls f with it, and then
-// gives it back to the device. F must not keep the slice.
+// gives it back to the device. F must not keep the slice, and until Map returns no other command may
+// use what it writes, or write what it reads.
 func (b *Buffer[T]) Map(ctx context.Context, mode MapMode, f func([]T), after ...*Event) error {
 	return b.mem.mapped(ctx, b.queue, b.command(CommandMapBuffer, mode.access(), after), func(s driver.Sync) (driver.Mapping, driver.Event, error) {
 		return b.queue.drv.MapBuffer(s, b.mem.drv, uint64(mode), uint64(b.offset), uint64(b.size))

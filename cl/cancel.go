@@ -32,7 +32,7 @@ func (d demand) take(e *Event) bool {
 	needed := d.events[e]
 	for i := range e.uses {
 		u := &e.uses[i]
-		if wanted := d.data[u.allocation]; u.access&writes != 0 && len(wanted) > 0 {
+		if wanted := d.data[u.allocation]; u.access&writes != 0 && len(wanted) > 0 && !e.zeros {
 			needed = needed || len(wanted.Within(u.bytes())) > 0
 			if u.access&fills != 0 {
 				d.data[u.allocation] = wanted.Minus(u.bytes())
@@ -60,8 +60,7 @@ func (c *Context) cancel(wait cancellation) {
 	slices.SortFunc(commands, func(a, b *Event) int { return cmp.Compare(b.serial, a.serial) })
 
 	err := fmt.Errorf("canceled: %w", wait.reason)
-	o := &outcome{err: err, cause: &failure{passed: fmt.Errorf("an earlier command was %w", err)}} // heard from the start
-	o.cause.owned.Store(true)
+	o := heardOutcome(err, fmt.Errorf("an earlier command was %w", err))
 	ours, theirs := newDemand(), newDemand()
 	for _, e := range commands { // from the newest, so that all who need one come before it
 		if e.result.Load() != nil {

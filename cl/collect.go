@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,7 +67,7 @@ func (e *Event) conclude(err error) {
 	switch {
 	case o != nil:
 	case err == nil:
-		o = &success
+		o = cmp.Or(e.spoils, &success)
 	case e.stopped != nil && !errors.Is(err, ErrFault):
 		o = e.stopped
 	case e.queue.guarded:

@@ -3,6 +3,7 @@ package cl
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/clove-cl/clove/internal/driver"
@@ -22,6 +23,7 @@ type command struct {
 	upkeep  bool     // it is this package's own: no failure, cancellation or Close stops it
 	zeros   bool     // it gives blank memory its zeros
 	then    func()   // the host's part, once the driver's has succeeded
+	spoils  *outcome // how it ends even if the driver succeeds, or nil
 
 	// A command that takes data from the caller has detach, which makes it use a copy.
 	detach    func()
@@ -33,6 +35,7 @@ type work struct {
 	transfer   enqueuer
 	launch     *argList
 	then       func()
+	spoils     *outcome
 	afterAll   bool // it is a marker or a barrier that names no event
 	holdsQueue bool
 }
@@ -106,7 +109,7 @@ func (q *Queue) submit(c command, transfer enqueuer) *Event {
 
 func (q *Queue) newCommand(c *command, transfer enqueuer) *Event {
 	e := &Event{queue: q, kind: c.kind, name: c.name, noEvent: c.noEvent && q.trace == nil, upkeep: c.upkeep, zeros: c.zeros}
-	e.work = work{transfer: transfer, launch: c.launch, then: c.then, afterAll: c.kind == CommandMarker || c.kind == CommandBarrier}
+	e.work = work{transfer: transfer, launch: c.launch, then: c.then, spoils: c.spoils, afterAll: c.kind == CommandMarker || c.kind == CommandBarrier}
 	if c.empty {
 		e.transfer = q.drv.Marker
 	}
@@ -121,11 +124,13 @@ func (q *Queue) newCommand(c *command, transfer enqueuer) *Event {
 			e.after = append(e.after, before)
 		}
 	}
-	uses := c.uses[:]
 	if c.launch != nil {
-		uses = c.launch.uses
+		e.uses = c.launch.uses // lent until it is retired
+	} else {
+		e.uses = slices.Clone(c.uses[:])
 	}
-	e.uses = e.usesRoom[:0]
+	uses := e.uses
+	e.uses = e.uses[:0]
 	for _, u := range uses {
 		if u.mem == nil {
 			continue

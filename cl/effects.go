@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/clc"
@@ -67,10 +68,24 @@ func (k *Kernel) module() (m *ir.Module, sure bool) {
 	return prepared.Module, !slices.ContainsFunc(k.program.inputs, buildInput.mayVary)
 }
 
-// link builds the program's sources with our own front end, or returns nil.
-func (p *Program) link() *clc.Program {
+// startLinking returns a way to get a program's sources as our own front end builds them. The work
+// begins now, beside the driver's own, unless it would read files of the caller's in the background.
+func (q *Queue) startLinking(inputs []buildInput) func() *clc.Program {
+	if q.device.isBuiltin() {
+		return nil
+	}
+	sources := q.frontEndInputs(inputs)
+	linked := sync.OnceValue(func() *clc.Program { return link(sources) })
+	if !slices.ContainsFunc(inputs, func(in buildInput) bool { return in.headers != nil && in.mayVary() }) {
+		go linked()
+	}
+	return linked
+}
+
+// link returns nil if our front end cannot read the sources.
+func link(sources []clc.Input) *clc.Program {
 	var units []*clc.Unit
-	for _, in := range p.frontEndInputs() {
+	for _, in := range sources {
 		unit, err := clc.Compile(in)
 		if err != nil {
 			return nil

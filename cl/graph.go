@@ -70,7 +70,6 @@ type node struct {
 	epoch     uint64   // of hearings, when it was enqueued
 	heardAt   uint64   // the epoch that began when Wait returned its failure, or 0
 
-	usesRoom    [3]use
 	followsRoom [2]*Event
 }
 
@@ -245,7 +244,7 @@ func (e *Event) issue() {
 	q := e.queue
 	e.stage = issuing
 	q.graph.unlock()
-	var s driver.Sync
+	s := driver.Sync{Untimed: e.noEvent}
 	if q.guarded {
 		s.Guard = (*guard)(e)
 	}
@@ -325,8 +324,12 @@ func (e *Event) retire() {
 	}
 	e.recordEffects()
 	e.releaseUses(true)
-	for i := range e.uses {
-		e.uses[i].mem = nil
+	uses := e.uses
+	if e.uses = nil; e.result.Load() != &success { // for lift
+		for _, u := range uses {
+			u.mem = nil
+			e.uses = append(e.uses, u)
+		}
 	}
 	if e.launch != nil {
 		e.launch.recycle()

@@ -133,9 +133,12 @@ func (m *memory) mapped(ctx context.Context, q *Queue, c command,
 	}
 	// Ending the map is a command too, which takes its turn whether or not the map has had its own.
 	unmap := command{kind: CommandUnmap, uses: c.uses, follows: event, empty: c.empty, upkeep: true}
-	if u := &unmap.uses[0]; u.access == writes && err == nil {
+	switch u := &unmap.uses[0]; {
+	case u.access == writes && err == nil:
 		u.access = overwrites
-	} else if u.access == reads || err != nil {
+	case u.access == writes && !q.guarded: // the driver may have thrown away what f was to overwrite
+		unmap.spoils = heardOutcome(err, err)
+	case u.access == reads || err != nil:
 		u.access = 0
 	}
 	defer func() {

@@ -24,7 +24,7 @@ type Program struct {
 	kernels *kernelCache
 	// declared is the kernels as our own front end sees them.
 	declared func() []*clc.Kernel
-	linked   func() *clc.Program // likewise with their bodies, or nil
+	linked   func() *clc.Program // likewise with their bodies, on an installed driver
 }
 
 type kernelCache struct {
@@ -245,6 +245,7 @@ func (q *Queue) newProgram(in buildInput, inputs []buildInput, create func(drive
 		return nil, unsupported("checked mode on %s, which is not the built-in device", q.device)
 	}
 	return holding(q.res, func() (*Program, error) {
+		linked := q.startLinking(inputs)
 		drv, err := create(q.context.drv)
 		if err != nil {
 			return nil, q.buildError(drv, in, err)
@@ -257,7 +258,7 @@ func (q *Queue) newProgram(in buildInput, inputs []buildInput, create func(drive
 			return errors.Join(err, drv.Release())
 		})
 		p := &Program{res: collectable(res), drv: drv, queue: q, inputs: inputs, kernels: kernels}
-		p.declared, p.linked = sync.OnceValue(p.declaredKernels), sync.OnceValue(p.link)
+		p.declared, p.linked = sync.OnceValue(p.declaredKernels), linked
 		return p, nil
 	})
 }

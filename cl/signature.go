@@ -106,17 +106,17 @@ func (p *param) complete(declared clc.Param) {
 
 // declaredKernels reads the program's sources as its device would. It skips those that it cannot read.
 func (p *Program) declaredKernels() (kernels []*clc.Kernel) {
-	for _, in := range p.frontEndInputs() {
+	for _, in := range p.queue.frontEndInputs(p.inputs) {
 		found, _ := clc.Signatures(in)
 		kernels = append(kernels, found...)
 	}
 	return kernels
 }
 
-func (p *Program) frontEndInputs() (inputs []clc.Input) {
-	ask := p.queue.device.ask()
+func (q *Queue) frontEndInputs(sources []buildInput) (inputs []clc.Input) {
+	ask := q.device.ask()
 	features := append(ask.list(driver.DeviceExtensions), ask.names(driver.DeviceOpenCLCFeatures)...)
-	for _, in := range p.inputs {
+	for _, in := range sources {
 		options, err := clc.ParseOptions(in.options())
 		if err != nil { // perhaps for a vendor's own
 			options, err = clc.ParseOptions(withoutVendorFlags(in.options()))

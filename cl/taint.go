@@ -58,6 +58,13 @@ func breakdown(err error) *outcome {
 	return &outcome{err: err, cause: newFailure(driver.Errorf(driver.ExecStatusErrorForEventsInWaitList, "an earlier command failed: %w", reason))}
 }
 
+// heardOutcome is a failure that the program knows of from the start.
+func heardOutcome(err, passed error) *outcome {
+	f := &failure{passed: passed}
+	f.owned.Store(true)
+	return &outcome{err: err, cause: f}
+}
+
 // taint is bytes that do not hold what a failed command should have put there.
 //
 // If it never ran they hold their old data, so the taint lasts only until a command that it reached
@@ -167,9 +174,12 @@ func (e *Event) spoil(o *outcome) {
 		}
 		torn := e.began && u.access&nominal == 0 || e.upkeep
 		fresh := &taint{bytes: u.bytes(), cause: o.cause, torn: torn, serial: e.serial, until: unheard}
-		// It outlasts the older ones, so a long chain of failures leaves one.
+		// It outlasts the older ones, so a long chain of failures leaves one. That of a refusal may
+		// not, and takes their place only to keep the list short.
+		const many = 64
+		replaces := !o.refused || len(u.taints) >= many
 		u.erase(func(t *taint) extents {
-			if t.torn == fresh.torn && !o.refused && t.serial != e.serial {
+			if replaces && t.torn == torn && t.serial != e.serial {
 				return fresh.bytes
 			}
 			return nil

@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/clove-cl/clove/internal/driver"
@@ -13,8 +12,7 @@ import (
 
 type queue struct {
 	object
-	context   *clContext
-	abandoned atomic.Int32 // commands that still run though their wait was cancelled
+	context *clContext
 
 	mu       sync.Mutex
 	commands []*event   // those not known to have ended, oldest first, each with a hold
@@ -40,9 +38,6 @@ func (c *clContext) CreateQueue(device driver.Device, properties uint64) (driver
 func (q *queue) Info(name driver.Param) ([]byte, error) {
 	return q.lib.query(clGetCommandQueueInfo, q.handle, name)
 }
-
-// Abandoned reports whether a command, which the driver cannot stop, has outlived a cancelled wait.
-func (q *queue) Abandoned() bool { return q.abandoned.Load() > 0 }
 
 func (q *queue) Flush() error { return q.lib.call(clFlush, q.handle) }
 

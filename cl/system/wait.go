@@ -59,10 +59,6 @@ func (e *event) await(ctx context.Context) error {
 	if e.poll() != nil {
 		return nil
 	}
-	if q := e.queue; q != nil {
-		q.abandoned.Add(1)
-		go func() { <-done; q.abandoned.Add(-1) }()
-	}
 	return ctx.Err()
 }
 

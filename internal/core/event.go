@@ -233,7 +233,7 @@ func (e *Event) destroy() []Object {
 	if e.queue == nil {
 		return []Object{e.context}
 	}
-	return []Object{e.queue}
+	return e.queue.alone
 }
 
 // Info answers clGetEventInfo and clGetEventProfilingInfo.

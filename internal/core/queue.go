@@ -15,6 +15,7 @@ type Queue struct {
 	properties uint64
 	list       []uint64 // the properties as a C program listed them
 	maxRunners int
+	alone      []Object // itself, as what each of its events holds
 
 	// The graph's lock guards the rest.
 	pending, ready eventList
@@ -73,7 +74,7 @@ func (c *Context) newQueue(device driver.Device, properties uint64, list []uint6
 		return nil, err
 	}
 	q := &Queue{context: c, device: d, properties: properties, list: list, maxRunners: max(d.facts.Threads, 2)}
-	q.ready.which = readyLinks
+	q.ready.which, q.alone = readyLinks, []Object{q}
 	q.start(driver.InvalidCommandQueue)
 	return q, nil
 }
@@ -170,7 +171,7 @@ func (q *Queue) enqueue(s driver.Sync, kind uint32, w work) (driver.Event, error
 	e := &Event{context: q.context, queue: q, kind: kind, status: driver.Queued, work: w, guard: s.Guard}
 	e.inTurn = q.properties&driver.QueueOutOfOrderExecModeEnable == 0 ||
 		len(s.After) == 0 && (kind == driver.CommandMarker || kind == driver.CommandBarrier)
-	if q.properties&driver.QueueProfilingEnable != 0 && !s.NoEvent {
+	if q.properties&driver.QueueProfilingEnable != 0 && !s.NoEvent && !s.Untimed {
 		e.times = &times{driver.Queued: Now()}
 	}
 

@@ -57,6 +57,7 @@ type Sync struct {
 	After   []Event // the wait list
 	Block   bool    // return when the command has ended, with its failure if any
 	NoEvent bool    // the caller has no use for the event
+	Untimed bool    // the caller takes the event, but has no use for its times
 	// Guard takes the place of the specification's rule that a failure passes on to later commands.
 	// Only the built-in device heeds it, and its events are then Stoppers.
 	Guard Guard
