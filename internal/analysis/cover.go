@@ -26,11 +26,11 @@ const (
 // addresses and conditions are affine in the ids.
 func (e *Effects) Covered(param, size int, l Launch) (covered Extents) {
 	whole, joins := Union(Extent{0, size}), postDominators(e.kernel)
-	// A test of the global id is a box only without groups, and a long loop hides what follows it
-	// unless it is skipped. So no one walk finds everything.
-	for _, intoLoops := range []bool{false, true} {
+	// A test of the global id is a box only without groups, and a closer look may spend all its steps
+	// before the stores that matter. So no one walk finds everything.
+	for depth := range intoLoops + 1 {
 		for _, group := range l.groupings() {
-			w := walker{Launch: l, target: e.kernel.Params[param].Value, group: group, joins: joins, intoLoops: intoLoops, budget: maxSteps}
+			w := walker{Launch: l, target: e.kernel.Params[param].Value, group: group, joins: joins, depth: depth, budget: maxSteps}
 			all := path{phis: map[*ir.Value]affine{}}
 			for d, n := range l.Global {
 				all.box[d].hi, all.box[3+d].hi = int64(n)/max(group[d], 1)-1, max(group[d], 1)-1
@@ -57,14 +57,31 @@ func (l *Launch) groupings() [][3]int64 {
 	return slices.Compact([][3]int64{{}, group})
 }
 
+// depth is how closely a walk looks.
+type depth int
+
+const (
+	pastArms  depth = iota // it skips a branch that it cannot decide
+	intoArms               // it finds the stores that both arms of one make
+	intoLoops              // it also follows phis, and so the trips of loops
+)
+
 type walker struct {
 	Launch
-	target    *ir.Value
-	group     [3]int64 // 0 where it is not known
-	joins     []*ir.Block
-	intoLoops bool
-	budget    int
-	stores    []lattice
+	target *ir.Value
+	group  [3]int64 // 0 where it is not known
+	joins  []*ir.Block
+	depth  depth
+	budget int
+	stores []store
+	forks  []*ir.Block // the branches whose arms are being walked, the innermost last
+}
+
+// store is what each work-item of a box writes.
+type store struct {
+	box     box
+	address affine
+	width   int64
 }
 
 // path is work-items that have all come one way, and the phis that are known there.
@@ -73,9 +90,13 @@ type path struct {
 	phis map[*ir.Value]affine
 }
 
-// walk notes the stores that all of p's work-items make from b on.
+// walk notes the stores that all of p's work-items make from b on, or up to the end of an arm.
 func (w *walker) walk(b *ir.Block, p path) {
-	for ; b != nil && w.budget > 0; w.budget-- {
+	var end *ir.Block
+	if n := len(w.forks); n > 0 {
+		end = w.joins[w.forks[n-1].ID]
+	}
+	for ; b != nil && b != end && w.budget > 0; w.budget-- {
 		for _, v := range b.Values {
 			w.note(v, &p)
 		}
@@ -98,18 +119,13 @@ func (w *walker) note(v *ir.Value, p *path) {
 		return
 	}
 	if address, ok := w.eval(v.Args[0], p); ok && address.param == w.target {
-		s := lattice{width: width}
-		s.first, _, _ = address.bounds(&p.box)
-		for i, step := range address.step {
-			s.repeats[i] = repeat{max(step, -step), p.box[i].hi - p.box[i].lo + 1}
-		}
-		w.stores = append(w.stores, s)
+		w.stores = append(w.stores, store{p.box, address, width})
 	}
 }
 
 // enter moves p along an edge, and returns its end.
 func (w *walker) enter(from, to *ir.Block, p *path) *ir.Block {
-	if !w.intoLoops || len(to.Phis()) == 0 {
+	if w.depth < intoLoops || len(to.Phis()) == 0 {
 		return to
 	}
 	before := path{p.box, maps.Clone(p.phis)}
@@ -129,6 +145,7 @@ func (w *walker) enter(from, to *ir.Block, p *path) *ir.Block {
 func (w *walker) branch(b *ir.Block, p *path) *ir.Block {
 	parts, ok := w.decide(b.Args[0], p)
 	if !ok {
+		w.bothArms(b, p)
 		return w.skip(b, p)
 	}
 	way := func(part verdict) *ir.Block {
@@ -143,6 +160,24 @@ func (w *walker) branch(b *ir.Block, p *path) *ir.Block {
 	}
 	p.box = parts[0].box
 	return w.enter(b, way(parts[0]), p)
+}
+
+// bothArms notes the stores that p's work-items make whichever way they go from b.
+func (w *walker) bothArms(b *ir.Block, p *path) {
+	if w.depth < intoArms || slices.Contains(w.forks, b) {
+		return
+	}
+	before := w.stores
+	var arms [2][]store
+	w.forks = append(w.forks, b)
+	for i, next := range b.Succs {
+		arm := path{p.box, maps.Clone(p.phis)}
+		w.stores = nil
+		w.walk(w.enter(b, next, &arm), arm)
+		arms[i] = w.stores
+	}
+	w.forks = w.forks[:len(w.forks)-1]
+	w.stores = append(before, slices.DeleteFunc(arms[0], func(s store) bool { return !slices.Contains(arms[1], s) })...)
 }
 
 // skip returns the block that all ways from b lead to, and forgets the phis on those ways.

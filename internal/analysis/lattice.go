@@ -13,6 +13,15 @@ type lattice struct {
 
 type repeat struct{ stride, count int64 }
 
+func (s store) lattice() lattice {
+	l := lattice{width: s.width}
+	l.first, _, _ = s.address.bounds(&s.box)
+	for i, step := range s.address.step {
+		l.repeats[i] = repeat{max(step, -step), s.box[i].hi - s.box[i].lo + 1}
+	}
+	return l
+}
+
 // fold makes one run of the repeats that leave no gap, and puts the rest last, by stride.
 func (s *lattice) fold() {
 	byStride := func(a, b repeat) int { return cmp.Compare(a.stride, b.stride) }
@@ -27,7 +36,11 @@ func (s *lattice) fold() {
 
 // bytesOf returns the bytes of some stores. Those that lie side by side, such as the fields of a
 // struct, are joined first, since each alone has a run for every work-item.
-func bytesOf(stores []lattice) Extents {
+func bytesOf(made []store) Extents {
+	var stores []lattice
+	for _, s := range made {
+		stores = append(stores, s.lattice())
+	}
 	slices.SortFunc(stores, func(a, b lattice) int { return cmp.Compare(a.first, b.first) })
 	var joined []*lattice
 	latest := map[[axes]repeat]*lattice{}
