@@ -144,10 +144,11 @@ func (x term) plus(operator string, y term) term {
 	return x.op(operator, y)
 }
 
-// pick is C's conditional operator.
+// pick is C's conditional operator. It must not look like a minimum to gcc 12, which turns
+// min(a, b) * c into min(a * c, b * c) even where that wraps; an array hides it.
 func (x term) pick(then, otherwise term) term {
 	t := commonType(then.ctype, otherwise.ctype)
-	return term{t, fmt.Sprintf("(%v ? %v : %v)", x, then, otherwise), func(p *point) int64 {
+	return term{t, fmt.Sprintf("((bool[]){%v}[0] ? %v : %v)", x, then, otherwise), func(p *point) int64 {
 		return t.wrap(choose(x.value(p) != 0, then, otherwise).value(p))
 	}}
 }

@@ -13,6 +13,7 @@
 #define private
 #define __local static
 #define constant const
+#define bool _Bool
 #define uchar unsigned char
 #define ushort unsigned short
 #define uint unsigned
