@@ -95,13 +95,20 @@ type clContext struct {
 
 	mu  sync.Mutex
 	svm allocations // those that the program has not freed; replaced, never changed
+
+	placeholder *allocation // see nothingShared
 }
 
 func (c *clContext) Info(name driver.Param) ([]byte, error) {
 	return c.lib.query(clGetContextInfo, c.handle, name)
 }
 
-func (c *clContext) Release() error { return c.lib.call(clReleaseContext, c.handle) }
+func (c *clContext) Release() error {
+	if c.placeholder != nil {
+		c.placeholder.release()
+	}
+	return c.lib.call(clReleaseContext, c.handle)
+}
 
 func (c *clContext) CreateBuffer(flags, size uint64, host []byte) (driver.Mem, error) {
 	return c.createMem(flags, host, clCreateBuffer, c.handle, flags, size, host)

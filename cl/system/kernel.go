@@ -2,7 +2,6 @@ package system
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -67,11 +66,8 @@ func (k *kernel) launch(e *event, s driver.Sync, r *driver.Range, args []driver.
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	shared, err := k.setArgs(args)
-	if err == nil && shared {
-		all := k.context.borrowSVM()
-		e.memory, err = all, k.reachSVM(all.addresses())
-	} else if err == nil && k.listed {
-		err = k.reachSVM(nil) // what was listed may have been freed since
+	if err == nil && (shared || k.listed) { // what was listed may have been freed since
+		err = k.reachSVM(e, shared)
 	}
 	if err == nil {
 		err = k.enqueue(e, s, r)
@@ -143,14 +139,20 @@ func (k *kernel) setArgs(args []driver.Arg) (shared bool, err error) {
 	return shared, nil
 }
 
-// reachSVM lets the kernel follow pointers into these shared allocations, and no others.
-func (k *kernel) reachSVM(addresses []uintptr) error {
-	err := k.lib.call(clSetKernelExecInfo, k.handle, driver.KernelExecInfoSVMPtrs, 8*len(addresses), addresses)
-	if len(addresses) == 0 && errors.Is(err, driver.InvalidValue) {
-		err = nil // older versions of the specification have no empty list
+// reachSVM lets the launch e follow pointers into all shared allocations, or into none.
+func (k *kernel) reachSVM(e *event, all bool) (err error) {
+	var reached allocations
+	if all {
+		reached = k.context.borrowSVM()
 	}
-	if err == nil {
-		k.listed = len(addresses) > 0
+	if len(reached) == 0 {
+		if reached, err = k.context.nothingShared(); err != nil {
+			return err
+		}
+	}
+	e.memory = reached
+	if err = k.lib.call(clSetKernelExecInfo, k.handle, driver.KernelExecInfoSVMPtrs, 8*len(reached), reached.addresses()); err == nil {
+		k.listed = all
 	}
 	return err
 }

@@ -236,7 +236,7 @@ static cl_int set_dispatch_data(cl_platform_id id, void *data) {
 static void load(void) {
 	void *library = dlopen(REAL, RTLD_LAZY | RTLD_LOCAL);
 	void *(*lookup)(const char *) = library ? dlsym(library, "clGetExtensionFunctionAddress") : NULL;
-	cl_api_clGetPlatformIDs get_ids = lookup ? lookup("clIcdGetPlatformIDsKHR") : NULL;
+	__typeof__(clGetPlatformIDs) *get_ids = lookup ? lookup("clIcdGetPlatformIDsKHR") : NULL;
 	if (!get_ids || get_ids(1, &real_platform, NULL) != CL_SUCCESS) return;
 	real = *(cl_icd_dispatch **)real_platform;
 #ifdef ICD2
