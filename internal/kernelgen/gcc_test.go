@@ -148,9 +148,10 @@ var harness string
 // run gives the results of each launch of each kernel, up to one that fails.
 func (c *cOracle) run(list []*Kernel) (wants [][][]byte, err error) {
 	// At -O0 the compiler takes no liberties with pointers that are biased, misaligned or of another type.
-	// Without -frounding-math it takes 0.0f - (float)i for a negation, and gives -0.
+	// Without -frounding-math it takes 0.0f - (float)i for a negation, and gives -0. With -fsanitize=bounds,
+	// gcc 13 gets a[i].x ^= c ? y : a[i].x wrong.
 	build := exec.CommandContext(c.t.Context(), "gcc", "-xc", "-O0", "-pipe", "-w", "-fsigned-char", "-ffp-contract=off", "-frounding-math",
-		"-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow,bounds", "-fsanitize-undefined-trap-on-error", "-o", c.program, "-")
+		"-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,float-cast-overflow", "-fsanitize-undefined-trap-on-error", "-o", c.program, "-")
 	build.Stdin = strings.NewReader(cProgram(list))
 	if log, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("gcc: %w\n%s", err, log)
