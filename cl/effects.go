@@ -11,7 +11,6 @@ import (
 	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/ir"
 )
 
 // What a kernel reads and writes comes from its IR. For an installed driver that is our own front
@@ -29,9 +28,9 @@ type effects struct {
 func (k *Kernel) effects() effects {
 	f := k.function
 	f.analyse.Do(func() {
-		m, sure := k.module()
-		if m != nil && len(m.Funcs[0].Params) == len(f.params) {
-			known := effects{Effects: analysis.Summarize(m), sure: sure, barren: true}
+		summary, sure := k.summarize()
+		if summary != nil && len(summary.Params) == len(f.params) {
+			known := effects{Effects: summary, sure: sure, barren: true}
 			for i, a := range known.Params {
 				p := &f.params[i]
 				if p.Space != SpaceLocal && a&analysis.Write != 0 || p.Access == AccessWriteOnly || p.Access == AccessReadWrite {
@@ -51,11 +50,11 @@ func (f *function) knownEffects() effects {
 	return effects{}
 }
 
-// module returns the kernel's IR, or nil.
-func (k *Kernel) module() (m *ir.Module, sure bool) {
+// summarize returns what the kernel's IR tells, or nil.
+func (k *Kernel) summarize() (summary *analysis.Effects, sure bool) {
 	if own, ok := k.function.drv.(*core.Kernel); ok {
-		m, _ := own.Module() // the launch reports a failure
-		return m, true
+		summary, _ := own.Effects() // the launch reports a failure
+		return summary, true
 	}
 	linked := k.program.linked()
 	if linked == nil || linked.Kernel(k.name) == nil {
@@ -65,7 +64,7 @@ func (k *Kernel) module() (m *ir.Module, sure bool) {
 	if err != nil {
 		return nil, false
 	}
-	return prepared.Module, !slices.ContainsFunc(k.program.inputs, buildInput.mayVary)
+	return analysis.Summarize(prepared.Module), !slices.ContainsFunc(k.program.inputs, buildInput.mayVary)
 }
 
 // startLinking returns a way to get a program's sources as our own front end builds them. The work

@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/cpu"
@@ -212,8 +213,8 @@ func (k *Kernel) needs() (cpu.KernelInfo, error) {
 	return needs, nil
 }
 
-// Module returns the kernel's IR for one work-item, which must not be changed.
-func (k *Kernel) Module() (*ir.Module, error) { return k.code.Module() }
+// Effects returns what the kernel reads and writes.
+func (k *Kernel) Effects() (*analysis.Effects, error) { return k.code.Effects() }
 
 // SubGroupInfo answers clGetKernelSubGroupInfo. A local size has three dimensions in the answer.
 func (k *Kernel) SubGroupInfo(device driver.Device, name driver.Param, input []uint64) ([]byte, error) {

@@ -196,9 +196,13 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r driver.Range) ([3]uint64, error) {
 }
 
 func (run *kernelRun) run(cancel *cpu.Cancel) error {
-	for _, m := range run.held {
-		m.storage.clean()
+	if slices.ContainsFunc(run.held, func(m *Mem) bool { return m.storage.isStale() }) {
+		return run.overwriting(func() error { return run.start(cancel) })
 	}
+	return run.start(cancel)
+}
+
+func (run *kernelRun) start(cancel *cpu.Cancel) error {
 	k := run.kernel
 	run.Cancel, run.Output, run.Owner = cancel, os.Stdout, k.program.context
 	if k.checked != nil {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/launch"
@@ -94,6 +95,47 @@ func (q *Queue) enqueueTransfer(s driver.Sync, kind uint32, dst, src []byte, do 
 		}
 		return target.overwrite(dst, do)
 	}, mems...)
+}
+
+// minProvedBytes is about where clearing takes longer than proving that a kernel makes it needless.
+const minProvedBytes = 256 << 10
+
+// overwriting is overwrite for a kernel, whose largest new output it may spare the clearing. One is
+// enough for most, and two launches could wait for each other's second.
+func (run *kernelRun) overwriting(launch func() error) error {
+	var output *Mem
+	for i := range run.args {
+		m := run.args[i].mem
+		if m != nil && m.storage.isStale() && len(m.data) >= minProvedBytes && (output == nil || len(m.data) > len(output.data)) && run.replaces(i) {
+			output = m
+		}
+	}
+	for _, m := range run.held {
+		if m != output {
+			m.storage.clean()
+		}
+	}
+	if output == nil {
+		return launch()
+	}
+	return output.storage.overwrite(output.data, launch)
+}
+
+// replaces reports whether the launch surely writes every byte of argument i, and reads none.
+func (run *kernelRun) replaces(i int) bool {
+	m := run.args[i].mem
+	effects, err := run.kernel.Effects()
+	if err != nil || run.Args[i].Kind != cpu.Buffer || m.parent != nil || effects.Params[i] != analysis.Write || effects.Indirect != 0 {
+		return false
+	}
+	l := analysis.Launch{Offset: run.Offset, Global: run.Global, Local: run.Local}
+	for j, a := range run.args {
+		if j != i && a.mem != nil && a.mem.storage == m.storage {
+			return false
+		}
+		l.Args = append(l.Args, a.Bits)
+	}
+	return slices.Equal(effects.Covered(i, len(m.data), l), analysis.Extents{{Hi: len(m.data)}})
 }
 
 func (s *storage) meets(memory []byte) bool { return overlap(s.memory.Bytes(), memory) }

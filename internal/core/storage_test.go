@@ -3,6 +3,7 @@ package core
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -233,5 +234,38 @@ func BenchmarkShortLivedBuffer(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestAKernelThatWritesEverythingNeedsNoZeros(t *testing.T) {
+	const size = minProvedBytes
+	c, q := open(t, 0)
+	for _, test := range []struct {
+		body          string
+		items, ones   int
+		aliased, sure bool
+	}{
+		{body: "to[i] = 1;", items: size, ones: size, sure: true},
+		{body: "to[i] = 1;", items: size - 1, ones: size - 1},
+		{body: "to[i] += 1;", items: size, ones: size},
+		{body: "to[i] = from[i] + 1;", items: size, ones: size, aliased: true},
+		{body: "if (i < n) to[i] = 1;", items: size, ones: 1000},
+	} {
+		k := kernel(c, "kernel void k(global uchar *to, global uchar *from, int n) { int i = get_global_id(0);"+test.body+"}", "")
+		soil(size)
+		to := must(c.CreateBuffer(0, size, nil))
+		args := []driver.Arg{memArg(to), {Kind: driver.ArgMem}, intArg(1000)}
+		if test.aliased {
+			args[1] = args[0]
+		}
+		run, r := must(q.newRun(k)), items(uint64(test.items))
+		ok(t, errors.Join(run.bind(args), run.takeArgs(), run.takeRange(&r)))
+		if run.replaces(0) != test.sure {
+			t.Errorf("%s on %d items: the proof should give %v", test.body, test.items, test.sure)
+		}
+		run.release()
+		must(q.Launch(blocking, k, r, args))
+		wantOnly(t, contents(q, to), [2]int{0, test.ones})
+		ok(t, errors.Join(to.Release(), k.Release()))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/ir"
@@ -36,6 +37,7 @@ func (p *Program) Kernel(name string, lower func() (*ir.Module, error)) *Kernel 
 	if p.kernels[name] == nil {
 		k := &Kernel{program: p, name: name}
 		k.prepare = sync.OnceValue(func() error { return k.compiling(func() error { return k.load(lower) }) })
+		k.effects = sync.OnceValue(func() *analysis.Effects { return analysis.Summarize(k.source.Module) })
 		p.kernels[name] = k
 	}
 	return p.kernels[name]
@@ -96,6 +98,7 @@ type Kernel struct {
 	params  []ir.Parameter
 	only    *variant // the interpreter's, which assumes nothing
 
+	effects  func() *analysis.Effects
 	variants atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
 	lock     sync.Mutex                 // held to make one
 	fickle   fickle
@@ -108,10 +111,10 @@ func (k *Kernel) Info() (KernelInfo, error) {
 	return k.info, err
 }
 
-// Module returns k's IR for one work-item, which must not be changed. It lowers k if that is yet to be done.
-func (k *Kernel) Module() (*ir.Module, error) {
+// Effects returns what k reads and writes. It lowers k if that is yet to be done.
+func (k *Kernel) Effects() (*analysis.Effects, error) {
 	if err := k.prepare(); err != nil {
 		return nil, err
 	}
-	return k.source.Module, nil
+	return k.effects(), nil
 }
