@@ -195,7 +195,13 @@ func (q *Queue) fromSource(in buildInput, build func(driver.Program, string, fs.
 		if err != nil {
 			return nil, err
 		}
-		return drv, build(drv, "-cl-kernel-arg-info "+in.options(), in.headers)
+		err = build(drv, "-cl-kernel-arg-info "+in.options(), in.headers)
+		// With that option NVIDIA's compiler hands its assembler nonsense for a kernel without
+		// parameters. Our own front end then supplies the signatures.
+		if err != nil && strings.Contains(buildInfo(drv, q.device).string(driver.ProgramBuildLog), "ptxas") {
+			err = build(drv, in.options(), in.headers)
+		}
+		return drv, err
 	})
 }
 

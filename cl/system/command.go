@@ -18,12 +18,12 @@ func (q *queue) submit(s driver.Sync, call func(*event) error) (driver.Event, er
 	for _, before := range s.After {
 		e.after = append(e.after, before.(*event))
 	}
-	q.context.failing.RLock()
+	q.context.enqueuing.RLock()
 	err := e.checkWaitList()
 	if err == nil {
 		err = call(e)
 	}
-	q.context.failing.RUnlock()
+	q.context.enqueuing.RUnlock()
 	if err != nil {
 		if e.memory != nil {
 			e.memory.giveBack()

@@ -89,26 +89,20 @@ func (d *device) Partition(properties []uint64) ([]driver.Device, error) {
 type clContext struct {
 	object
 
-	// No command is enqueued while a user event fails, so each either fails with it or is refused.
-	failing         sync.RWMutex
+	// Shared by the calls that enqueue. None runs while a user event fails, so each command either
+	// fails with it or is refused; nor while a sub-buffer comes or goes, which crashes NVIDIA's driver.
+	enqueuing       sync.RWMutex
 	userEventFailed bool
 
 	mu  sync.Mutex
 	svm allocations // those that the program has not freed; replaced, never changed
-
-	placeholder *allocation // see nothingShared
 }
 
 func (c *clContext) Info(name driver.Param) ([]byte, error) {
 	return c.lib.query(clGetContextInfo, c.handle, name)
 }
 
-func (c *clContext) Release() error {
-	if c.placeholder != nil {
-		c.placeholder.release()
-	}
-	return c.lib.call(clReleaseContext, c.handle)
-}
+func (c *clContext) Release() error { return c.lib.call(clReleaseContext, c.handle) }
 
 func (c *clContext) CreateBuffer(flags, size uint64, host []byte) (driver.Mem, error) {
 	return c.createMem(flags, host, clCreateBuffer, c.handle, flags, size, host)
@@ -126,7 +120,7 @@ func (c *clContext) createMem(flags uint64, host []byte, f function, args ...any
 	if err != nil {
 		return nil, err
 	}
-	m := &mem{object{c.lib, handle}}
+	m := &mem{object: object{c.lib, handle}, context: c}
 	if flags&driver.MemUseHostPtr == 0 {
 		return m, nil
 	}
@@ -156,7 +150,11 @@ func (c *clContext) CreateSampler(normalized bool, addressing, filter uint32) (d
 	return &sampler{object{c.lib, handle}}, nil
 }
 
-type mem struct{ object }
+type mem struct {
+	object
+	context *clContext
+	isPart  bool // a sub-buffer
+}
 
 func (m *mem) Info(name driver.Param) ([]byte, error) {
 	if name >= driver.ImageFormat {
@@ -165,14 +163,22 @@ func (m *mem) Info(name driver.Param) ([]byte, error) {
 	return m.lib.query(clGetMemObjectInfo, m.handle, name)
 }
 
-func (m *mem) Release() error { return m.lib.call(clReleaseMemObject, m.handle) }
+func (m *mem) Release() error {
+	if m.isPart {
+		m.context.enqueuing.Lock()
+		defer m.context.enqueuing.Unlock()
+	}
+	return m.lib.call(clReleaseMemObject, m.handle)
+}
 
 func (m *mem) SubBuffer(flags, origin, size uint64) (driver.Mem, error) {
+	m.context.enqueuing.Lock()
+	defer m.context.enqueuing.Unlock()
 	handle, err := m.lib.create(clCreateSubBuffer, m.handle, flags, driver.BufferCreateTypeRegion, []uint64{origin, size})
 	if err != nil {
 		return nil, err
 	}
-	return &mem{object{m.lib, handle}}, nil
+	return &mem{object: object{m.lib, handle}, context: m.context, isPart: true}, nil
 }
 
 type sampler struct{ object }

@@ -107,8 +107,8 @@ func isShortage(err error) bool {
 
 func (e *event) SetStatus(status int32) (err error) {
 	if status < 0 {
-		e.context.failing.Lock()
-		defer e.context.failing.Unlock()
+		e.context.enqueuing.Lock()
+		defer e.context.enqueuing.Unlock()
 		e.context.userEventFailed = true
 	}
 	for range attempts {

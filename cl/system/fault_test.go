@@ -281,10 +281,11 @@ func TestAllocationOutlivesTheLaunchesThatListIt(t *testing.T) {
 		if r.Calls("clSVMFree") != 1 {
 			t.Error("the allocation outlived the launch")
 		}
+		made := r.Calls("clCreateKernel")
 		must(r.launch(blocking, 1, nil))
 		must(r.launch(blocking, 1, nil))
-		if n := r.Calls("clSetKernelExecInfo"); n != 2 {
-			t.Errorf("the kernel's list was set %d times, and not once to fill it and once to empty it", n)
+		if lists, renewed := r.Calls("clSetKernelExecInfo"), r.Calls("clCreateKernel")-made; lists != 1 || renewed != 1 {
+			t.Errorf("the kernel was given %d lists and renewed %d times, not once each", lists, renewed)
 		}
 	})
 }

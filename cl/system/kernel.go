@@ -2,7 +2,9 @@ package system
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/clove-cl/clove/internal/driver"
@@ -13,9 +15,13 @@ type kernel struct {
 	object
 	context *clContext
 
-	mu     sync.Mutex
-	args   []argument // what the driver has, so that a launch sets only what differs
-	listed bool       // the driver may have a list of shared allocations, from an earlier launch
+	program uintptr // which the kernel retains
+	name    string
+
+	mu       sync.Mutex
+	launcher uintptr     // the kernel object that launches: at first the handle, later one from renew
+	args     []argument  // what the driver has, so that a launch sets only what differs
+	listed   allocations // the shared allocations that it has been told of
 	// A launch's script and its operands live here, where they need no allocation.
 	script script
 	extent driver.Range
@@ -33,14 +39,23 @@ func (p *program) CreateKernel(name string) (driver.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &kernel{object: object{p.lib, handle}, context: p.context}, nil
+	return &kernel{object: object{p.lib, handle}, context: p.context, program: p.handle, name: name, launcher: handle}, nil
 }
 
 func (k *kernel) Info(name driver.Param) ([]byte, error) {
 	return k.lib.query(clGetKernelInfo, k.handle, name)
 }
 
-func (k *kernel) Release() error { return k.lib.call(clReleaseKernel, k.handle) }
+func (k *kernel) Release() error {
+	return errors.Join(k.releaseLauncher(), k.lib.call(clReleaseKernel, k.handle))
+}
+
+func (k *kernel) releaseLauncher() error {
+	if k.launcher == k.handle {
+		return nil
+	}
+	return k.lib.call(clReleaseKernel, k.launcher)
+}
 
 func (k *kernel) ArgInfo(index uint32, name driver.Param) ([]byte, error) {
 	return k.lib.query(clGetKernelArgInfo, k.handle, index, name)
@@ -65,9 +80,12 @@ func (q *queue) Launch(s driver.Sync, dk driver.Kernel, r driver.Range, args []d
 func (k *kernel) launch(e *event, s driver.Sync, r *driver.Range, args []driver.Arg) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	shared, err := k.setArgs(args)
-	if err == nil && (shared || k.listed) { // what was listed may have been freed since
+	var err error
+	if shared := slices.ContainsFunc(args, func(a driver.Arg) bool { return a.Kind == driver.ArgSVM }); shared || k.listed != nil {
 		err = k.reachSVM(e, shared)
+	}
+	if err == nil {
+		err = k.setArgs(args)
 	}
 	if err == nil {
 		err = k.enqueue(e, s, r)
@@ -85,7 +103,7 @@ func (k *kernel) enqueue(e *event, s driver.Sync, r *driver.Range) error {
 		k.after = append(k.after, handleOf(before))
 	}
 	settings := len(k.script)
-	k.script = append(k.script, k.lib.launch, 9, e.queue.handle, k.handle, uintptr(r.Dims),
+	k.script = append(k.script, k.lib.launch, 9, e.queue.handle, k.launcher, uintptr(r.Dims),
 		sizes(&k.extent.Offset), sizes(&k.extent.Global), sizes(&k.extent.Local), uintptr(len(k.after)), first(k.after), addressOf(&e.handle), 0)
 	code := k.script.run()
 	if code == 0 {
@@ -108,9 +126,8 @@ func sizes(s *[3]uint64) uintptr {
 	return addressOf(s)
 }
 
-// setArgs starts the launch's script with the arguments that have changed, and reports whether
-// any is shared virtual memory.
-func (k *kernel) setArgs(args []driver.Arg) (shared bool, err error) {
+// setArgs starts the launch's script with the arguments that have changed.
+func (k *kernel) setArgs(args []driver.Arg) error {
 	if k.script = k.script[:0]; len(k.args) != len(args) {
 		k.args = make([]argument, len(args))
 	}
@@ -123,9 +140,9 @@ func (k *kernel) setArgs(args []driver.Arg) (shared bool, err error) {
 		size, value := uintptr(arg.Size), uintptr(0)
 		switch arg.Kind {
 		case driver.ArgSVM:
-			old.Kind, shared = driver.ArgUnset, true // the same address may be another allocation next time
-			if err := k.lib.call(clSetKernelArgSVMPointer, k.handle, i, arg.Pointer); err != nil {
-				return false, fmt.Errorf("argument %d: %w", i+1, err)
+			old.Kind = driver.ArgUnset // the same address may be another allocation next time
+			if err := k.lib.call(clSetKernelArgSVMPointer, k.launcher, i, arg.Pointer); err != nil {
+				return fmt.Errorf("argument %d: %w", i+1, err)
 			}
 			continue
 		case driver.ArgValue:
@@ -134,25 +151,40 @@ func (k *kernel) setArgs(args []driver.Arg) (shared bool, err error) {
 			old.handle = handleOf(arg.Object)
 			size, value = 8, addressOf(&old.handle)
 		}
-		k.script = k.script.add(k.lib.setArg, k.handle, uintptr(i), size, value)
+		k.script = k.script.add(k.lib.setArg, k.launcher, uintptr(i), size, value)
 	}
-	return shared, nil
+	return nil
 }
 
-// reachSVM lets the launch e follow pointers into all shared allocations, or into none.
-func (k *kernel) reachSVM(e *event, all bool) (err error) {
-	var reached allocations
-	if all {
-		reached = k.context.borrowSVM()
-	}
-	if len(reached) == 0 {
-		if reached, err = k.context.nothingShared(); err != nil {
+// reachSVM keeps what the driver has been told of alive for the launch e. If that has shared
+// arguments, it lets the kernel follow pointers into any allocation of the context.
+func (k *kernel) reachSVM(e *event, shared bool) error {
+	all := k.context.borrowSVM()
+	e.memory = all
+	if freed := len(k.listed) > len(all) || !slices.Equal(k.listed, all[:len(k.listed)]); freed {
+		if err := k.renew(); err != nil {
 			return err
 		}
 	}
-	e.memory = reached
-	if err = k.lib.call(clSetKernelExecInfo, k.handle, driver.KernelExecInfoSVMPtrs, 8*len(reached), reached.addresses()); err == nil {
+	if !shared || len(k.listed) == len(all) {
+		return nil
+	}
+	err := k.lib.call(clSetKernelExecInfo, k.launcher, driver.KernelExecInfoSVMPtrs, 8*len(all), all.addresses())
+	if err == nil {
 		k.listed = all
 	}
+	return err
+}
+
+// renew takes a new kernel object, which is the one way to make every driver forget an allocation:
+// NVIDIA's crashes on an empty list, and fails later launches after a shorter one.
+func (k *kernel) renew() error {
+	defer keepSignals()()
+	fresh, err := k.lib.create(clCreateKernel, k.program, cString(k.name))
+	if err != nil {
+		return err
+	}
+	err = k.releaseLauncher()
+	k.launcher, k.args, k.listed = fresh, nil, nil
 	return err
 }

@@ -149,9 +149,14 @@ func (p *program) BuildInfo(device driver.Device, name driver.Param) ([]byte, er
 	if name != driver.ProgramBuildLog {
 		return answer, err
 	}
-	// NVIDIA's diagnostics ignore the #line that the source starts with, but count it.
+	// NVIDIA's diagnostics ignore the #line that the source starts with, and the one after its macros.
+	macros, _, found := strings.Cut(p.source, "\n#line 1\n")
+	prelude := strings.Count(macros, "\n") + 3 // lines, with those two
 	answer = regexp.MustCompile(`<kernel>:\d+`).ReplaceAllFunc(answer, func(place []byte) []byte {
 		line, _ := strconv.Atoi(string(place[len("<kernel>:"):]))
+		if found && line > prelude {
+			return fmt.Appendf(nil, "%s:%d", p.name, line-prelude)
+		}
 		return fmt.Appendf(nil, "%s:%d", p.name, line-1)
 	})
 	if p.headers != "" {

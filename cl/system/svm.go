@@ -49,21 +49,7 @@ func (all allocations) addresses() []uintptr {
 	return addresses
 }
 
-// nothingShared is borrowSVM for a kernel that needs none. It is not empty, since older versions of
-// the specification have no empty list, and NVIDIA's driver crashes on one.
-func (c *clContext) nothingShared() (_ allocations, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.placeholder == nil {
-		if c.placeholder, err = c.allocate(driver.MemReadWrite, 1, 0); err != nil {
-			return nil, err
-		}
-	}
-	c.placeholder.holders.Add(1)
-	return allocations{c.placeholder}, nil
-}
-
-func (c *clContext) allocate(flags, size uint64, alignment uint32) (*allocation, error) {
+func (c *clContext) AllocSVM(flags, size uint64, alignment uint32) ([]byte, error) {
 	alloc, err := c.lib.entry(clSVMAlloc)
 	if err != nil {
 		return nil, err
@@ -76,18 +62,10 @@ func (c *clContext) allocate(flags, size uint64, alignment uint32) (*allocation,
 	if address == 0 {
 		return nil, check(clSVMAlloc, int32(driver.MemObjectAllocationFailure))
 	}
-	return &allocation{context: c, address: address, free: free}, nil
-}
-
-func (c *clContext) AllocSVM(flags, size uint64, alignment uint32) ([]byte, error) {
-	a, err := c.allocate(flags, size, alignment)
-	if err != nil {
-		return nil, err
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.svm = append(slices.Clip(c.svm), a)
-	return cMemory(a.address, size), nil
+	c.svm = append(slices.Clip(c.svm), &allocation{context: c, address: address, free: free})
+	return cMemory(address, size), nil
 }
 
 func (c *clContext) FreeSVM(address unsafe.Pointer) error {
