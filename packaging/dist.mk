@@ -15,7 +15,7 @@ dist: all
 	rm -rf $(DIST)
 	install -D -t $(TREE)/bin $(BUILD)/clove
 	install -D -m 644 -t $(TREE)/lib/clove $(BUILD)/libclove.so $(BUILD)/$(RUNTIME)
-	install -D -m 644 -t $(TREE)/share/doc/clove LICENSE $(wildcard README.md)
+	install -D -m 644 -t $(TREE)/share/doc/clove LICENSE README.md CHANGELOG.md
 	install -D -m 644 -t $(TREE)/share/doc/clove/docs $(wildcard docs/*.md docs/*.svg)
 	$(BUILD)/clove completion bash | install -D -m 644 /dev/stdin $(TREE)/share/bash-completion/completions/clove
 	$(BUILD)/clove completion zsh | install -D -m 644 /dev/stdin $(TREE)/share/zsh/vendor-completions/_clove
