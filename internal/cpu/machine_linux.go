@@ -3,7 +3,11 @@ package cpu
 import (
 	"bufio"
 	"fmt"
+	"io/fs"
+	"math"
 	"os"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,19 +19,50 @@ func describeMachine(info *Info) {
 	if unix.Sysinfo(&system) == nil {
 		info.MemoryBytes = uint64(system.Totalram) * uint64(system.Unit) //nolint:unconvert // narrower on some CPUs
 	}
-	if limit := readNumber("/sys/fs/cgroup/memory.max"); limit > 0 {
-		info.MemoryBytes = min(info.MemoryBytes, limit)
-	}
+	root := os.DirFS("/")
+	info.MemoryBytes = min(info.MemoryBytes, cgroupLimit(root), resourceLimit(unix.RLIMIT_AS), resourceLimit(unix.RLIMIT_DATA))
 	for level := range 4 {
-		size := readNumber(fmt.Sprintf("/sys/devices/system/cpu/cpu0/cache/index%d/size", level))
+		size := readNumber(root, fmt.Sprintf("sys/devices/system/cpu/cpu0/cache/index%d/size", level))
 		info.CacheBytes = max(info.CacheBytes, size<<10)
 	}
 	describeProcessor(info)
 }
 
+// cgroupLimit returns the least limit on memory of the process's cgroup and of those above it.
+func cgroupLimit(root fs.FS) uint64 {
+	least := uint64(math.MaxUint64)
+	groups, _ := fs.ReadFile(root, "proc/self/cgroup")
+	for line := range strings.Lines(string(groups)) {
+		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
+		controllers, group, _ := strings.Cut(line, ":")
+		mount, file := "sys/fs/cgroup", "memory.max" // version 2
+		if slices.Contains(strings.Split(controllers, ","), "memory") {
+			mount, file = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+		} else if controllers != "" {
+			continue
+		}
+		// A container may have its own group mounted as the root, and none of the path to it.
+		for group = path.Clean("/" + group); ; group = path.Dir(group) {
+			if limit := readNumber(root, path.Join(mount, group, file)); limit > 0 {
+				least = min(least, limit)
+			}
+			if group == "/" {
+				break
+			}
+		}
+	}
+	return least
+}
+
+func resourceLimit(resource int) uint64 {
+	limit := unix.Rlimit{Cur: math.MaxUint64}
+	_ = unix.Getrlimit(resource, &limit) // it fails only for an unknown resource
+	return limit.Cur
+}
+
 // readNumber returns the number that a file starts with, or 0.
-func readNumber(path string) uint64 {
-	text, _ := os.ReadFile(path)
+func readNumber(root fs.FS, name string) uint64 {
+	text, _ := fs.ReadFile(root, name)
 	n, _ := strconv.ParseUint(strings.TrimRight(string(text), "K\n"), 10, 64)
 	return n
 }
