@@ -73,7 +73,8 @@ func (r *registration) install(cmd *cobra.Command) error {
 		return err
 	}
 	folder := filepath.Dir(paths[0])
-	setting := `OCL_ICD_VENDORS="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(folder) + `"`
+	// Khronos' loader needs the final slash.
+	setting := `OCL_ICD_VENDORS="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(folder) + `/"`
 	for i, path := range paths {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err
