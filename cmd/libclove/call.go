@@ -6,7 +6,7 @@ package main
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "floatmode.h"
+#include "guest/floatmode.h"
 
 static void call(uintptr_t f, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d)
 {

@@ -67,6 +67,7 @@ func TestDispatchTableAgainstHeaders(t *testing.T) {
 		t.Fatalf("the table has %d entries, and the header %d", len(ours), len(slots))
 	}
 	callback := regexp.MustCompile(`\([^()]*\)\s*\([^()]*\)`)
+	statusPointer := regexp.MustCompile(`,\s*(cl_)?int\s*\*\s*\w*\s*$`) // often without its name
 	narrow := regexp.MustCompile(`^\s*cl_(u?int|bool|\w+_info|\w+_mode|mem_object_type|buffer_create_type)(\s+\w+)?\s*$|unsigned int`)
 	for i, e := range ours {
 		if slots[i][1] != e.name {
@@ -74,7 +75,8 @@ func TestDispatchTableAgainstHeaders(t *testing.T) {
 		}
 		list := regexp.MustCompile(`cl_api_cl` + e.name + `\s*\)\s*\(([^;]*)\)`).FindStringSubmatch(header)[1]
 		params := slices.DeleteFunc(strings.Split(callback.ReplaceAllString(list, "*"), ","), func(p string) bool { return p == "void" })
-		if len(params) != e.arity || strings.HasSuffix(e.kind, "OBJECT") != strings.HasSuffix(list, "errcode_ret") {
+		makesObject := statusPointer.MatchString(list)
+		if len(params) != e.arity || strings.HasSuffix(e.kind, "OBJECT") != makesObject {
 			t.Errorf("%v does not match %q", e, params)
 			continue
 		}

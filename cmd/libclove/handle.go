@@ -5,9 +5,6 @@ package main
 import "C"
 
 import (
-	"fmt"
-	"os"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -24,7 +21,7 @@ import (
 type handle uintptr
 
 const (
-	chunkSize  = 1 << 12
+	chunkSize  = 1 << 13 // handles: whole pages, even of 64 KiB
 	maxHandles = 1 << 24
 	// quarantine is how many other handles are released before one is used again.
 	quarantine = 1 << 14
@@ -36,7 +33,7 @@ type chunk [chunkSize]atomic.Pointer[core.Object]
 var table struct {
 	dispatch         uintptr
 	platform, device handle // the stub's
-	arena            *[maxHandles]uintptr
+	arena            []uintptr
 	chunks           [maxHandles / chunkSize]atomic.Pointer[chunk]
 
 	mu   sync.Mutex
@@ -44,31 +41,24 @@ var table struct {
 	free []uint32 // oldest first
 }
 
-//export cloveStart
-func cloveStart(dispatch uintptr, platform, device handle) int32 {
-	arena, err := unix.Mmap(-1, 0, int(unsafe.Sizeof(*table.arena)), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
-	if err == nil {
-		table.dispatch, table.platform, table.device = dispatch, platform, device
-		table.arena = (*[maxHandles]uintptr)(unsafe.Pointer(&arena[0]))
-		core.SetRootHandles(uintptr(platform), uintptr(device))
-		_, err = core.RootDevice()
-	}
+// openTable reserves the arena, whose chunks become memory as they are needed.
+func openTable(dispatch uintptr, platform, device handle) error {
+	arena, err := unix.Mmap(-1, 0, int(maxHandles*wordSize), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "clove:", err)
-		return int32(driver.CodeOf(err))
+		return driver.Errorf(driver.OutOfHostMemory, "reserving the table of handles: %w", err)
 	}
-	// With processors to spare, a thread of the host never waits for a spinning worker.
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
-	return 0
+	table.dispatch, table.platform, table.device = dispatch, platform, device
+	table.arena = unsafe.Slice((*uintptr)(unsafe.Pointer(&arena[0])), maxHandles)
+	return nil
 }
 
 // newHandle enters a new object into the table, until it is destroyed.
 func newHandle(created driver.Object) handle {
 	o := created.(core.Object)
-	index, ok := takeIndex()
-	if !ok {
+	index, err := takeIndex()
+	if err != nil {
 		check(o.Release())
-		check(driver.Errorf(driver.OutOfHostMemory, "there are %d objects already", maxHandles))
+		check(err)
 	}
 	slot := &table.chunks[index/chunkSize].Load()[index%chunkSize]
 	o.Header().Handle = uintptr(unsafe.Pointer(&table.arena[index]))
@@ -82,21 +72,26 @@ func newHandle(created driver.Object) handle {
 	return handle(o.Header().Handle)
 }
 
-func takeIndex() (index uint32, ok bool) {
+func takeIndex() (index uint32, err error) {
 	table.mu.Lock()
 	defer table.mu.Unlock()
 	if len(table.free) > quarantine {
 		index, table.free = table.free[0], table.free[1:]
-		return index, true
+		return index, nil
 	}
 	if index = table.used; index == maxHandles {
-		return 0, false
+		return 0, driver.Errorf(driver.OutOfHostMemory, "there are %d objects already", maxHandles)
 	}
-	if table.used++; index%chunkSize == 0 {
+	if index%chunkSize == 0 {
+		words := memory(unsafe.Pointer(&table.arena[index]), chunkSize*uint64(wordSize))
+		if err := unix.Mprotect(words, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+			return 0, driver.Errorf(driver.OutOfHostMemory, "growing the table of handles: %w", err)
+		}
 		table.chunks[index/chunkSize].Store(new(chunk))
 	}
+	table.used++
 	table.arena[index] = table.dispatch
-	return index, true
+	return index, nil
 }
 
 // object returns what a handle stands for, or nil.
@@ -104,7 +99,7 @@ func (h handle) object() core.Object {
 	if h == table.device {
 		return must(core.RootDevice())
 	}
-	offset := uintptr(h) - uintptr(unsafe.Pointer(table.arena))
+	offset := uintptr(h) - uintptr(unsafe.Pointer(&table.arena[0]))
 	if index := offset / wordSize; offset%wordSize == 0 && index < maxHandles {
 		if c := table.chunks[index/chunkSize].Load(); c != nil {
 			if o := c[index%chunkSize].Load(); o != nil {
@@ -118,7 +113,7 @@ func (h handle) object() core.Object {
 func as[T core.Object](h handle, code driver.Code) T {
 	o, ok := h.object().(T)
 	if !ok {
-		check(driver.Errorf(code, "the handle %#x is null, released or of the wrong kind", uintptr(h)))
+		check(driver.Errorf(code, "the handle %#x is null, released, of the wrong kind or from before a fork", uintptr(h)))
 	}
 	return o
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	cloveStart(1, 2, 3)
+	cloveStart(1, 2, 3, 0)
 	os.Exit(m.Run())
 }
 

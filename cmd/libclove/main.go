@@ -1,7 +1,7 @@
 // Libclove is Clove as an installable client driver, for programs in any language.
 //
 // It is two libraries. The loader opens the C stub in the folder stub, which loads this package,
-// built with -buildmode=c-shared, on first real use. For each entry point clName, this package
+// linked with the folder guest, on first real use. For each entry point clName, this package
 // exports cloveName, which turns the call's arguments into those of package core, and nothing else.
 //
 // Run as a program, it prints the header from which the stub answers queries about the platform.

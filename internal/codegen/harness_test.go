@@ -136,7 +136,7 @@ func checkInstructions(t testing.TB, o *codegen.Object) {
 	}
 }
 
-func (l *loaded) call(a, b, c uint64) *native.Fault { return l.thread.Call(l.code.Addr(), a, b, c) }
+func (l *loaded) call(a, b, c uint64) *native.Fault { return l.thread.Call(l.code, a, b, c) }
 
 func (l *loaded) free() {
 	l.code.Free()

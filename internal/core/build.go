@@ -11,6 +11,7 @@ import (
 	"github.com/clove-cl/clove/internal/clc/builtin"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/native"
 )
 
 // product is what a compilation, a link or a binary gives a program.
@@ -252,6 +253,7 @@ func (p *Program) beginBuild(options string) (old *product, err error) {
 
 // guard turns a fault of the compiler into a failed build.
 func guard(r *product, steps func(*product) error) (err error) {
+	defer native.HoldHandlers().Release()
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("internal compiler error: %v", p)

@@ -224,6 +224,9 @@ func (d *Device) name() string {
 	if isa == "interp" {
 		isa = "interpreter"
 	}
+	if d.facts.CodeRefused {
+		isa += ", as executable memory is refused"
+	}
 	return "Clove on " + d.facts.CPU + " (" + isa + ")"
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/native"
 	"github.com/clove-cl/clove/internal/spmd"
 )
 
@@ -31,6 +32,7 @@ func subGroupWidth(t *codegen.Target) int {
 
 // compiling runs a part of the compiler, whose bugs must not end the process.
 func (k *Kernel) compiling(step func() error) (err error) {
+	defer native.HoldHandlers().Release()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: %v", compile.ErrInternal, cause)

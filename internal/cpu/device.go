@@ -39,6 +39,7 @@ const Interpreter = "interp"
 // Info describes a device.
 type Info struct {
 	ISA           string // as CLOVE_ISA spells it
+	CodeRefused   bool   // it interprets only since the system refuses executable memory
 	CPU, Vendor   string
 	VendorID      uint32 // PCI's
 	Threads, MHz  int
@@ -51,7 +52,8 @@ type Info struct {
 
 // Device is some of the processor's threads.
 type Device struct {
-	target *codegen.Target // nil for the interpreter
+	target      *codegen.Target // nil for the interpreter
+	codeRefused bool            // which is there only since the system refuses executable memory
 	// There is a worker for each thread, but the caller stands in for the first.
 	workers []worker
 }
@@ -65,9 +67,16 @@ func Open() (*Device, error) { return process() }
 
 // New returns a device with workers of its own, given the values of CLOVE_ISA and CLOVE_THREADS.
 func New(isa, threads string) (*Device, error) {
-	target, err := chooseTarget(strings.ToLower(strings.TrimSpace(isa)))
+	isa = strings.ToLower(strings.TrimSpace(isa))
+	target, err := chooseTarget(isa)
 	if err != nil {
 		return nil, err
+	}
+	refused := target != nil && native.Refused()
+	if refused && isa != "" {
+		return nil, fmt.Errorf("CLOVE_ISA is %q, but %w", isa, native.ErrNoCode)
+	} else if refused {
+		target = nil
 	}
 	// Go finds the first from the affinity mask, and by default the second from the cgroup's limit.
 	count := min(runtime.NumCPU(), runtime.GOMAXPROCS(0), maxThreads)
@@ -76,7 +85,7 @@ func New(isa, threads string) (*Device, error) {
 			return nil, fmt.Errorf("CLOVE_THREADS is %q, but must be a number from 1 to %d", threads, maxThreads)
 		}
 	}
-	d := &Device{target, make([]worker, count)}
+	d := &Device{target, refused, make([]worker, count)}
 	for i := range d.workers {
 		d.workers[i].spins = count <= min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
 	}
@@ -102,13 +111,14 @@ func chooseTarget(isa string) (*codegen.Target, error) {
 
 // Sub returns the device made of count of d's threads, from first on.
 func (d *Device) Sub(first, count int) *Device {
-	return &Device{d.target, d.workers[first : first+count]}
+	return &Device{d.target, d.codeRefused, d.workers[first : first+count]}
 }
 
 // Info describes d.
 func (d *Device) Info() Info {
 	info := machine()
 	info.ISA, info.Threads, info.VectorBytes, info.SubGroupWidth = Interpreter, len(d.workers), 16, subGroupWidth(d.target)
+	info.CodeRefused = d.codeRefused
 	if d.target != nil {
 		info.ISA, info.VectorBytes = d.target.Name, 4*d.target.Lanes
 	}

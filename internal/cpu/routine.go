@@ -59,7 +59,7 @@ func (r *compiled) run(on *thread, block *launch.Block, scratch []byte, stop *at
 		return err
 	}
 	stack.Watch(stop)
-	fault := stack.Call(r.code.Addr(), address(block), address(&on.slice), launch.Address(scratch))
+	fault := stack.Call(r.code, address(block), address(&on.slice), launch.Address(scratch))
 	stack.Watch(nil)
 	if fault != nil {
 		return r.locate(fault, stack)

@@ -108,6 +108,9 @@ func (w *warp) start(count int) {
 	w.runnable, w.waiting = w.runnable[:0].join(w.entry.start, w.all), w.waiting[:0]
 }
 
+// yieldSteps is about a millisecond's worth. In WebAssembly and in the ICD nothing preempts a loop.
+const yieldSteps = 1 << 14
+
 // run goes on until each work-item has finished or waits at a barrier.
 func (w *warp) run() *launch.Fault {
 	var list [maxWidth]uint8
@@ -119,8 +122,8 @@ func (w *warp) run() *launch.Fault {
 		if w.stop != nil && w.stop.Load() {
 			return &launch.Fault{Kind: launch.Canceled, Pos: s.pos}
 		}
-		if runtime.GOARCH == "wasm" && steps%4096 == 0 {
-			runtime.Gosched() // nothing preempts there
+		if steps%yieldSteps == 0 {
+			runtime.Gosched()
 		}
 		if p.mask != listed {
 			active, listed = list[:0], p.mask

@@ -131,7 +131,7 @@ func (v *variant) runMachineCode() error {
 	return v.launch(built.ScratchBytes, func(scratch []byte) error {
 		v.thread.Watch(&v.stop)
 		defer v.thread.Watch(nil)
-		if fault := v.thread.Call(code.Addr(), address(&v.block), address(&v.slice), launch.Address(scratch)); fault != nil {
+		if fault := v.thread.Call(code, address(&v.block), address(&v.slice), launch.Address(scratch)); fault != nil {
 			return fmt.Errorf("machine code faults\n%+v", fault)
 		}
 		return nil

@@ -32,6 +32,7 @@ type Buffer struct {
 type room struct {
 	pages   []byte
 	mapping []byte // nil if the pages are the pool's
+	guarded bool   // of a mapping
 	used    int    // bytes at the end that a buffer has had; the others are zeros
 }
 
@@ -119,13 +120,20 @@ func mapRoom(size int) (room, error) {
 	}
 	end := minGuard + size
 	end += int(-(launch.Address(mapping) + uint64(end)) % hugePage)
-	pages := mapping[end-size : end]
-	if err := protect(pages, writable); err != nil {
+	r := room{pages: mapping[end-size : end], mapping: mapping, guarded: affordGuard()}
+	open := r.pages
+	if !r.guarded {
+		open = mapping // which the system then joins with its neighbours
+	}
+	if err := protect(open, writable); err != nil {
 		unmap(mapping)
 		return room{}, err
 	}
-	preferHugePages(pages)
-	return room{pages: pages, mapping: mapping}, nil
+	preferHugePages(open)
+	if r.guarded {
+		mappedGuards.Add(1)
+	}
+	return r, nil
 }
 
 // spareRooms are those of the buffers freed last, still in memory: a program that makes a buffer
@@ -177,6 +185,9 @@ func (s *spareRooms) trim(bytes int) {
 }
 
 func (r room) release() {
+	if r.guarded {
+		mappedGuards.Add(-1)
+	}
 	if r.mapping != nil {
 		unmap(r.mapping)
 	} else {

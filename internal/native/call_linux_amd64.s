@@ -75,6 +75,10 @@ classify:
 	JZ   done
 	CMPL (AX), $0
 	JEQ  done
+	MOVQ CONTEXT_PC(DX), AX
+	SUBQ Thread_entry(R10), AX
+	CMPQ AX, Thread_codeBytes(R10)
+	JCC  done // perhaps in a handler of the host's, which must end first
 	MOVL $const_canceled, DI
 	JMP  abandon
 
@@ -82,7 +86,16 @@ fault:
 	CMPL  signalInfo_code(SI), $0
 	JLE   pass // sent by kill
 	TESTQ R10, R10
+	JNZ   abandon
+	MOVQ  CONTEXT_PC(DX), AX
+	CMPQ  AX, goText<>+0(SB)
+	JCS   pass
+	CMPQ  AX, goText<>+8(SB)
+	JCC   pass
+	MOVQ  ·goHandler(SB), AX
+	TESTQ AX, AX
 	JZ    pass
+	JMP   AX
 
 abandon:
 	MOVQ DI, Thread_cause(R10)
@@ -103,17 +116,31 @@ done:
 pass:
 	SHLQ  $4, R8
 	ADDQ  DI, R8
-	IMULQ $action__size, R8
+	IMULQ $displacedAction__size, R8
 	LEAQ  ·displaced(SB), AX
 	ADDQ  AX, R8
 	MOVQ  action_handler(R8), AX
-	CMPQ  AX, $1
-	JLS   unhandled
-	JMP   AX
+	CMPQ  AX, $const_ignoreHandler
+	JCS   unhandled
+	JEQ   ignored
+	BTQ   $const_resetBit, action_flags(R8)
+	JCC   handled
+	MOVL  $1, CX
+	XCHGQ CX, displacedAction_spent(R8)
+	TESTQ CX, CX
+	JNZ   unhandled
+
+handled:
+	JMP AX
+
+ignored:
+	// Only what was sent by kill can be.
+	CMPL signalInfo_code(SI), $0
+	JLE  done
 
 unhandled:
-	// Bring back SIG_DFL or SIG_IGN, and raise the signal again.
-	MOVQ R8, SI
+	// Bring back SIG_DFL, and raise the signal again.
+	LEAQ noAction<>(SB), SI
 	XORL DX, DX
 	MOVL $8, R10
 	MOVL $SYS_rt_sigaction, AX
@@ -149,3 +176,11 @@ TEXT sigreturn<>(SB), NOSPLIT|NOFRAME, $0-0
 
 DATA ·restorer(SB)/8, $sigreturn<>(SB)
 GLOBL ·restorer(SB), NOPTR, $8
+
+// Where this runtime's machine code begins and ends.
+DATA goText<>+0(SB)/8, $runtime·text(SB)
+DATA goText<>+8(SB)/8, $runtime·etext(SB)
+GLOBL goText<>(SB), NOPTR, $16
+
+// All zeros, which is SIG_DFL.
+GLOBL noAction<>(SB), NOPTR, $action__size

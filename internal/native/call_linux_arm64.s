@@ -77,13 +77,30 @@ classify:
 	CBZ   R12, done
 	MOVWU (R12), R12
 	CBZ   R12, done
+	MOVD  CONTEXT_PC(R2), R12
+	MOVD  Thread_entry(R11), R13
+	SUB   R13, R12
+	MOVD  Thread_codeBytes(R11), R13
+	CMP   R13, R12
+	BHS   done // perhaps in a handler of the host's, which must end first
 	MOVD  $const_canceled, R0
 	B     abandon
 
 fault:
-	CMP $0, R12
-	BLE pass // sent by kill
-	CBZ R11, pass
+	CMP  $0, R12
+	BLE  pass // sent by kill
+	CBNZ R11, abandon
+	MOVD CONTEXT_PC(R2), R12
+	MOVD $goText<>(SB), R13
+	LDP  (R13), (R13, R14)
+	CMP  R13, R12
+	BLO  pass
+	CMP  R14, R12
+	BHS  pass
+	MOVD $·goHandler(SB), R16
+	MOVD (R16), R16
+	CBZ  R16, pass
+	B    (R16)
 
 abandon:
 	MOVD R0, Thread_cause(R11)
@@ -105,18 +122,37 @@ done:
 
 pass:
 	ADD  R9<<4, R0, R9
-	MOVD $action__size, R10
+	MOVD $displacedAction__size, R10
 	MOVD $·displaced(SB), R11
 	MADD R9, R11, R10, R9
 	MOVD action_handler(R9), R16
-	CMP  $1, R16
-	BLS  unhandled
-	B    (R16)
+	CMP  $const_ignoreHandler, R16
+	BLO  unhandled
+	BEQ  ignored
+	MOVD action_flags(R9), R10
+	TBZ  $const_resetBit, R10, handled
+	ADD  $displacedAction_spent, R9
+	MOVD $1, R10
+
+spend:
+	LDAXR (R9), R11
+	STLXR R10, (R9), R12
+	CBNZ  R12, spend
+	CBNZ  R11, unhandled
+
+handled:
+	B (R16)
+
+ignored:
+	// Only what was sent by kill can be.
+	MOVW signalInfo_code(R1), R12
+	CMP  $0, R12
+	BLE  done
 
 unhandled:
-	// Bring back SIG_DFL or SIG_IGN, and raise the signal again.
+	// Bring back SIG_DFL, and raise the signal again.
 	MOVD R0, R10
-	MOVD R9, R1
+	MOVD $noAction<>(SB), R1
 	MOVD $0, R2
 	MOVD $8, R3
 	MOVD $SYS_rt_sigaction, R8
@@ -143,3 +179,11 @@ DOOR(door5<>, 5)
 DOOR(door6<>, 6)
 DOOR(door7<>, 7)
 GLOBL ·doors(SB), NOPTR, $(8*const_numDoors)
+
+// Where this runtime's machine code begins and ends.
+DATA goText<>+0(SB)/8, $runtime·text(SB)
+DATA goText<>+8(SB)/8, $runtime·etext(SB)
+GLOBL goText<>(SB), NOPTR, $16
+
+// All zeros, which is SIG_DFL.
+GLOBL noAction<>(SB), NOPTR, $action__size

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -22,7 +23,7 @@ func Load(text []byte) (*Code, error) {
 	}
 	if err = protect(pages, writable); err == nil {
 		copy(pages, text)
-		err = protect(pages, executable)
+		err = makeExecutable(pages)
 	}
 	if err != nil {
 		codePool.give(pages)
@@ -30,6 +31,27 @@ func Load(text []byte) (*Code, error) {
 	}
 	installHandlers()
 	return &Code{pages}, nil
+}
+
+// ErrNoCode is the cause when the system's policy forbids new machine code.
+var ErrNoCode = errors.New("the system refuses this process executable memory")
+
+func makeExecutable(pages []byte) error {
+	err := protect(pages, executable)
+	if errors.Is(err, os.ErrPermission) {
+		return ErrNoCode
+	}
+	return err
+}
+
+// Refused reports whether Load would fail with ErrNoCode.
+func Refused() bool {
+	page, err := reserve(pageSize())
+	if err != nil {
+		return false
+	}
+	defer unmap(page)
+	return protect(page, writable) == nil && errors.Is(makeExecutable(page), ErrNoCode)
 }
 
 // Addr is the address of the first byte.

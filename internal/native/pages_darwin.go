@@ -5,7 +5,7 @@ import "golang.org/x/sys/unix"
 const discardAdvice = unix.MADV_FREE
 
 func marksGuards() bool      { return false }
-func guard(pages []byte)     { _ = protect(pages, inaccessible) }
+func markGuard([]byte) bool  { return false }
 func preferHugePages([]byte) {}
 
 // wipe is discard that leaves zeros. The system keeps the contents until it needs the memory.

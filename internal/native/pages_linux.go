@@ -3,6 +3,7 @@ package native
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,8 +13,8 @@ const (
 	guardAdvice   = 102 // MADV_GUARD_INSTALL, since Linux 6.13
 )
 
-// marksGuards tries a guard out, as emulators accept advice that they do not follow.
-var marksGuards = sync.OnceValue(func() bool {
+// hasMarks tries a guard out, as emulators accept advice that they do not follow.
+var hasMarks = sync.OnceValue(func() bool {
 	page, err := reserve(pageSize())
 	if err != nil {
 		return false
@@ -23,11 +24,23 @@ var marksGuards = sync.OnceValue(func() bool {
 		errors.Is(unix.Madvise(page, unix.MADV_POPULATE_READ), unix.EFAULT)
 })
 
-// guard makes pages fault for good: if it can, by a mark in the page tables, which costs no mapping.
-func guard(pages []byte) {
-	if !marksGuards() || unix.Madvise(pages, guardAdvice) != nil {
-		_ = protect(pages, inaccessible)
+// markRefused is set once the host has locked its memory.
+var markRefused atomic.Bool
+
+func marksGuards() bool { return hasMarks() && !markRefused.Load() }
+
+// markGuard tries to make pages fault by a mark in the page tables, which costs no mapping. If it
+// cannot, it leaves them without access.
+func markGuard(pages []byte) bool {
+	if !marksGuards() {
+		return false
 	}
+	if unix.Madvise(pages, guardAdvice) != nil {
+		markRefused.Store(true)
+		_ = protect(pages, inaccessible)
+		return false
+	}
+	return true
 }
 
 func preferHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }

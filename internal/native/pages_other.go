@@ -12,6 +12,6 @@ func protect([]byte, access) error     { return errors.ErrUnsupported }
 func unmap([]byte)                     {}
 func discard([]byte)                   {}
 func wipe([]byte)                      {}
-func guard([]byte)                     {}
+func markGuard([]byte) bool            { return false }
 func marksGuards() bool                { return false }
 func preferHugePages([]byte)           {}

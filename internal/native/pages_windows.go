@@ -42,11 +42,7 @@ func discard(pages []byte) {
 	_, _ = windows.VirtualAlloc(start(pages), uintptr(len(pages)), windows.MEM_RESET, windows.PAGE_NOACCESS)
 }
 
-// guard makes pages fault for good.
-func guard(pages []byte) {
-	_ = windows.VirtualFree(start(pages), uintptr(len(pages)), windows.MEM_DECOMMIT)
-}
-
+func markGuard([]byte) bool  { return false }
 func marksGuards() bool      { return false }
 func preferHugePages([]byte) {}
 

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"os"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrNoMemory is the cause of every failure to map memory.
@@ -37,9 +38,8 @@ func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
 // with the same access as one. Chunks are never unmapped: a run that is free keeps only its addresses.
 type pool struct {
 	sync.Mutex
-	guards int
-	rest   []byte // of the latest chunk
-	free   [bits.UintSize][][]byte
+	rest []byte // of the latest chunk
+	free [bits.UintSize][][]byte
 }
 
 const (
@@ -47,6 +47,11 @@ const (
 	// maxMappedGuards leaves the process half of its mappings where each guard costs two.
 	maxMappedGuards = 16 << 10
 )
+
+// mappedGuards counts the guards that are pages without access, and not marks in the page tables.
+var mappedGuards atomic.Int32
+
+func affordGuard() bool { return mappedGuards.Load() < maxMappedGuards }
 
 func sizeClass(size int) int { return bits.Len(uint(max(size, pageSize()) - 1)) }
 
@@ -62,7 +67,7 @@ func (p *pool) take(size int, guarded bool) ([]byte, error) {
 	}
 	size = 1 << class
 	span := size
-	if guarded && (p.guards < maxMappedGuards || marksGuards()) {
+	if guarded && (marksGuards() || affordGuard()) {
 		span += max(size, minGuard)
 	}
 	if len(p.rest) < span {
@@ -72,14 +77,17 @@ func (p *pool) take(size int, guarded bool) ([]byte, error) {
 		}
 		p.rest = chunk[minGuard:]
 	}
-	if err := protect(p.rest[:span], writable); err != nil {
+	run, guard := p.rest[:size:size], p.rest[size:span]
+	open := run
+	if len(guard) > 0 && marksGuards() {
+		open = p.rest[:span]
+	}
+	if err := protect(open, writable); err != nil {
 		return nil, err
 	}
-	if span > size {
-		p.guards++
-		guard(p.rest[size:span])
+	if len(guard) > 0 && !markGuard(guard) {
+		mappedGuards.Add(1)
 	}
-	run := p.rest[:size:size]
 	p.rest = p.rest[span:]
 	return run, nil
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -27,8 +28,11 @@ const (
 	withRestorer  = 0x04000000
 	onSignalStack = 0x08000000
 	restartCalls  = 0x10000000
-	resetHandler  = 0x80000000
+	resetBit      = 31
+	resetHandler  = 1 << resetBit
 )
+
+const ignoreHandler = 1 // SIG_IGN, and 0 is SIG_DFL
 
 const numDoors = 8
 
@@ -38,8 +42,14 @@ var (
 	restorer uint64           // makes the sigreturn call, where the system does not
 )
 
+// displacedAction is what the host had asked for. Only spent changes once a door is in use.
+type displacedAction struct {
+	action
+	spent atomic.Uint64 // a handler that was to run only once has run
+}
+
 var (
-	displaced   [numDoors][16]action // by door and signal; never changed once used
+	displaced   [numDoors][16]displacedAction // by door and signal
 	doorsUsed   [16]int
 	installLock sync.Mutex
 )
@@ -66,17 +76,19 @@ func install(signal unix.Signal) {
 		return
 	}
 	door := 0
-	for door < doorsUsed[signal] && displaced[door][signal].handler != old.handler {
+	for door < doorsUsed[signal] && displaced[door][signal].action != old {
 		door++
 	}
 	if door == numDoors {
 		return
 	}
 	if door == doorsUsed[signal] {
-		displaced[door][signal] = old
+		displaced[door][signal].action = old
 		doorsUsed[signal]++
 	}
-	// The displaced handler is jumped to, so it gets the mask and the flags that it asked for.
+	displaced[door][signal].spent.Store(0)
+	// The displaced handler is jumped to, so it gets the mask and the flags that it asked for. But
+	// kernels' faults must not use up one that is to run once, so spent stands in for that flag.
 	ours := old
 	ours.handler, ours.flags = doors[door], old.flags&^resetHandler|withInfo|onSignalStack|restartCalls
 	if old.flags&withRestorer == 0 && runtime.GOARCH == "amd64" {

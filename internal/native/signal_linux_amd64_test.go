@@ -19,7 +19,7 @@ func displace(t *testing.T) (count []byte) {
 	count[0] = 0
 	movRAX := func(n uint64) []byte { return binary.LittleEndian.AppendUint64([]byte{0x48, 0xb8}, n) }
 	host := old
-	host.handler = load(t, slices.Concat(movRAX(launch.Address(count)), []byte{0xfe, 0x00}, movRAX(old.handler), []byte{0xff, 0xe0}))
+	host.handler = load(t, slices.Concat(movRAX(launch.Address(count)), []byte{0xfe, 0x00}, movRAX(old.handler), []byte{0xff, 0xe0})).Addr()
 	sigaction(unix.SIGSEGV, &host, nil)
 	t.Cleanup(func() { sigaction(unix.SIGSEGV, &old, nil) })
 	return count

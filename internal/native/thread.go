@@ -39,6 +39,7 @@ type Thread struct {
 	id     atomic.Uint64 // the system's, of the thread that is in a call, or 0
 
 	entry, a, b, c uint64
+	codeBytes      uint64
 	saved          [5]uint64 // what the trampoline restores
 
 	cause, pc, sp, link, address uint64 // left by a handler
@@ -57,7 +58,9 @@ var (
 
 const (
 	stackGuard = 64 << 10
-	stackSlack = 128 << 10 // for signal handlers that have no stack of their own
+	// handlerRoom is the stack that a signal handler of the host's finds wherever it interrupts
+	// Clove. What it does not touch takes no memory.
+	handlerRoom = 512 << 10
 )
 
 // NewThread returns a thread whose calls may use that many bytes of stack.
@@ -65,7 +68,7 @@ func NewThread(stackBytes int) (*Thread, error) {
 	if !Supported {
 		return nil, errors.New("machine code does not run on this platform")
 	}
-	size := alignUp(stackBytes+stackSlack, pageSize())
+	size := alignUp(stackBytes+handlerRoom, pageSize())
 	mapping, err := reserve(stackGuard + size + stackGuard)
 	if err != nil {
 		return nil, err
@@ -119,15 +122,16 @@ func (t *Thread) Clear(stackBytes int) {
 // Watch makes the calls that follow end once stop is given to Interrupt. It takes nil for none.
 func (t *Thread) Watch(stop *atomic.Bool) { t.stop.Store(stop) }
 
-// Call runs the code at entry, and returns nil if that returned. The code finds a, b and c in the
+// Call runs code from its start, and returns nil if that returned. The code finds a, b and c in the
 // first argument registers of the System V convention, whatever the system, a stack that was aligned
 // to 64 bytes before the call, and the default floating-point mode. It may overwrite every register
 // but the stack pointer and, on arm64, R18 and R28.
-func (t *Thread) Call(entry, a, b, c uint64) *Fault {
+func (t *Thread) Call(code *Code, a, b, c uint64) *Fault {
 	if stop := t.stop.Load(); stop != nil && stop.Load() {
 		return &Fault{Kind: launch.Canceled}
 	}
-	t.entry, t.a, t.b, t.c, t.cause = entry, a, b, c, 0
+	t.entry, t.codeBytes = code.Addr(), uint64(len(code.pages))
+	t.a, t.b, t.c, t.cause = a, b, c, 0
 	call(t)
 	switch t.cause {
 	case 0:

@@ -27,13 +27,13 @@ func newThread(t testing.TB) *Thread {
 	return thread
 }
 
-func load(t testing.TB, text []byte) uint64 {
+func load(t testing.TB, text []byte) *Code {
 	code, err := Load(text)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(code.Free)
-	return code.Addr()
+	return code
 }
 
 // checkHealth runs good code on thread, and has Go recover from a fault of its own.
@@ -75,14 +75,15 @@ func TestFaultsAreSurvived(t *testing.T) {
 	thread := newThread(t)
 	store, illegal, data := load(t, storeSum), load(t, trap), launch.Address(alloc(t, 256))
 	for name, c := range map[string]struct {
-		entry, a uint64
-		want     Fault // zero fields are not compared
+		code *Code
+		a    uint64
+		want Fault // zero fields are not compared
 	}{
-		"null":          {store, 8, Fault{launch.BadAddress, store + storeSumAt, 8}},
-		"guard":         {store, data + 256, Fault{launch.BadAddress, store + storeSumAt, data + 256}},
-		"wild":          {store, 0x00ad_beef_0000_0000, Fault{Kind: launch.BadAddress, PC: store + storeSumAt}},
-		"write to code": {store, store, Fault{launch.BadAddress, store + storeSumAt, store}},
-		"trap":          {illegal, 0, Fault{Kind: launch.BadInstruction, PC: illegal}},
+		"null":          {store, 8, Fault{launch.BadAddress, store.Addr() + storeSumAt, 8}},
+		"guard":         {store, data + 256, Fault{launch.BadAddress, store.Addr() + storeSumAt, data + 256}},
+		"wild":          {store, 0x00ad_beef_0000_0000, Fault{Kind: launch.BadAddress, PC: store.Addr() + storeSumAt}},
+		"write to code": {store, store.Addr(), Fault{launch.BadAddress, store.Addr() + storeSumAt, store.Addr()}},
+		"trap":          {illegal, 0, Fault{Kind: launch.BadInstruction, PC: illegal.Addr()}},
 		"jump to data":  {load(t, jump), data, Fault{Kind: launch.BadAddress, PC: data}},
 		"smashed stack": {load(t, smash), 0, Fault{Kind: launch.BadAddress, Address: thread.top}},
 		"full stack":    {load(t, overflow), 0, Fault{Kind: launch.BadAddress}},
@@ -91,7 +92,7 @@ func TestFaultsAreSurvived(t *testing.T) {
 			if name == "full stack" && runtime.GOOS == "windows" {
 				t.Skip("exceptions are delivered on the stack that is full")
 			}
-			f := thread.Call(c.entry, c.a, 0, 0)
+			f := thread.Call(c.code, c.a, 0, 0)
 			if f == nil || f.Kind != c.want.Kind || c.want.PC != 0 && f.PC != c.want.PC || c.want.Address != 0 && f.Address != c.want.Address {
 				t.Errorf("got %+v, want %+v", f, c.want)
 			}
@@ -117,7 +118,7 @@ func TestEndlessCallStallsNothingAndCanBeStopped(t *testing.T) {
 		time.Sleep(30 * time.Millisecond)
 		Interrupt(&stop)
 	}()
-	if f := thread.Call(entry, launch.Address(started), 0, 0); f == nil || f.Kind != launch.Canceled || f.PC-entry >= uint64(len(spin)) {
+	if f := thread.Call(entry, launch.Address(started), 0, 0); f == nil || f.Kind != launch.Canceled || f.PC-entry.Addr() >= uint64(len(spin)) {
 		t.Errorf("got %+v", f)
 	}
 	thread.Watch(nil)
@@ -164,7 +165,7 @@ func TestLaterSignalsKeepTheFirstCause(t *testing.T) {
 		f := thread.Call(entry, launch.Address(started), 0, 0)
 		ended.Store(true)
 		sender.Wait()
-		if f == nil || f.Kind != launch.Canceled || f.PC-entry >= uint64(len(spin)) {
+		if f == nil || f.Kind != launch.Canceled || f.PC-entry.Addr() >= uint64(len(spin)) {
 			t.Fatalf("got %+v", f)
 		}
 	}

@@ -135,7 +135,7 @@ func runNative(t *testing.T, target *codegen.Target, m *ir.Module, a, b, c uint6
 		t.Fatal(err)
 	}
 	defer thread.Free()
-	fault := thread.Call(code.Addr(), a, b, c)
+	fault := thread.Call(code, a, b, c)
 	if fault == nil {
 		return nil
 	}

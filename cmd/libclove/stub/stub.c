@@ -1,31 +1,18 @@
 /* The library that the ICD loader opens.
  *
- * Every program that lists platforms loads every driver, and the Go runtime brings threads and
- * signal handlers that such a program never asked for. So this stub answers enumeration itself, and
- * loads the Go library that lies beside it when a call first needs it.
+ * Every program that lists platforms loads every driver, and the Go runtime brings threads that such
+ * a program never asked for. So this stub answers enumeration itself, and loads the Go library that
+ * lies beside it when a call first needs it.
  *
  * Every argument and result in the OpenCL API is an integer or a pointer, which the Linux calling
  * conventions pass alike. So the stub forwards words, and needs none of the API's types.
  */
 #define _GNU_SOURCE
-#include <dirent.h>
-#include <dlfcn.h>
-#include <limits.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "../floatmode.h"
-
-#define EXPORT __attribute__((visibility("default")))
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#include "runtime.h"
 
 struct answer {
 	uint32_t name;
@@ -43,92 +30,6 @@ static const entry dispatch[];
 
 /* A handle points at the address of the dispatch table. */
 static const entry *const platform = dispatch, *const device = dispatch;
-
-/* Loading the Go library. */
-
-static char runtime_path[PATH_MAX + sizeof RUNTIME_NAME];
-static void *runtime;
-static atomic_bool forked;
-static struct sigaction host_urgent, our_urgent;
-
-/* The path is taken now, since it may be relative and the program may change its directory. */
-__attribute__((constructor)) static void find_runtime(void)
-{
-	Dl_info self;
-	if (dladdr(&platform, &self) && realpath(self.dli_fname, runtime_path))
-		strcpy(strrchr(runtime_path, '/') + 1, RUNTIME_NAME);
-}
-
-/* A child has none of the Go runtime's threads, and would hang on its first call. */
-static void note_fork(void) { forked = true; }
-
-static void on_urgent(int number, siginfo_t *info, void *context)
-{
-	our_urgent.sa_sigaction(number, info, context);
-	if (host_urgent.sa_flags & SA_SIGINFO)
-		host_urgent.sa_sigaction(number, info, context);
-	else
-		host_urgent.sa_handler(number);
-}
-
-/* Go preempts with SIGURG, and takes it from the host, which may be another Go runtime. That one
- * sends a thread no second signal until the first has arrived, so any lost meanwhile is made up. */
-static void share_urgent(void)
-{
-	if (host_urgent.sa_handler == SIG_DFL || host_urgent.sa_handler == SIG_IGN)
-		return;
-	sigaction(SIGURG, NULL, &our_urgent);
-	struct sigaction both = our_urgent;
-	both.sa_sigaction = on_urgent;
-	sigaction(SIGURG, &both, NULL);
-
-	DIR *threads = opendir("/proc/self/task");
-	if (!threads)
-		return;
-	for (struct dirent *thread; (thread = readdir(threads));)
-		if (thread->d_name[0] != '.')
-			syscall(SYS_tgkill, getpid(), atoi(thread->d_name), SIGURG);
-	closedir(threads);
-}
-
-static void load_runtime(void)
-{
-	pthread_atfork(NULL, NULL, note_fork);
-	sigaction(SIGURG, NULL, &host_urgent);
-
-	/* Go's threads inherit this mask, so the host's signals keep going to the host's threads. */
-	sigset_t all, mask;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &mask);
-	void *library = dlopen(runtime_path, RTLD_NOW | RTLD_LOCAL);
-	pthread_sigmask(SIG_SETMASK, &mask, NULL);
-
-	int32_t (*start)(const void *, const void *, const void *) = library ? dlsym(library, "cloveStart") : NULL;
-	if (!start) {
-		fprintf(stderr, "clove: %s\n", dlerror());
-		return;
-	}
-	share_urgent();
-	if (start(dispatch, &platform, &device) == CL_SUCCESS)
-		runtime = library;
-}
-
-/* resolve returns a function of the Go library, or NULL if the library cannot be used. */
-static void *resolve(void *_Atomic *cache, const char *name)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	static atomic_flag warned = ATOMIC_FLAG_INIT;
-	if (forked) {
-		if (!atomic_flag_test_and_set(&warned))
-			fputs("clove: a process that was forked after its parent used Clove cannot use it\n", stderr);
-		return NULL;
-	}
-	if (!*cache) {
-		pthread_once(&once, load_runtime);
-		*cache = runtime ? dlsym(runtime, name) : NULL;
-	}
-	return *cache;
-}
 
 /* Forwarding. */
 
@@ -154,15 +55,19 @@ static word no_object(word status_address, int32_t status)
 	return 0;
 }
 
-#define FORWARD(name, n, otherwise)                                       \
-	static word name(LIST##n(word))                                       \
-	{                                                                     \
-		static void *_Atomic cache;                                       \
-		float_mode hosts = swap_float_mode(DEFAULT_FLOAT_MODE);           \
-		word (*function)(LIST##n(word)) = resolve(&cache, "clove" #name); \
-		word result = function ? function(LIST##n()) : (otherwise);       \
-		swap_float_mode(hosts);                                           \
-		return result;                                                    \
+#define FORWARD(name, n, otherwise)                                                   \
+	static word name(LIST##n(word))                                                   \
+	{                                                                                 \
+		static struct symbol symbol = {.text = "clove" #name};                        \
+		const struct runtime *runtime = start_runtime(dispatch, &platform, &device);  \
+		if (!runtime)                                                                 \
+			return otherwise;                                                         \
+		word (*function)(LIST##n(word)) = find_function(runtime, &symbol);            \
+		struct visit visit;                                                           \
+		runtime->enter(&visit);                                                       \
+		word result = function(LIST##n());                                            \
+		runtime->leave(&visit);                                                       \
+		return result;                                                                \
 	}
 
 #define STUB(name, n)

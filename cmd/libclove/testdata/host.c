@@ -6,6 +6,7 @@
 #include <fenv.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -89,10 +90,14 @@ static void keep_float_mode(void)
 	assert(memcmp(&before, &after, sizeof before) == 0);
 }
 
+/* Each call that makes an object gives none, and says why. */
 static void be_refused(void)
 {
-	int32_t status;
+	int32_t status = 0;
+	assert(setenv("CLOVE_THREADS", "none", 1) == 0);
 	assert(!MAKE(CreateContext, NULL, 1, &device, NULL, NULL, &status) && status == DeviceNotAvailable);
+	status = 0;
+	assert(!MAKE(CreateUserEvent, NULL, &status) && status == DeviceNotAvailable);
 }
 
 static void in_child(void (*test)(void))
@@ -104,18 +109,6 @@ static void in_child(void (*test)(void))
 		_exit(0);
 	}
 	assert(wait(&status) > 0 && status == 0);
-}
-
-/* A signal that the host's only thread blocks must wait for it, and go to none of Go's. */
-static void keep_signals(void)
-{
-	sigset_t set;
-	int number;
-	sigemptyset(&set);
-	sigaddset(&set, SIGUSR1);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-	kill(getpid(), SIGUSR1);
-	assert(sigwait(&set, &number) == 0);
 }
 
 int main(int argc, char **argv)
@@ -131,6 +124,5 @@ int main(int argc, char **argv)
 	in_child(keep_float_mode);
 	compute();
 	in_child(be_refused);
-	keep_signals();
 	compute();
 }
