@@ -26,7 +26,7 @@ var layers = [][]string{
 
 // apart names what a package must not import although it lies below.
 var apart = map[string][]string{
-	"internal/clc":     {"internal/spmd", "internal/opt", "internal/codegen", "internal/interp"},
+	"internal/clc":     {"internal/spmd", "internal/codegen", "internal/interp"},
 	"internal/compile": {"internal/clc"},
 	"internal/cpu":     {"internal/clc"},
 }

@@ -221,7 +221,7 @@ func (l *argList) value(p *param, value any) ([]byte, error) {
 	case []gotype.Unchecked:
 		return append(l.room(len(bytesOf(v)))[:0], bytesOf(v)...), nil
 	case int:
-		if !p.elem.IsInteger() {
+		if !p.elem.IsInteger() || kind.IsWide() {
 			return nil, p.constantMismatch(value)
 		}
 		bits := 8 * kind.Size()

@@ -127,7 +127,7 @@ func (b *builder) assign(kernels []*clc.Kernel, assignments []string) error {
 	for _, assignment := range assignments {
 		name, value, _ := strings.Cut(assignment, "=")
 		if value == "" || !slices.ContainsFunc(kernels, func(k *clc.Kernel) bool {
-			return slices.ContainsFunc(k.Params, func(p clc.Param) bool { return p.Name == name && p.Type.IsInteger() })
+			return slices.ContainsFunc(k.Params, func(p clc.Param) bool { return p.Name == name && p.Type.Form().IsInteger() })
 		}) {
 			return fmt.Errorf("%q is not NAME=VALUE for an integer parameter", assignment)
 		}
@@ -222,7 +222,7 @@ func (b *builder) request(k *clc.Kernel, prepared *compile.Kernel) (compile.Requ
 	}
 	for i, p := range k.Params {
 		spec.Args[i].NoAlias = p.Type.Kind == types.Pointer && p.Space != types.Local
-		if text, ok := b.assignments[p.Name]; ok && p.Type.IsInteger() && err == nil {
+		if text, ok := b.assignments[p.Name]; ok && p.Type.Form().IsInteger() && err == nil {
 			spec.Args[i], err = knownInteger(p, text)
 		}
 	}

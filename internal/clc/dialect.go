@@ -62,6 +62,8 @@ func (in *Input) predefined(name string) (body string, ok bool) {
 		return "1", true
 	case "__FAST_RELAXED_MATH__":
 		return "1", in.Options.FastRelaxedMath
+	case "__opencl_c_int64": // which clang defines for every version
+		return "1", true
 	}
 	return "1", (strings.HasPrefix(name, "cl_") || strings.HasPrefix(name, "__opencl_c_")) && in.has(name)
 }
@@ -72,7 +74,7 @@ func supports(query, name string) bool {
 	case "__has_attribute":
 		return parse.IsAttribute(name)
 	case "__has_builtin":
-		return strings.HasPrefix(name, "__builtin_") && (parse.IsKeyword(name) || sema.IsBuiltin(name))
+		return strings.HasPrefix(name, "__builtin_") && parse.IsKeyword(name) || strings.HasPrefix(name, "__") && sema.IsBuiltin(name)
 	}
 	switch name {
 	case "attribute_overloadable", "attribute_ext_vector_type", "c_static_assert", "c_generic_selections", "c_alignas", "c_alignof":

@@ -36,9 +36,9 @@ type Param struct {
 }
 
 // ByReference reports whether the kernel takes the argument as the address of its bytes: a vector,
-// a struct, a union or an image's descriptor.
+// a long long, a struct, a union or an image's descriptor.
 func (p Param) ByReference() bool {
-	return p.Type.IsVector() || p.Type.Kind.IsRecord() || p.Type.Kind.IsImage()
+	return p.Type.Form().IsVector() || p.Type.Kind.IsRecord() || p.Type.Kind.IsImage()
 }
 
 // kernels returns those that u defines, with base added to their positions.

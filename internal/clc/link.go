@@ -45,6 +45,9 @@ func Link(units ...*Unit) (_ *Program, err error) {
 			}
 		}
 	}
+	if l.err() == nil { // or they could not be lowered
+		l.checkMissing()
+	}
 	if err := l.err(); err != nil {
 		return nil, err
 	}
@@ -75,12 +78,19 @@ type Position = source.Position
 
 // Position looks up a position of the program's IR.
 func (p *Program) Position(pos source.Pos) Position {
-	for _, u := range slices.Backward(p.Units) {
-		if base := p.lowering.Bases[u.tree]; pos > base {
-			return u.files.Position(pos - base)
-		}
+	if u, within := p.unitAt(pos); u != nil {
+		return u.files.Position(within)
 	}
 	return Position{}
+}
+
+func (p *Program) unitAt(pos source.Pos) (_ *Unit, within source.Pos) {
+	for _, u := range slices.Backward(p.Units) {
+		if base := p.lowering.Bases[u.tree]; pos > base {
+			return u, pos - base
+		}
+	}
+	return nil, source.NoPos
 }
 
 // Lower returns a new module for one of the program's kernels. Its first function has one parameter
@@ -100,7 +110,8 @@ type linker struct {
 // A visit is what is known of an object that a kernel reaches.
 type visit struct {
 	done         bool
-	depth, bytes int // of the deepest calls from here, and the most private memory
+	incomplete   bool // it, or what it calls, uses something that nothing defines
+	depth, bytes int  // of the deepest calls from here, and the most private memory
 }
 
 // newLinker gives each declaration its definition.
@@ -175,18 +186,6 @@ func (l *linker) checkKernel(o *tree.Object) {
 	}
 }
 
-// definition returns what a use refers to, or nil for a built-in or after an error.
-func (l *linker) definition(user *tree.Object, use tree.Use) *tree.Object {
-	o := l.program.lowering.Definition(use.Object)
-	if o.Defined {
-		return o
-	}
-	if o.Class != tree.Function || o.Builtin == nil {
-		l.logs[user.Unit].Errorf(use.Pos, "undefined reference to '%s'", o.Name)
-	}
-	return nil
-}
-
 // reachFunction checks all that o uses, when it is called at that depth.
 func (l *linker) reachFunction(o *tree.Object, depth int) *visit {
 	if v := l.visits[o]; v != nil {
@@ -195,8 +194,9 @@ func (l *linker) reachFunction(o *tree.Object, depth int) *visit {
 	v, log := &visit{}, l.logs[o.Unit]
 	l.visits[o] = v
 	for _, use := range o.Uses {
-		switch used := l.definition(o, use); {
-		case used == nil:
+		switch used := l.program.lowering.Definition(use.Object); {
+		case !used.Defined:
+			v.incomplete = v.incomplete || used.IsMissing()
 		case used.Class != tree.Function:
 			l.reachVariable(used)
 		case depth+v.depth > MaxCallDepth:
@@ -206,6 +206,7 @@ func (l *linker) reachFunction(o *tree.Object, depth int) *visit {
 				log.Errorf(use.Pos, "recursive call to '%s' is not allowed in OpenCL", used.Name)
 			}
 			v.depth, v.bytes = max(v.depth, callee.depth), max(v.bytes, callee.bytes)
+			v.incomplete = v.incomplete || callee.incomplete
 		}
 	}
 	if depth+v.depth > MaxCallDepth {
@@ -228,8 +229,10 @@ func (l *linker) reachVariable(first *tree.Object) {
 			l.logs[o.Unit].Errorf(o.Pos, "'%s' needs more local memory than the limit of %d MiB", o.Name, MaxLocalBytes>>20)
 		}
 		for _, r := range o.Relocs {
-			if target := l.definition(o, tree.Use{Object: r.Target, Pos: o.Pos}); target != nil {
+			if target := l.program.lowering.Definition(r.Target); target.Defined {
 				work = append(work, target)
+			} else {
+				l.reportMissing(o.Unit, o.Pos, target.Name)
 			}
 		}
 	}

@@ -7,19 +7,21 @@ package core
 //	for each unit: its name, its options and its source, as texts
 //	the CRC-32 (IEEE) of all that came before
 //
-// Users store binaries. Every version must open for ever, and has a sample in testdata.
+// Users store binaries. Every version must open for ever, and has a sample in testdata. Format 2 has
+// the layout of format 1, whose long long had 64 bits.
 
 import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 
+	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/driver"
 )
 
 const (
 	binaryMagic   = "CLOVEBIN"
-	binaryVersion = 1
+	binaryVersion = 2
 )
 
 // storedUnit is a unit as a binary has it.
@@ -68,8 +70,9 @@ func decodeBinary(b []byte) (kind uint32, units []storedUnit, err error) {
 		return 0, nil, damaged
 	}
 	r := binaryReader{rest: b[len(binaryMagic):end]}
-	if v := r.number(); v != binaryVersion {
-		return 0, nil, driver.Errorf(driver.InvalidBinary, "the binary has format %d, and this release reads up to %d", v, binaryVersion)
+	version := r.number()
+	if version < 1 || version > binaryVersion {
+		return 0, nil, driver.Errorf(driver.InvalidBinary, "the binary has format %d, and this release reads up to %d", version, binaryVersion)
 	}
 	kind = r.number()
 	for n := r.number(); n > 0 && !r.short; n-- {
@@ -78,6 +81,11 @@ func decodeBinary(b []byte) (kind uint32, units []storedUnit, err error) {
 	known := kind == driver.ProgramBinaryTypeCompiledObject || kind == driver.ProgramBinaryTypeLibrary || kind == driver.ProgramBinaryTypeExecutable
 	if r.short || len(r.rest) > 0 || len(units) == 0 || !known {
 		return 0, nil, damaged
+	}
+	for i := range units {
+		if version == 1 {
+			units[i].text = clc.NarrowLongLong(units[i].text)
+		}
 	}
 	return kind, units, nil
 }

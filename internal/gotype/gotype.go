@@ -87,6 +87,9 @@ func Differs(g reflect.Type, c types.Type, pointer bool) string {
 	if c.Kind == types.Invalid || !c.IsComplete() || g == reflect.TypeFor[Unchecked]() {
 		return ""
 	}
+	if c.Kind.IsWide() {
+		return differsExactly(g, c)
+	}
 	// Arrays of scalars and of their vectors are the same bytes, but for the gaps in those of three.
 	inner := c.Innermost()
 	flat := int(g.Size()) == inner.Kind.Size() && inner.Lanes != 3 || c.IsNumber()
@@ -118,7 +121,7 @@ func differsExactly(g reflect.Type, c types.Type) string {
 		if scalarKind(g) != types.ULong {
 			return "use " + Name(c)
 		}
-	case c.Kind != types.Union && !sameScalar(scalarKind(g), c.Innermost().Kind):
+	case c.Kind != types.Union && !sameScalar(scalarKind(g), c.Innermost().Form().Kind):
 		return "use " + Name(c)
 	}
 	if int(g.Size()) != c.Size() {
@@ -172,11 +175,13 @@ func Name(t types.Type) string {
 		return "cl.Sampler"
 	case t.Kind.IsImage():
 		return "*cl.Image"
+	case t.Kind.IsWide():
+		return "[2]uint64"
 	case t.IsVector():
 		name := types.Scalar(t.Kind).Name()
 		return fmt.Sprintf("cl.%s%s%d", strings.ToUpper(name[:1]), name[1:], t.Lanes)
 	case t.Kind.IsArithmetic():
-		return strings.Fields("bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 cl.Half float32 float64")[t.Kind-types.Bool]
+		return strings.Fields("bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 - - cl.Half float32 float64")[t.Kind-types.Bool]
 	}
 	return "T"
 }

@@ -133,7 +133,7 @@ const (
 
 	// A sub-group is SubGroupWidth work-items with consecutive linear local ids.
 
-	Barrier       // waits for the work-group, and orders memory within it
+	Barrier       // waits for the work-items of the group that have not ended, and orders memory; see WholeGroup
 	SubGroupWidth // I32, at most 16
 	SubGroupSync  // waits for the sub-group, and orders memory within it
 	Ballot        // (I1) gives I32: a bit for each work-item of the sub-group that is here and passes true
@@ -192,6 +192,9 @@ func (op AtomicOp) Identity(t Type) uint64 {
 	return 0
 }
 
+// WholeGroup is the Imm of a Barrier that fails if some work-item of the group has ended.
+const WholeGroup = 1
+
 // TrapCode is the Imm of a Trap.
 type TrapCode uint64
 
@@ -200,6 +203,7 @@ const (
 	TrapExplicit TrapCode = iota // the source asked for it
 	TrapBarrier                  // only part of a work-group reached a barrier
 	TrapCheck                    // checked mode found a fault, and has logged it
+	TrapMissing                  // it uses what is never defined, whose name is Aux; the linker proves this dead
 )
 
 type trait uint8

@@ -34,6 +34,9 @@ func (o *Overload) Emit(b *ir.Builder, args []*ir.Value) *ir.Value {
 	case "vstore":
 		b.Store(o.Params[2].Space, element(b, args[2], args[1], args[0].Type), args[0])
 		return nil
+	case "whole barrier":
+		b.EmitImm(ir.Barrier, ir.Void, ir.WholeGroup)
+		return nil
 	case "ballot":
 		return b.Emit(ir.Ballot, t, isTrue(b, args[0]))
 	case "inspace":

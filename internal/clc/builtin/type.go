@@ -22,6 +22,8 @@ const (
 	UInt
 	Long
 	ULong
+	Int128 // no intrinsic takes these two
+	UInt128
 	Half
 	Float
 	Double
@@ -53,6 +55,8 @@ var kinds = [numKinds]struct {
 	UInt:              {"uint", ir.I32, "0u", "0xffffffffu"},
 	Long:              {"long", ir.I64, "(long)0x8000000000000000ul", "0x7fffffffffffffffl"},
 	ULong:             {"ulong", ir.I64, "0ul", "0xfffffffffffffffful"},
+	Int128:            {name: "__int128_t"},
+	UInt128:           {name: "__uint128_t"},
 	Half:              {"half", ir.F16, "as_half((ushort)0xfc00)", "as_half((ushort)0x7c00)"},
 	Float:             {"float", ir.F32, "as_float(0xff800000u)", "as_float(0x7f800000u)"},
 	Double:            {"double", ir.F64, "as_double(0xfff0ul << 48)", "as_double(0x7ff0ul << 48)"},
@@ -124,6 +128,9 @@ type Type struct {
 func (t Type) IR() ir.Type {
 	if t.Flags&Pointer != 0 {
 		return ir.Ptr
+	}
+	if t.Kind == Int128 || t.Kind == UInt128 {
+		return ir.I64.Vec(2)
 	}
 	return kinds[t.Kind].ir.Vec(int(t.Lanes))
 }

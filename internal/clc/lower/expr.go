@@ -113,6 +113,9 @@ func (f *function) compute(e *tree.Expr) *ir.Value {
 		}
 	}
 	f.at(e.Pos)
+	if isWide(e) {
+		return f.computeWide(e, args[0], args[1])
+	}
 	v := f.Emit(e.IR, e.Type.IR(), args[:last+1]...)
 	if e.Flags&tree.NoSignedWrap != 0 {
 		v.Flags = ir.NoSignedWrap
@@ -211,6 +214,13 @@ func (f *function) call(e *tree.Expr, result *ir.Value) *ir.Value {
 	}
 	f.at(e.Pos)
 	o := f.m.Definition(e.Object)
+	if o.IsMissing() {
+		f.missing(o)
+		if t := e.Type.IR(); t != ir.Void {
+			return f.Const(t, 0)
+		}
+		return nil
+	}
 	if !o.Defined && o.Builtin.IsIntrinsic() {
 		return o.Builtin.Emit(&f.Builder, args)
 	}
@@ -220,4 +230,9 @@ func (f *function) call(e *tree.Expr, result *ir.Value) *ir.Value {
 		return nil
 	}
 	return f.Emit(ir.Result, callee.Results[0], call)
+}
+
+// missing marks a use of what nothing defines. The linker refuses a kernel that could come to it.
+func (f *function) missing(o *tree.Object) {
+	f.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapMissing), f.Const(ir.I1, 1)).Aux = o.Name
 }

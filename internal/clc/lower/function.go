@@ -53,7 +53,7 @@ func (f *function) at(pos source.Pos) {
 
 func (f *function) parameter(o *tree.Object, entry bool) {
 	t := o.Type
-	if !t.IsAggregate() && (!entry || !t.IsVector()) {
+	if !t.IsAggregate() && (!entry || !t.Form().IsVector()) {
 		v := f.AddParam(o.Name, t.IR())
 		if param := &f.Params[v.Imm]; entry && t.Kind == types.Pointer {
 			param.Space = t.Elem().Space.IR()
@@ -68,7 +68,7 @@ func (f *function) parameter(o *tree.Object, entry bool) {
 		given.space, f.Params[given.addr.Imm].Space = ir.Constant, ir.Constant
 	}
 	switch {
-	case t.IsVector():
+	case !t.IsAggregate():
 		f.store(f.auto(o), f.load(given.unqualified()))
 	case entry && !onlyRead(o):
 		f.copy(f.auto(o), given)
@@ -219,6 +219,9 @@ func (f *function) dispatch(s *tree.Stmt) {
 		}
 	}
 	x := f.value(s.X)
+	if s.X.Type.Kind.IsWide() {
+		x = f.narrowOr(x, s.X.Type.Kind.IsSigned(), f.label(s.Else))
+	}
 	top := int64(math.MaxInt64 >> (64 - x.Type.Bits()))
 	f.search(x, ranges, -top-1, top, f.label(s.Else))
 }

@@ -93,6 +93,10 @@ func (f *function) place(e *tree.Expr) place {
 	switch e.Op {
 	case tree.Var:
 		if e.Object.Class == tree.Static {
+			if f.m.Definition(e.Object).IsMissing() {
+				f.at(e.Pos)
+				f.missing(e.Object)
+			}
 			return f.table(e.Object)
 		}
 		return f.auto(e.Object)

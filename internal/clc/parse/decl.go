@@ -162,6 +162,10 @@ func (p *parser) derivations(steps []derivation, d *sema.Decl, how naming) []der
 			steps = append(steps, p.parameters())
 		}
 	}
+	if p.keyword() == kwAsm && p.peek().Kind == token.LParen { // the symbol's name, which no one sees
+		p.next()
+		p.skipBalanced()
+	}
 	p.attributes(&d.Attributes)
 	return steps
 }

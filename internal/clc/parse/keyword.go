@@ -16,6 +16,7 @@ const (
 	kwShort
 	kwInt
 	kwLong
+	kwInt128
 	kwHalf
 	kwFloat
 	kwDouble
@@ -82,7 +83,7 @@ var keywords = [...]struct {
 	keyword
 }{
 	{}, {"void", kwVoid}, {"_Bool", kwBool}, {"char", kwChar}, {"short", kwShort}, {"int", kwInt}, {"long", kwLong},
-	{"half", kwHalf}, {"float", kwFloat}, {"double", kwDouble},
+	{"__int128", kwInt128}, {"half", kwHalf}, {"float", kwFloat}, {"double", kwDouble},
 	{"signed", kwSigned}, {"__signed__", kwSigned}, {"unsigned", kwUnsigned},
 	{"struct", kwStruct}, {"union", kwUnion}, {"enum", kwEnum},
 	{"typeof", kwTypeof}, {"__typeof", kwTypeof}, {"__typeof__", kwTypeof},

@@ -49,8 +49,12 @@ func (w *typeWords) resolve() (types.Type, bool) {
 		kind, words = types.Char, 1
 	case n(kwShort) > 0:
 		kind, words = types.Short, words+1
-	case n(kwLong) > 0:
-		kind, words = types.Long, words+min(2, n(kwLong))
+	case n(kwLong) == 1:
+		kind, words = types.Long, words+1
+	case n(kwLong) > 1:
+		kind, words = types.LongLong, words+2
+	case n(kwInt128) > 0:
+		kind, words = types.LongLong, 1
 	}
 	if n(kwUnsigned) > 0 {
 		kind = kind.Unsigned()

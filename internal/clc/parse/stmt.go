@@ -26,7 +26,9 @@ func (p *parser) statement() (isExpression bool) {
 	labelled := p.labels()
 	var attrs sema.Attributes
 	attrs.Unroll, p.pragmas.unroll = p.pragmas.unroll, 0
-	p.attributes(&attrs)
+	for p.attributes(&attrs) && p.labels() {
+		labelled = true
+	}
 	for p.keyword() == kwExtension {
 		p.next()
 	}
@@ -36,7 +38,9 @@ func (p *parser) statement() (isExpression bool) {
 		p.block()
 		p.CloseScope(scope)
 	case p.accept(token.Semicolon), labelled && p.tok.Kind == token.RBrace:
-	case kwIf <= kw && kw <= kwAsm:
+	case p.startsAsm():
+		p.asm()
+	case kwIf <= kw && kw <= kwStaticAssert:
 		p.keywordStatement(kw, attrs.Unroll)
 	case p.startsDeclaration():
 		p.declaration(attrs)
@@ -101,8 +105,6 @@ func (p *parser) keywordStatement(kw keyword, unroll int) {
 		p.semicolon("after return statement")
 	case kwStaticAssert:
 		p.staticAssert()
-	case kwAsm:
-		p.fail("inline assembly is not supported")
 	default:
 		p.fail("expected expression")
 	}

@@ -1,6 +1,7 @@
 package preprocess
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ type dynamic uint8
 
 const (
 	currentFile dynamic = iota + 1
+	currentFileName
 	currentLine
 	counter
 	includeLevel
@@ -24,7 +26,7 @@ const (
 )
 
 var dynamicNames = [...]string{
-	currentFile: "__FILE__", currentLine: "__LINE__", counter: "__COUNTER__", includeLevel: "__INCLUDE_LEVEL__",
+	currentFile: "__FILE__", currentFileName: "__FILE_NAME__", currentLine: "__LINE__", counter: "__COUNTER__", includeLevel: "__INCLUDE_LEVEL__",
 	currentDate: "__DATE__", currentTime: "__TIME__", pragmaOperator: "_Pragma",
 	hasInclude: "__has_include", "__has_attribute", "__has_builtin", "__has_feature", "__has_extension",
 }
@@ -59,8 +61,12 @@ func (p *preprocessor) predefined(name string) *macro {
 func (p *preprocessor) compute(name token.Token, d dynamic) bool {
 	var text string
 	switch d {
-	case currentFile:
-		text = `"` + strings.ReplaceAll(escape(p.log.Files.Position(name.Pos).File), "\n", `\n`) + `"`
+	case currentFile, currentFileName:
+		file := p.log.Files.Position(name.Pos).File
+		if d == currentFileName {
+			file = filepath.Base(file)
+		}
+		text = `"` + strings.ReplaceAll(escape(file), "\n", `\n`) + `"`
 	case currentLine:
 		text = strconv.Itoa(p.log.Files.Position(name.Pos).Line)
 	case counter:

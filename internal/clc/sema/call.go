@@ -43,6 +43,15 @@ func (c *Checker) Call(callee *tree.Expr, args []*tree.Expr) *tree.Expr {
 	return c.call(o, args, pos)
 }
 
+// library calls a built-in function, whatever the program has declared by that name.
+func (c *Checker) library(name string, pos source.Pos, args ...*tree.Expr) *tree.Expr {
+	o := c.resolve(nil, c.family(c.Table.Intern(name)), args, pos)
+	if o == nil {
+		return c.bad(pos)
+	}
+	return c.call(o, args, pos)
+}
+
 func (c *Checker) wrongCount(want, have int, pos source.Pos) *tree.Expr {
 	amount := "few"
 	if have > want {
@@ -191,7 +200,8 @@ func (c *Checker) printf(args []*tree.Expr, pos source.Pos) *tree.Expr {
 	}
 	kinds := make([]builtin.Type, len(args))
 	for i, a := range args {
-		t := a.Type
+		args[i] = c.narrowed(a)
+		t := args[i].Type
 		if t.Kind == types.Pointer {
 			t = t.Elem()
 			kinds[i].Flags, kinds[i].Space = builtin.Pointer, t.Space.IR()

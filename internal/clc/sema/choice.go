@@ -101,7 +101,7 @@ func (c *Checker) selectLanes(test, x, y *tree.Expr, pos source.Pos) *tree.Expr 
 	if !x.Type.Kind.IsArithmetic() || !y.Type.Kind.IsArithmetic() {
 		return c.Errorf(pos, "incompatible operand types (%s and %s)", x.Type, y.Type)
 	}
-	t := test.Type.Of(max(x.Type.Kind, y.Type.Kind, types.Char))
+	t := test.Type.Of(max(x.Type.Kind, y.Type.Kind, types.Char).Narrow())
 	if x.Type.IsVector() || y.Type.IsVector() {
 		t = c.commonType(x.Type, y.Type, pos)
 	}

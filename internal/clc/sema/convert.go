@@ -175,6 +175,8 @@ func (c *Checker) implicitly(e *tree.Expr, t types.Type, why purpose) *tree.Expr
 	switch {
 	case isBad(e) || t.Kind == types.Invalid:
 		return c.bad(e.Pos)
+	case t.IsVector() && from.Kind == types.Bool:
+		return c.Cast(t, e, e.Pos)
 	case t.Kind.IsArithmetic() && from.IsNumber():
 		c.warnIfChanged(e, t)
 		return c.toArithmetic(e, t)
@@ -219,10 +221,10 @@ func (c *Checker) warnIfChanged(e *tree.Expr, t types.Type) {
 	if e.Op != tree.Const || !e.Type.IsInteger() || !t.IsInteger() || t.Kind == types.Bool || t.Size() >= e.Type.Size() {
 		return
 	}
-	n, bits := e.Type.IR().Signed(e.Bits), t.IR().Bits()
-	if (n < -1<<bits || n >= 1<<bits) && c.reach == Live {
+	n, bits := e.Type.IR().Signed(e.Lane(0)), t.IR().Bits()
+	if bits < 64 && (n < -1<<bits || n >= 1<<bits) && c.reach == Live {
 		c.Warnf("constant-conversion", e.Pos, "implicit conversion from %s to %s changes value from %d to %d",
-			e.Type, t, e.Int(), c.constant(t, e.Bits, e.Pos).Int())
+			e.Type, t, e.Int(), c.constant(t, e.Lane(0), e.Pos).Int())
 	}
 }
 

@@ -52,10 +52,11 @@ func (c *Checker) ArrayOf(elem types.Type, length *tree.Expr, pos source.Pos) ty
 			return c.noType(length.Pos, "size of array has non-integer type %s", length.Type)
 		case length.Op != tree.Const:
 			return c.noType(length.Pos, "variable length arrays are not supported in OpenCL")
-		case length.Int() < 0 && length.Type.Kind.IsSigned():
+		case exactly(length).Sign() < 0:
 			return c.noType(length.Pos, "array size is negative")
 		}
-		n = int64(min(length.Bits, MaxObjectBytes+1))
+		n, _ = c.Integer(length)
+		n = int64(min(uint64(n), MaxObjectBytes+1))
 	}
 	switch {
 	case elem.Kind == types.Invalid:
@@ -87,7 +88,7 @@ func (c *Checker) FunctionOf(result types.Type, params []Decl, variadic bool, po
 
 // VectorOf is a vector type that an attribute makes.
 func (c *Checker) VectorOf(elem types.Type, lanes int64, pos source.Pos) types.Type {
-	if !elem.IsNumber() || elem.Kind == types.Bool {
+	if !elem.IsNumber() || elem.Kind == types.Bool || elem.Kind.IsWide() {
 		return c.noType(pos, "invalid vector element type %s", elem)
 	}
 	if !validLanes(lanes) {

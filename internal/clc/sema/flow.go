@@ -251,6 +251,7 @@ func (c *Checker) BeginSwitch(e *tree.Expr) *Switch {
 	if !isBad(e) {
 		e = c.toArithmetic(e, s.t)
 	}
+	s.t.Kind = s.t.Kind.Narrow() // no case has more than 64 bits
 	c.emit(tree.Stmt{Action: tree.Switch, Pos: e.Pos, X: e, Else: s.End, Cases: cases})
 	return s
 }

@@ -22,18 +22,18 @@ func (c *Checker) float(t types.Type, x float64, pos source.Pos) *tree.Expr {
 
 // constantLanes makes the constant of type t whose lane i is lane(i).
 func (c *Checker) constantLanes(t types.Type, pos source.Pos, lane func(int) uint64) *tree.Expr {
-	first, same := lane(0), true
-	for i := 1; i < t.Count(); i++ {
+	form, first, same := t.Form(), lane(0), true
+	for i := 1; i < form.Count(); i++ {
 		same = same && lane(i) == first
 	}
 	if same {
 		return c.constant(t, first, pos)
 	}
 	var lanes [16]*tree.Expr
-	for i := range t.Count() {
-		lanes[i] = c.constant(t.Elem(), lane(i), pos)
+	for i := range form.Count() {
+		lanes[i] = c.constant(form.Elem(), lane(i), pos)
 	}
-	return c.node(tree.Const, t, pos, lanes[:t.Count()]...)
+	return c.node(tree.Const, t, pos, lanes[:form.Count()]...)
 }
 
 // again copies the top of an expression that has no effects, for another use of it.
@@ -55,6 +55,11 @@ func allConstant(exprs []*tree.Expr) bool {
 
 // compute applies an operation of the IR to operands of the types that it takes.
 func (c *Checker) compute(op ir.Op, t types.Type, pos source.Pos, args ...*tree.Expr) *tree.Expr {
+	if t.Kind.IsWide() || args[0].Type.Kind.IsWide() {
+		if e := c.computeWide(op, t, pos, args); e != nil {
+			return e
+		}
+	}
 	if allConstant(args) && foldable(op, t, args) {
 		return c.fold(op, t, pos, args)
 	}
@@ -94,11 +99,14 @@ func foldable(op ir.Op, t types.Type, args []*tree.Expr) bool {
 
 // Integer returns the value of an integer constant expression, or reports that e is none.
 func (c *Checker) Integer(e *tree.Expr) (int64, bool) {
-	if e = c.Value(e); e.Op == tree.Const && e.Type.IsInteger() {
-		return e.Int(), true
-	}
-	if !isBad(e) {
+	switch e = c.Value(e); {
+	case isBad(e):
+	case e.Op != tree.Const || !e.Type.IsInteger():
 		c.Errorf(e.Pos, "expression is not an integer constant expression")
+	case e.Type.Kind.IsWide() && !exactly(e).IsInt64() && !exactly(e).IsUint64():
+		c.Errorf(e.Pos, "integer constant does not fit in 64 bits")
+	default:
+		return e.Int(), true
 	}
 	return 0, false
 }
@@ -139,7 +147,7 @@ func (c *Checker) knownContents(place *tree.Expr) *tree.Expr {
 		return nil
 	}
 	return c.constantLanes(t.Value(), place.Pos, func(lane int) (bits uint64) {
-		size := t.Kind.Size()
+		size := t.Form().Kind.Size()
 		for i, b := range o.Data[int(offset)+lane*size:][:size] {
 			bits |= uint64(b) << (8 * i)
 		}

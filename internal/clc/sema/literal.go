@@ -2,7 +2,8 @@ package sema
 
 import (
 	"errors"
-	"math"
+	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -38,35 +39,42 @@ func (c *Checker) Number(text string, pos source.Pos) *tree.Expr {
 func isDigit(b byte) bool     { return '0' <= b && b <= '9' }
 func isHexLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'f' }
 
+// integerLiteral has the first type that holds it, of those that its suffix and its base allow.
 func (c *Checker) integerLiteral(digits, suffix string, base int, pos source.Pos) *tree.Expr {
-	var unsigned, long bool
+	kind, unsigned := types.Int, strings.ContainsAny(suffix, "uU")
 	switch strings.ToLower(suffix) {
-	case "":
-	case "u":
-		unsigned = true
-	case "l", "ll":
-		long = true
-	case "ul", "lu", "ull", "llu":
-		unsigned, long = true, true
+	case "", "u":
+	case "l", "ul", "lu":
+		kind = types.Long
+	case "ll", "ull", "llu":
+		kind = types.LongLong
 	default:
 		return c.Errorf(pos, "invalid suffix '%s' on integer constant", suffix)
 	}
-	n, err := strconv.ParseUint(digits, base, 64)
-	if errors.Is(err, strconv.ErrRange) {
+	small, err := strconv.ParseUint(digits, base, 64)
+	length, large := bits.Len64(small), (*big.Int)(nil)
+	if errors.Is(err, strconv.ErrRange) && len(strings.TrimLeft(digits, "0")) <= wideBits {
+		if large, _ = new(big.Int).SetString(digits, base); large != nil {
+			length, err = large.BitLen(), nil
+		}
+	}
+	switch {
+	case errors.Is(err, strconv.ErrRange) || length > wideBits:
 		return c.Errorf(pos, "integer literal is too large to be represented in any integer type")
-	} else if err != nil {
+	case err != nil:
 		return c.Errorf(pos, "invalid digit in base-%d constant", base)
 	}
-	kind := types.ULong
-	switch {
-	case !long && !unsigned && n <= math.MaxInt32:
-		kind = types.Int
-	case !long && (unsigned || base != 10) && n <= math.MaxUint32:
-		kind = types.UInt
-	case !unsigned && n <= math.MaxInt64:
-		kind = types.Long
+	for ; kind < types.ULongLong; kind++ {
+		fitsSigned := kind.IsSigned() && !unsigned && length < 8*kind.Size()
+		fitsUnsigned := !kind.IsSigned() && (unsigned || base != 10) && length <= 8*kind.Size()
+		if fitsSigned || fitsUnsigned {
+			break
+		}
 	}
-	return c.constant(types.Scalar(kind), n, pos)
+	if large != nil {
+		return c.wrapped(types.Scalar(kind), large, pos)
+	}
+	return c.constantLanes(types.Scalar(kind), pos, func(lane int) uint64 { return small >> (64 * lane) })
 }
 
 func (c *Checker) floatLiteral(text string, pos source.Pos) *tree.Expr {

@@ -89,7 +89,7 @@ func (c *Checker) commonType(x, y types.Type, pos source.Pos) types.Type {
 		return types.Scalar(max(x.Kind, y.Kind, types.Int))
 	case y.IsVector() && (x.Kind != y.Kind || x.Lanes != y.Lanes):
 		c.Errorf(pos, "implicit conversions between vector types (%s and %s) are not permitted", x, y)
-	case y.Kind > x.Kind && !c.Library:
+	case y.Kind.Narrow() > x.Kind && !c.Library:
 		c.Errorf(pos, "scalar operand type has greater rank than the type of the vector element. (%s and %s)", x, y)
 	default:
 		return promoted(x)

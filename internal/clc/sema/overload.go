@@ -114,6 +114,11 @@ func (c *Checker) resolve(declared []*tree.Object, f *family, args []*tree.Expr,
 		return declared[best]
 	case plain:
 		return declared[0]
+	case slices.ContainsFunc(args, func(a *tree.Expr) bool { return a.Type.Kind.IsWide() }):
+		for i, a := range args {
+			args[i] = c.narrowed(a)
+		}
+		return c.resolve(declared, f, args, pos)
 	case len(c.viable) == 0:
 		c.Errorf(pos, "no matching function for call to '%s'", f.name)
 	default:

@@ -115,7 +115,7 @@ func (c *Checker) warnIfOutside(e *tree.Expr) {
 }
 
 func (c *Checker) indexVector(v, index *tree.Expr, pos source.Pos) *tree.Expr {
-	elem := v.Type.Elem()
+	elem, index := v.Type.Elem(), c.narrowed(index)
 	if index.Op == tree.Const && index.Bits < uint64(v.Type.Lanes) {
 		return c.swizzle(v, elem, index.Bits, pos)
 	}

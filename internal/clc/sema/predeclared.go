@@ -40,6 +40,10 @@ func (c *Checker) predeclaredType(name string) (types.Type, bool) {
 	switch name {
 	case "bool":
 		return boolType, true
+	case "__int128_t":
+		return types.Scalar(types.LongLong), true
+	case "__uint128_t":
+		return types.Scalar(types.ULongLong), true
 	case "cl_mem_fence_flags":
 		return named(types.UInt, name), true
 	case "memory_order", "memory_scope":

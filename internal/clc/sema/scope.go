@@ -108,6 +108,9 @@ func (c *Checker) CloseScope(s Scope) {
 	}
 }
 
+// IsDeclared reports whether an identifier names anything here.
+func (c *Checker) IsDeclared(sym token.Sym) bool { return c.lookup(sym) != nil }
+
 // TypeName returns the type that an identifier stands for, if it is a typedef.
 func (c *Checker) TypeName(sym token.Sym) (types.Type, bool) {
 	if o := c.lookup(sym); o != nil && o.Class == tree.Typedef {

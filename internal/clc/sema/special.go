@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/clove-cl/clove/internal/clc/token"
 	"github.com/clove-cl/clove/internal/clc/tree"
 	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/ir"
@@ -37,6 +38,9 @@ func specialFunction(name string) (special, int) {
 }
 
 func clangBuiltin(name string) (special, int) {
+	if checked := checkedArithmetic(name); checked != nil {
+		return checked, 3
+	}
 	switch name {
 	case "printf":
 		return (*Checker).printf, -1
@@ -44,9 +48,23 @@ func clangBuiltin(name string) (special, int) {
 		return (*Checker).shuffleVector, -1
 	case "expect":
 		return (*Checker).expect, 2
+	case "expect_with_probability":
+		return (*Checker).expect, 3
+	case "assume_aligned", "unpredictable":
+		return (*Checker).advised, -1
+	case "nontemporal_load":
+		return func(c *Checker, args []*tree.Expr, pos source.Pos) *tree.Expr { return c.Value(c.deref(args[0], pos)) }, 1
+	case "nontemporal_store":
+		return func(c *Checker, args []*tree.Expr, pos source.Pos) *tree.Expr {
+			return c.Cast(voidType, c.Assign(token.Assign, c.deref(args[1], pos), args[0], pos), pos)
+		}, 2
+	case "LINE":
+		return func(c *Checker, _ []*tree.Expr, pos source.Pos) *tree.Expr {
+			return c.constant(types.Scalar(types.UInt), uint64(c.Log.Files.Position(pos).Line), pos)
+		}, 0
 	case "constant_p":
 		return (*Checker).isConstant, 1
-	case "trap", "unreachable":
+	case "trap", "debugtrap", "unreachable":
 		return func(c *Checker, _ []*tree.Expr, pos source.Pos) *tree.Expr { return c.node(tree.Trap, voidType, pos) }, 0
 	case "assume":
 		return func(c *Checker, _ []*tree.Expr, pos source.Pos) *tree.Expr {
@@ -74,8 +92,19 @@ func (c *Checker) expect(args []*tree.Expr, pos source.Pos) *tree.Expr {
 		return e
 	}
 	e = c.node(tree.Expect, longType, pos, e)
-	e.Bits = args[1].Bits
+	e.Bits = args[1].Lane(0)
 	return e
+}
+
+// advised is its first argument. The others are hints, which are constants.
+func (c *Checker) advised(args []*tree.Expr, pos source.Pos) *tree.Expr {
+	if len(args) == 0 {
+		return c.wrongCount(1, 0, pos)
+	}
+	if t := args[0].Type; t.Kind == types.Pointer {
+		return retype(args[0], types.PointerTo(voidType.In(t.Elem().Space)))
+	}
+	return c.implicitly(args[0], longType, passing)
 }
 
 func (c *Checker) isConstant(args []*tree.Expr, pos source.Pos) *tree.Expr {

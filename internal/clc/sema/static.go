@@ -42,8 +42,9 @@ func (m *image) write(base int, items []tree.Item) {
 		switch {
 		case e == nil || isBad(e):
 		case e.Op == tree.Const:
-			size := e.Type.Kind.Size()
-			for i := range size * e.Type.Count() {
+			form := e.Type.Form()
+			size := form.Kind.Size()
+			for i := range size * form.Count() {
 				bytes[i] = byte(e.Lane(i/size) >> (8 * (i % size)))
 			}
 		case e.Op == tree.Load && e.Args[0].Op == tree.Temp:

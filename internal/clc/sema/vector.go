@@ -101,10 +101,14 @@ func repeatsLane(e *tree.Expr) bool {
 
 // VectorLiteral is (t)(parts).
 func (c *Checker) VectorLiteral(t types.Type, parts []*tree.Expr, pos source.Pos) *tree.Expr {
-	if len(parts) == 1 {
-		return c.Cast(t, parts[0], pos)
+	if len(parts) != 1 {
+		return c.vector(t.Value(), parts, false, pos)
 	}
-	return c.vector(t.Value(), parts, false, pos)
+	part := c.Value(parts[0])
+	if part.Type.Kind == types.Bool { // as one element, and not as a cast, true is 1
+		part = c.toKind(part, t.Kind)
+	}
+	return c.Cast(t, part, pos)
 }
 
 // vector joins scalars and vectors. With pad, the lanes that they leave are zero.
@@ -139,7 +143,9 @@ func (c *Checker) vector(t types.Type, parts []*tree.Expr, pad bool, pos source.
 
 // Reinterpret is as_t(e).
 func (c *Checker) Reinterpret(t types.Type, e *tree.Expr, pos source.Pos) *tree.Expr {
-	e, t = c.Value(e), t.Value()
+	if e, t = c.Value(e), t.Value(); t.Size() < e.Type.Size() {
+		e = c.narrowed(e)
+	}
 	plain := func(t types.Type) bool { return types.Char <= t.Kind && t.Kind <= types.Pointer }
 	switch {
 	case isBad(e) || t.Kind == types.Invalid:

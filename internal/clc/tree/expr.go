@@ -90,12 +90,12 @@ func (e *Expr) Lane(i int) uint64 {
 // IsZero reports whether e is a constant with no bit set.
 func (e *Expr) IsZero() bool { return e.Op == Const && e.Bits == 0 && len(e.Args) == 0 }
 
-// Int is the value of an integer Const. An unsigned long may wrap.
+// Int is the value of an integer Const. An unsigned long may wrap, and a wide one gives its low half.
 func (e *Expr) Int() int64 {
 	if e.Type.Kind.IsSigned() {
-		return e.Type.IR().Signed(e.Bits)
+		return e.Type.IR().Signed(e.Lane(0))
 	}
-	return int64(e.Bits)
+	return int64(e.Lane(0))
 }
 
 // Pick is the operand's lane that is lane i of a Lanes or a Swizzle. Bits has four bits for each.

@@ -52,6 +52,12 @@ type Object struct {
 	*Body // of a function, or a Block
 }
 
+// Assembly is the name of the function, which nothing defines, that an asm statement calls.
+const Assembly = ".asm"
+
+// IsMissing reports whether o is a function or a Static that is declared but no more.
+func (o *Object) IsMissing() bool { return !o.Defined && (o.Class != Function || o.Builtin == nil) }
+
 // Item initialises part of an object. Later items override earlier ones.
 type Item struct {
 	Offset, Size int

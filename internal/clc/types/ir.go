@@ -13,7 +13,16 @@ func (t Type) IR() ir.Type {
 	if t.Kind.IsImage() {
 		return ir.Ptr
 	}
+	t = t.Form()
 	return irTypes[t.Kind].Vec(t.Count())
+}
+
+// Form is the type whose lanes hold t's bits: ulong2 for a wide integer, and otherwise t.
+func (t Type) Form() Type {
+	if t.Kind.IsWide() {
+		return Vector(ULong, 2)
+	}
+	return t
 }
 
 // IR is the same space in the IR.

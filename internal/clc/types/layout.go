@@ -4,7 +4,7 @@ import "math/bits"
 
 var sizes = [Image3D + 1]uint8{
 	Invalid: 1, Void: 1, Bool: 1, Char: 1, UChar: 1, Short: 2, UShort: 2, Int: 4, UInt: 4, Long: 8, ULong: 8,
-	Half: 2, Float: 4, Double: 8, Pointer: 8, Function: 1, Sampler: 4, Event: 8,
+	LongLong: 16, ULongLong: 16, Half: 2, Float: 4, Double: 8, Pointer: 8, Function: 1, Sampler: 4, Event: 8,
 	Image1D: 8, Image1DArray: 8, Image1DBuffer: 8, Image2D: 8, Image2DArray: 8, Image2DDepth: 8,
 	Image2DArrayDepth: 8, Image3D: 8,
 }

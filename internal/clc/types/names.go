@@ -7,7 +7,8 @@ import (
 
 var kindNames = [...]string{
 	Invalid: "<error>", Void: "void", Bool: "bool", Char: "char", UChar: "uchar", Short: "short", UShort: "ushort",
-	Int: "int", UInt: "uint", Long: "long", ULong: "ulong", Half: "half", Float: "float", Double: "double",
+	Int: "int", UInt: "uint", Long: "long", ULong: "ulong", LongLong: "long long", ULongLong: "unsigned long long",
+	Half: "half", Float: "float", Double: "double",
 	Pointer: "pointer", Array: "array", Struct: "struct", Union: "union", Function: "function",
 	Sampler: "sampler_t", Event: "event_t",
 	Image1D: "image1d_t", Image1DArray: "image1d_array_t", Image1DBuffer: "image1d_buffer_t",

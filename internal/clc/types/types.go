@@ -21,6 +21,8 @@ const (
 	UInt
 	Long
 	ULong
+	LongLong // 128 bits, as in clang
+	ULongLong
 	Half
 	Float
 	Double
@@ -42,7 +44,18 @@ const (
 )
 
 // IsInteger reports whether k is bool or an integer.
-func (k Kind) IsInteger() bool { return Bool <= k && k <= ULong }
+func (k Kind) IsInteger() bool { return Bool <= k && k <= ULongLong }
+
+// IsWide reports whether k is an integer of 128 bits. The IR holds one as two lanes of 64, low first.
+func (k Kind) IsWide() bool { return k == LongLong || k == ULongLong }
+
+// Narrow is the long of a wide kind's sign, and otherwise k.
+func (k Kind) Narrow() Kind {
+	if k.IsWide() {
+		return k - LongLong + Long
+	}
+	return k
+}
 
 // IsFloat reports whether k is half, float or double.
 func (k Kind) IsFloat() bool { return Half <= k && k <= Double }
@@ -51,7 +64,7 @@ func (k Kind) IsFloat() bool { return Half <= k && k <= Double }
 func (k Kind) IsArithmetic() bool { return Bool <= k && k <= Double }
 
 // IsSigned reports whether k is a signed integer.
-func (k Kind) IsSigned() bool { return k == Char || k == Short || k == Int || k == Long }
+func (k Kind) IsSigned() bool { return k != Bool && k.IsInteger() && (k-Char)%2 == 0 }
 
 // IsImage reports whether k is one of the images.
 func (k Kind) IsImage() bool { return k >= Image1D }
@@ -60,7 +73,9 @@ func (k Kind) IsImage() bool { return k >= Image1D }
 func (k Kind) IsRecord() bool { return k == Struct || k == Union }
 
 // Signed is the signed integer of k's size.
-func (k Kind) Signed() Kind { return [...]Kind{1: Char, 2: Short, 4: Int, 8: Long}[k.Size()] }
+func (k Kind) Signed() Kind {
+	return [...]Kind{1: Char, 2: Short, 4: Int, 8: Long, 16: LongLong}[k.Size()]
+}
 
 // Unsigned is the unsigned integer of k's size.
 func (k Kind) Unsigned() Kind { return k.Signed() + 1 }

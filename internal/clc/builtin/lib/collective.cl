@@ -25,6 +25,10 @@ $t sub_group_scan_exclusive_$O($t x) {
 
 $t sub_group_reduce_$O($t x) { return sub_group_shuffle(sub_group_scan_inclusive_$O(x), get_sub_group_size() - 1); }
 
+// Each work-item has a part to do, so none may have ended.
+//@
+void __meet(void) = whole barrier;
+
 // A work-group's functions all share one slot for the group's result, and then one for each sub-group:
 // enough for 4096 work-items in sub-groups of 4. Two barriers are enough for a call, even when another
 // follows: the first slot is written only between them, and the others only there or by their own
@@ -41,7 +45,7 @@ $t __scan_sub_groups_$O($t scanned) {
 	local $t *own = (local $t *)__slot(1 + get_sub_group_id());
 	if (get_sub_group_local_id() == get_sub_group_size() - 1)
 		*own = scanned;
-	barrier(CLK_LOCAL_MEM_FENCE);
+	__meet();
 	if (get_local_linear_id() == 0) {
 		$t total = __identity_$O(scanned);
 		for (uint i = 0; i < get_num_sub_groups(); i++) {
@@ -52,7 +56,7 @@ $t __scan_sub_groups_$O($t scanned) {
 		}
 		*(local $t *)__slot(0) = total;
 	}
-	barrier(CLK_LOCAL_MEM_FENCE);
+	__meet();
 	return *own;
 }
 
@@ -74,10 +78,10 @@ $t work_group_scan_exclusive_$O($t x) {
 
 //@ T=words,floats
 $t work_group_broadcast($t x, size_t i) {
-	barrier(CLK_LOCAL_MEM_FENCE);
+	__meet();
 	if (get_local_linear_id() == i)
 		*(local $t *)__slot(0) = x;
-	barrier(CLK_LOCAL_MEM_FENCE);
+	__meet();
 	return *(local $t *)__slot(0);
 }
 

@@ -99,11 +99,12 @@ $T __atan_poly($T x) {
 	return p;
 }
 
-// sin(x) = x + x^3 P(x^2), P on [0, 2.468], to 2^-19.8.
+// sin(x) = x + x^3 P(x^2), P on [0, 2.468], to 2^-27.3.
 //@ T=float N=all
 $T __native_sin_poly($T x) {
-	$T p = -0x1.84d888p-13f;
-	p = fma(p, x, ($T)0x1.10710ap-07f);
-	p = fma(p, x, ($T)-0x1.55511p-03f);
+	$T p = 0x1.5dc8c4p-19f;
+	p = fma(p, x, ($T)-0x1.9f70eep-13f);
+	p = fma(p, x, ($T)0x1.110edap-07f);
+	p = fma(p, x, ($T)-0x1.55554cp-03f);
 	return p;
 }

@@ -56,7 +56,7 @@ event_t async_work_group_copy(global $T *to, const local $T *from, size_t n, eve
 void prefetch(const global $T *p, size_t n) = nothing;
 
 //@ A=private,generic
-void wait_group_events(int n, $A event_t *events) = barrier;
+void wait_group_events(int n, $A event_t *events) = whole barrier;
 
 //@ A=local
 int __is_local(const generic void *p) = inspace;

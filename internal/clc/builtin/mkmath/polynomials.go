@@ -129,7 +129,7 @@ var files = map[string][]polynomial{
 		{"cos", "cos(x) = 1 + x^2 P(x^2)", linear(1, ofRoot(big.Cos)), shape{0, eighthF, 3}, shape{0, eighth, 6}},
 		{"asin", "asin(x) = x + x^3 P(x^2)", odd(big.Asin), shape{0, 0.25, 5}, shape{0, 0.25, 12}},
 		{"atan", "atan(x) = x + x^3 P(x^2)", odd(big.Atan), shape{0, 1, 8}, shape{0, 1, 19}},
-		{"native_sin", "sin(x) = x + x^3 P(x^2)", odd(big.Sin), shape{0, quarter, 3}, shape{}},
+		{"native_sin", "sin(x) = x + x^3 P(x^2)", odd(big.Sin), shape{0, quarter, 4}, shape{}},
 	},
 	"math_poly_special.cl": {
 		{"erf", "erf(x) = -expm1(x P(x))", erfExponent(0x1p-14), shape{0, 4, 8}, shape{}},

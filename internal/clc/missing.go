@@ -1,0 +1,49 @@
+package clc
+
+import (
+	"github.com/clove-cl/clove/internal/clc/tree"
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/opt"
+	"github.com/clove-cl/clove/internal/source"
+)
+
+// checkMissing reports the assembly and the undefined names that kernels use. Other drivers link after
+// they optimise, so programs leave both in code that a constant switches off.
+func (l *linker) checkMissing() {
+	p, reported := l.program, map[source.Pos]bool{}
+	for _, k := range p.Kernels {
+		if !l.visits[k.object].incomplete {
+			continue
+		}
+		for _, trap := range liveMissing(p.Lower(k)) {
+			if u, pos := p.unitAt(trap.Pos); !reported[trap.Pos] {
+				reported[trap.Pos] = true
+				l.reportMissing(u.tree, pos, trap.Aux.(string))
+			}
+		}
+	}
+}
+
+func liveMissing(m *ir.Module) (traps []*ir.Value) {
+	if opt.Inline(m) == nil && opt.Unroll(m.Funcs[0], nil) {
+		opt.Simplify(m.Funcs[0], nil)
+	}
+	for _, f := range m.Funcs {
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				if v.Op == ir.Trap && ir.TrapCode(v.Imm) == ir.TrapMissing {
+					traps = append(traps, v)
+				}
+			}
+		}
+	}
+	return traps
+}
+
+func (l *linker) reportMissing(u *tree.Unit, pos source.Pos, name string) {
+	if name == tree.Assembly {
+		l.logs[u].Errorf(pos, "inline assembly is not supported")
+	} else {
+		l.logs[u].Errorf(pos, "undefined reference to '%s'", name)
+	}
+}
