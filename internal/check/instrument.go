@@ -142,6 +142,9 @@ func (fn *function) value(v *ir.Value) {
 	case ir.MemZero:
 		fn.access(v, v.Args[0], v.Space, site{size: int(v.Imm), writes: true})
 	case ir.Barrier:
+		if fn.races {
+			v.Imm = ir.WholeGroup
+		}
 		fn.Set(fn.stamp, nextPhase(fn.Builder, fn.Get(fn.stamp)))
 	case ir.Call:
 		for _, a := range v.Args {

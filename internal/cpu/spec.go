@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/launch"
@@ -64,13 +65,22 @@ func overlapsAnother(args []Arg, i int) bool {
 
 // holds reports whether all that a variant assumed is true of a launch that facts describes.
 func holds(assumed, facts *launch.Spec) bool {
-	if assumed.Group != facts.Group || !sizesHold(assumed.Local, facts.Local) || !sizesHold(assumed.Global, facts.Global) ||
+	if !groupHolds(assumed, facts.Group) || !sizesHold(assumed.Local, facts.Local) || !sizesHold(assumed.Global, facts.Global) ||
 		assumed.ZeroOffset && !facts.ZeroOffset || assumed.SmallIDs && !facts.SmallIDs || assumed.SmallBuffers && !facts.SmallBuffers ||
 		assumed.PastCaches && !facts.PastCaches {
 		return false
 	}
 	for i := range assumed.Args {
 		if a, fact := &assumed.Args[i], &facts.Args[i]; !argHolds(a, fact) || !sizeHolds(a, fact) || a.Copied != fact.Copied {
+			return false
+		}
+	}
+	return true
+}
+
+func groupHolds(assumed *launch.Spec, group [3]uint64) bool {
+	for d, size := range group {
+		if size > assumed.Group[d] || size < assumed.Group[d] && !assumed.GroupVaries[d] {
 			return false
 		}
 	}
@@ -101,6 +111,7 @@ type fickle struct {
 	args           []bool
 	offset, tables bool
 	all            bool // the sizes and the scalars, whether or not they have changed
+	groups         bool // the local sizes that have changed, even if the kernel needs its groups
 	formats        bool
 }
 
@@ -117,16 +128,22 @@ func (f *fickle) learn(assumed, facts *launch.Spec) {
 	}
 }
 
-// steady returns a copy of facts without what is fickle. The size of a group that the kernel needs,
-// the samplers and the copies always stay; there are only so many of them.
+// steady returns a copy of facts without what is fickle. The samplers and the copies always stay;
+// there are only so many of them.
 func (f *fickle) steady(facts *launch.Spec, args []Arg) launch.Spec {
 	s := *facts
 	for d := range 3 {
-		if (f.all || f.local[d]) && s.Group[d] == 0 {
-			s.Local[d] = 0
-		}
 		if f.all || f.global[d] {
 			s.Global[d] = 0
+		}
+		switch group := s.Group[d]; {
+		case group == 0 && (f.all || f.local[d]):
+			s.Local[d] = 0
+		case group == 0:
+		case f.groups && f.local[d]: // memory is laid out for the next power of two
+			s.Local[d], s.Group[d], s.GroupVaries[d] = 0, 1<<bits.Len64(group-1), true
+		case group < s.Local[d] && s.Global[d] == 0: // the last group is what is left of any range
+			s.Group[d], s.GroupVaries[d] = s.Local[d]-1, true
 		}
 	}
 	s.ZeroOffset = s.ZeroOffset && !f.offset

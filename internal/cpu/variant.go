@@ -16,6 +16,7 @@ import (
 // one more compilation and the others stay constants.
 const (
 	maxAttempts = 6  // after so many variants, assume no sizes and scalars
+	maxGroups   = 16 // after so many, no sizes of work-groups, for which the code is a little slower
 	maxFormats  = 24 // after so many, no image formats
 	maxVariants = 64 // after so many, forget the oldest
 )
@@ -52,6 +53,7 @@ func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
 		k.fickle.learn(&others[len(others)-1].spec, facts)
 	}
 	k.fickle.all = k.fickle.all || len(others) >= maxAttempts
+	k.fickle.groups = len(others) >= maxGroups
 	k.fickle.formats = len(others) >= maxFormats
 	v = &variant{spec: k.fickle.steady(facts, args), routines: new(routines)}
 	first, rivals, err := k.build(v, spmd.Choice{})

@@ -178,10 +178,15 @@ func (m *machine) runGroup(warps []*warp) *launch.Fault {
 			return nil
 		}
 		for _, w := range warps {
-			if len(w.waiting) == 0 || w.waiting[0] != (party{barrier, w.all}) {
-				return &launch.Fault{Kind: launch.PartialBarrier, Pos: m.segments[barrier].pos}
+			here := party{segment: barrier}
+			if len(w.waiting) > 0 {
+				here = w.waiting[0]
 			}
-			w.runnable, w.waiting = w.runnable.join(barrier+1, w.all), w.waiting[:0]
+			elsewhere := len(w.waiting) > 1 || here.segment != barrier
+			if s := &m.segments[barrier]; elsewhere || s.wholeGroup && here.mask != w.all {
+				return &launch.Fault{Kind: launch.PartialBarrier, Pos: s.pos}
+			}
+			w.runnable, w.waiting = w.runnable.join(barrier+1, here.mask), w.waiting[:0]
 		}
 	}
 }

@@ -40,6 +40,8 @@ type segment struct {
 	operand register
 	next    [2]int
 	pos     source.Pos
+
+	wholeGroup bool // its barrier fails if a work-item has ended
 }
 
 const noSegment = -1
@@ -213,7 +215,7 @@ func (l *loader) loadValue(v *ir.Value) {
 	case ir.Result:
 		l.move(l.of(v), l.functions[v.Args[0].Aux.(*ir.Func)].results[v.Imm].first, lanes)
 	case ir.Barrier:
-		l.close(segment{exit: barrier, pos: v.Pos})
+		l.close(segment{exit: barrier, pos: v.Pos, wholeGroup: v.Imm == ir.WholeGroup})
 	case ir.Load, ir.Store, ir.Gather, ir.Scatter:
 		l.loadAccess(v)
 	case ir.LoadPieces, ir.StorePieces:

@@ -43,6 +43,7 @@ type Kernel struct {
 	OutputBytes, LocalBytes int
 	SubGroups               bool // its results depend on the width of a sub-group
 	Plain, Barriers         bool
+	Leaves                  bool // some work-items may end while others wait at a barrier
 	Themes                  []Theme
 	Far                     Reach
 	WritesFar               bool

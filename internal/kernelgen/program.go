@@ -52,6 +52,7 @@ func newGenerator(seed uint64, plain bool) *generator {
 	}
 	g.Barriers, g.generic = g.chance(choose(g.has(Heavy), 0, 35)), g.chance(25)
 	g.groups, g.SubGroups = g.Barriers || g.has(Waits) || g.chance(20), !plain && g.Barriers && g.generic && g.chance(50)
+	g.Leaves = g.Barriers && !g.SubGroups && !g.has(Waits) && g.chance(40)
 	g.Options = choose(g.generic, "-cl-std=CL3.0", "")
 	g.members = []ctype{g.anyType(), g.scalarType(), g.scalarType()}
 	g.OutputBytes = len(atomics) * countersBytes
@@ -221,6 +222,9 @@ func (g *generator) kernel() *node {
 	}
 	for g.budget > 0 {
 		body = append(body, text("{\n$}\n", g.block(1+g.IntN(4), 5)).or(&node{}))
+	}
+	if g.Leaves && g.chance(40) {
+		body = append(body, g.drift())
 	}
 	if g.Barriers && g.chance(50) {
 		g.together, g.budget = false, 5

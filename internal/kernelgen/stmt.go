@@ -119,7 +119,23 @@ func (g *generator) walk() *node {
 		name, t, 2*sectionBytes, g.index(uintType, 2, 500), g.index(intType, 1, 16), p.name(), text(step, name))
 }
 
+// mayLeave reports whether some work-items may end here, while the others go on to a barrier.
+func (g *generator) mayLeave() bool { return g.Leaves && g.inKernel && g.together }
+
+// drift has each work-item wait at one barrier in trips of its own. No other barrier may follow.
+func (g *generator) drift() *node {
+	p := g.find(func(p *place) bool { return p.writable && !p.uniform && p.ctype == uintType })
+	if p == nil {
+		return &node{}
+	}
+	return line("for (uint s = 1; s < 6; s++) {\nuint before = s * m;\nif ($1) {\nbarrier(CLK_LOCAL_MEM_FENCE);\n$2 = $2 * 3 + s + before;\n}\n}",
+		oneOf(g, "me % 7 > s", "(me + s) % 3 == 0", "(me / 16 + s) & 1"), p.name())
+}
+
 func (g *generator) jump() *node {
+	if g.mayLeave() && g.chance(50) {
+		return line("if ($) return;", oneOf(g, g.test(false), text("me $ $", oneOf(g, "<", ">=", "% 5 =="), g.IntN(40))))
+	}
 	var jumps []*node
 	if g.canBreak {
 		jumps = append(jumps, text("break;"), text("break;"))

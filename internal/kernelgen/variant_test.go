@@ -41,9 +41,7 @@ func (r *rig) runVariant(o *oracle, target *codegen.Target, rng *rand.Rand) (err
 	if err := cmp.Or(v.kernel.Module.Verify(), v.storage.Place(v.kernel.Module.Variables)); err != nil {
 		return fmt.Errorf("prepare: %w", err)
 	}
-	if !v.describe(target) {
-		return nil
-	}
+	v.describe(target)
 	if rng != nil {
 		v.vary(rng)
 	}
@@ -58,15 +56,13 @@ func (r *rig) runVariant(o *oracle, target *codegen.Target, rng *rand.Rand) (err
 	return nil
 }
 
-// describe fills in the block and the request, and reports whether one variant serves the whole range.
-func (v *variant) describe(target *codegen.Target) (whole bool) {
+// describe fills in the block and the request.
+func (v *variant) describe(target *codegen.Target) {
 	l, b := v.k.Launches[0], &v.block
 	*b = launch.Block{Dims: uint64(len(l.Global)), Global: sizes(l.Global), Local: sizes(l.Local), Offset: sizes(l.Offset), Args: address(&v.words)}
-	whole = true
 	for d := range 3 {
 		b.Global[d], b.Local[d] = max(b.Global[d], 1), max(b.Local[d], 1)
 		b.Groups[d] = (b.Global[d] + b.Local[d] - 1) / b.Local[d]
-		whole = whole && b.Global[d]%b.Local[d] == 0
 	}
 	v.slice.End = b.Global
 	spec := launch.Spec{Local: b.Local, Global: b.Global, ZeroOffset: b.Offset == [3]uint64{}, SmallIDs: true, SmallBuffers: v.k.Far == NotFar}
@@ -81,8 +77,10 @@ func (v *variant) describe(target *codegen.Target) (whole bool) {
 	v.request = compile.Request{Target: target, Threads: 2, Address: v.storage.Address, Verify: true, Spec: spec}
 	if v.kernel.NeedsGroups {
 		v.request.Spec.Group = b.Local
+		for d, size := range b.Global {
+			v.request.Spec.GroupVaries[d] = size%b.Local[d] != 0
+		}
 	}
-	return whole || !v.kernel.NeedsGroups
 }
 
 func (v *variant) vary(rng *rand.Rand) {
@@ -93,7 +91,10 @@ func (v *variant) vary(rng *rand.Rand) {
 	}
 	for d := range 3 {
 		s.Global[d] = choose(keep(), s.Global[d], 0)
-		s.Local[d] = choose(keep() || v.kernel.NeedsGroups, s.Local[d], 0)
+		s.Local[d] = choose(keep(), s.Local[d], 0)
+		if v.kernel.NeedsGroups && !keep() {
+			s.Group[d], s.GroupVaries[d] = s.Group[d]+rng.Uint64N(s.Group[d]+1), true
+		}
 	}
 	s.ZeroOffset, s.SmallIDs, s.SmallBuffers = s.ZeroOffset && keep(), s.SmallIDs && rng.IntN(8) > 0, s.SmallBuffers && rng.IntN(8) > 0
 	s.PastCaches = rng.IntN(2) == 0

@@ -38,6 +38,9 @@ func (s *Spec) Bounds(query ir.Op, d uint64) (lo, hi int64, ok bool) {
 	case ir.EnqueuedLocalSize:
 		return narrow, wide, true
 	case ir.LocalSize:
+		if s.GroupVaries[d] {
+			return 1, int64(s.Group[d]), true
+		}
 		if s.Group[d] != 0 {
 			return int64(s.Group[d]), int64(s.Group[d]), true
 		}

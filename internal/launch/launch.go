@@ -18,7 +18,7 @@ type Block struct {
 }
 
 // Slice is a box of work-items for one thread, in global ids less the offset. It is never empty.
-// For a kernel that needs its work-groups it holds whole groups, all of the size Spec.Group.
+// For a kernel that needs its work-groups it holds whole groups, which fit Spec.Group.
 type Slice struct {
 	Begin, End [3]uint64
 }
@@ -38,7 +38,8 @@ type Traits struct {
 // kernel that does not need its work-groups.
 type Spec struct {
 	Group        [3]uint64 // the actual size of every group run; required where Traits.NeedsGroups
-	Local        [3]uint64 // Block.Local, or 0 where unknown; required where Traits.NeedsGroups
+	GroupVaries  [3]bool   // where Group is only the most that the size can be
+	Local        [3]uint64 // Block.Local, or 0 where unknown
 	Global       [3]uint64 // Block.Global, or 0 where unknown
 	ZeroOffset   bool
 	SmallIDs     bool  // in each dimension, offset plus size is at most MaxSmall
@@ -66,7 +67,7 @@ type Arg struct {
 // Plan is what the compiler tells the device about a variant. Its entry point takes the addresses
 // of a Block, a Slice and the thread's scratch memory.
 type Plan struct {
-	Grain        [3]uint64 // slices must start at multiples of this, and end at one or at the end of the range
+	Grain        [3]uint64 // slices start at multiples of this, and end at one or at the range's end; 0 asks only for whole groups
 	Along        int       // the dimension in which slices had best be long
 	ScratchBytes int       // what the variant uses itself; local arguments go after it
 	Waits        bool      // a work-item may wait for another

@@ -39,7 +39,7 @@ type options struct {
 	assume     bool // take for granted what a check at the gang's start can show
 	wholeGroup bool // uniform is to mean the same for every work-item of the group
 
-	locked map[*ir.Value]bool // the reads that may give each work-item something else, with no race
+	unshared map[*ir.Value]bool // the reads and phis that may give each work-item something else, with no race
 }
 
 func (u *unit) analyze(f *flow, g Gang, params []shape, o options) *analysis {
@@ -128,7 +128,7 @@ func (a *analysis) phi(v *ir.Value) shape {
 	for _, x := range v.Args {
 		s = join(s, a.of(x))
 	}
-	if a.mixed[v.Block.ID] {
+	if a.mixed[v.Block.ID] || a.options.unshared[v] {
 		s = s.vary()
 		s.rows = a.gang.Rows > 1
 	}
@@ -154,7 +154,7 @@ func (a *analysis) transfer(v *ir.Value) shape {
 	case ir.Result:
 		return a.of(v.Args[0])
 	case ir.Call:
-		if a.lanewise(v).isUniform() && !a.unit.callee(v).personal && !a.options.locked[v] {
+		if a.lanewise(v).isUniform() && !a.unit.callee(v).personal && !a.options.unshared[v] {
 			return uniform
 		}
 		return a.each()
@@ -164,7 +164,7 @@ func (a *analysis) transfer(v *ir.Value) shape {
 		}
 		return uniform
 	case ir.Load:
-		if a.options.wholeGroup && v.Flags&ir.Volatile != 0 || a.options.locked[v] {
+		if a.options.wholeGroup && v.Flags&ir.Volatile != 0 || a.options.unshared[v] {
 			return a.each()
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // region is all that a work-item can do from the kernel's start, or from one barrier, until the
 // next barrier or its return. Every gang of the group runs a region before any runs the next.
 //
-// Assumes: the whole group comes to the same barrier (the specification; also tested in the code).
+// Assumes: all that have not ended come to the same barrier (the specification; also tested in the code).
 type region struct {
 	*body
 	pos     source.Pos  // of its barrier
@@ -20,6 +20,10 @@ type region struct {
 	start   *ir.Block   // in the kernel
 	inTurn  bool        // its work-items must run one after another
 	carried []*ir.Value // the values of the kernel that it needs from before
+
+	thins    bool // some work-items may end in it, and others go on
+	thinned  bool // some may have ended before it
+	needsAll bool // that is a fault
 }
 
 // exit is a way out of a region.
@@ -34,6 +38,7 @@ type cutter struct {
 	kernel  *body
 	regions []*region
 	starts  map[*ir.Block]*region
+	parting map[*ir.Block]bool
 	carrier
 }
 
@@ -53,6 +58,7 @@ func (u *unit) cut(kernel *body) []*region {
 	for _, r := range c.regions {
 		c.extract(r)
 	}
+	markThinned(c.regions)
 	return c.regions
 }
 
@@ -65,6 +71,7 @@ func (c *cutter) fenceLoops() {
 		anchor := a.nodes[b.ID].anchor
 		together[b.ID] = anchor == nil || together[anchor.ID] && !a.divergent[b.ID] && (!a.mixed[b.ID] || a.rejoins(b))
 	}
+	parted := c.firstParted()
 	for _, loop := range a.nest.Loops {
 		if !holdsBarrier(loop) {
 			continue
@@ -72,7 +79,7 @@ func (c *cutter) fenceLoops() {
 		for _, id := range append([]int32{loop.Header.ID}, a.nodes[loop.Header.ID].exits...) {
 			b := a.Blocks[id]
 			first := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op.Reads() || v.Op.Writes() })
-			if together[id] && (first < 0 || b.Values[first].Op != ir.Barrier) {
+			if together[id] && id < parted && (first < 0 || b.Values[first].Op != ir.Barrier) {
 				fence := a.NewValue(ir.Barrier, ir.Void)
 				fence.Block, fence.Pos = b, b.Pos
 				b.Values = slices.Insert(b.Values, len(b.Phis()), fence)
@@ -99,7 +106,8 @@ func (c *cutter) splitAtBarriers() {
 			if i < 0 {
 				break
 			}
-			r := &region{pos: b.Values[i].Pos, start: b.SplitAt(i + 1)}
+			r := &region{pos: b.Values[i].Pos, needsAll: b.Values[i].Imm == ir.WholeGroup, start: b.SplitAt(i + 1)}
+			c.parting[r.start], c.parting[b] = c.parting[b], false
 			b.Values = b.Values[:i]
 			b.JumpTo(r.start)
 			c.regions, c.starts[r.start], b = append(c.regions, r), r, r.start
@@ -131,6 +139,7 @@ func (c *cutter) extract(r *region) {
 		f.Params[i].Space, f.Params[i].NoAlias = p.Space, p.NoAlias
 	}
 	k.reach(r.start)
+	r.thins = k.thins()
 	for _, v := range r.carried {
 		k.restore(v)
 	}
@@ -239,6 +248,9 @@ func (k *copier) leave(next *region) {
 		i, r.exits = len(r.exits), append(r.exits, &exit{next, k.placer.entry.NewVar(ir.I32)})
 	}
 	k.output(r.exits[i].taken, k.Int(ir.I32, 1))
+	if r.thins {
+		k.noteAlive(next != nil)
+	}
 	if next != nil {
 		for _, v := range next.carried {
 			if k.blocks[v.Block.ID] != nil {

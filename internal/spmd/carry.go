@@ -39,11 +39,15 @@ func (c *cutter) analyzeGroup(f *flow) {
 			params[i] = vectors(false)
 		}
 	}
-	o := options{wholeGroup: true}
+	o := options{wholeGroup: true, unshared: map[*ir.Value]bool{}}
 	if c.mayWait {
-		o.locked = lockedReads(f.Func)
+		o.unshared = lockedReads(f.Func)
 	}
-	c.group = c.analyze(f, Gang{c.Lanes, 1, 1}, params, o)
+	for grew := true; grew; {
+		c.group = c.analyze(f, Gang{c.Lanes, 1, 1}, params, o)
+		c.parting = c.group.partings()
+		grew = c.unshareDrifting(o.unshared)
+	}
 }
 
 // lockedReads finds the reads that may follow a wait with no barrier between. The work-items of a

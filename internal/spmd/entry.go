@@ -19,6 +19,7 @@ type entry struct {
 	scratch  ir.Var    // holds memory
 	position [3]ir.Var // of the gang in each dimension
 	group    [3]ir.Var // the id in each dimension
+	ended    ir.Var    // not 0 once a work-item of the group has ended
 	fields   map[uintptr]ir.Var
 }
 
@@ -29,7 +30,7 @@ func (u *unit) newEntry(kernel *ir.Func) *entry {
 	e := &entry{unit: u, head: ir.NewBuilder(f.Entry()), Builder: ir.NewBuilder(f.NewBlock()), fields: map[uintptr]ir.Var{}}
 	f.Entry().JumpTo(e.Block)
 	e.block, e.slice, e.memory = f.AddParam("block", ir.Ptr), f.AddParam("slice", ir.Ptr), f.AddParam("scratch", ir.Ptr)
-	e.scratch = e.keep(e.memory)
+	e.scratch, e.ended = e.keep(e.memory), f.NewVar(ir.I32)
 	for i := range e.position {
 		e.position[i], e.group[i] = f.NewVar(ir.I64), f.NewVar(ir.I64)
 	}
@@ -134,14 +135,11 @@ func (e *entry) write(regions []*region) (grain [3]uint64) {
 
 func (e *entry) runSlice(regions []*region) (grain [3]uint64) {
 	walk := &e.unit.walk
-	var axes [3]stretch
 	if e.unit.Traits.NeedsGroups {
-		for a := range axes {
-			axes[a] = stretch{e.constant(0), e.constant(walk.extent(a))}
-		}
-		e.eachGroup(2, func() { e.runRegions(regions, axes) })
+		e.eachGroup(2, func() { e.runRegions(regions, e.groupAxes()) })
 		grain = e.unit.Spec.Local
 	} else {
+		var axes [3]stretch
 		for a := range axes {
 			axes[a] = e.sliceIn(walk.dims[a])
 		}
@@ -156,9 +154,10 @@ func (e *entry) eachGroup(d int, body func()) {
 		body()
 		return
 	}
-	s, size := e.sliceIn(d), int64(e.unit.Spec.Local[d])
+	s, size := e.sliceIn(d), e.launchSize(ir.EnqueuedLocalSize, d)
 	if s.begin.Op != ir.Const {
-		s = stretch{e.head.BinaryInt(ir.DivU, s.begin, size), e.head.BinaryInt(ir.DivU, e.head.BinaryInt(ir.Add, s.end, size-1), size)}
+		roundedUp := e.head.Binary(ir.Add, s.end, e.head.BinaryInt(ir.Sub, size, 1))
+		s = stretch{e.head.Binary(ir.DivU, s.begin, size), e.head.Binary(ir.DivU, roundedUp, size)}
 	}
 	e.loop(s, 1, func(id *ir.Value) {
 		e.Set(e.group[d], id)
@@ -166,16 +165,50 @@ func (e *entry) eachGroup(d int, body func()) {
 	})
 }
 
-// runRegions takes one group from barrier to barrier. If its gangs leave a region by different
-// exits, only a part of it has reached the barrier.
+func (e *entry) launchSize(query ir.Op, d int) *ir.Value {
+	if lo, hi, ok := e.unit.Spec.Bounds(query, uint64(d)); ok && lo == hi {
+		return e.Int(ir.I64, lo)
+	}
+	return e.head.Get(e.query(query, d))
+}
+
+// groupAxes spans the group at hand.
+func (e *entry) groupAxes() (axes [3]stretch) {
+	size := func(d int) *ir.Value {
+		if !e.unit.Spec.GroupVaries[d] {
+			return e.constant(int(e.unit.Spec.Group[d]))
+		}
+		local := e.launchSize(ir.EnqueuedLocalSize, d)
+		return e.Binary(ir.MinU, local, e.Binary(ir.Sub, e.launchSize(ir.GlobalSize, d), e.Binary(ir.Mul, e.Get(e.group[d]), local)))
+	}
+	for a := range axes {
+		switch walk := &e.unit.walk; {
+		case walk.extent(a) != 0:
+			axes[a] = stretch{e.constant(0), e.constant(walk.extent(a))}
+		case walk.linear:
+			axes[a] = stretch{e.constant(0), e.Binary(ir.Mul, size(0), e.Binary(ir.Mul, size(1), size(2)))}
+		default:
+			axes[a] = stretch{e.constant(0), size(walk.dims[a])}
+		}
+	}
+	return axes
+}
+
+// runRegions takes one group from barrier to barrier. If its gangs leave a region for different
+// barriers, only a part of it has reached each.
 func (e *entry) runRegions(regions []*region, axes [3]stretch) {
 	starts := map[*region]*ir.Block{nil: e.NewBlock()}
 	for _, r := range regions {
 		starts[r] = e.NewBlock()
 	}
+	e.Set(e.ended, e.Int(ir.I32, 0))
 	e.Block.JumpTo(starts[regions[0]])
 	for _, r := range regions {
 		e.Block = starts[r]
+		if r.needsAll && r.thinned {
+			e.At = r.pos
+			e.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapBarrier), e.Not(e.noneEnded()))
+		}
 		for _, pair := range r.renewed {
 			e.Set(pair[0], e.Get(pair[1]))
 		}
@@ -192,7 +225,11 @@ func (e *entry) runRegions(regions []*region, axes [3]stretch) {
 			e.Block.BranchTo(e.BinaryInt(ir.Ne, e.Get(x.taken), 0), leave, stay)
 			e.Block, e.At = leave, x.to.pos
 			for _, other := range r.exits[i+1:] {
-				e.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapBarrier), e.BinaryInt(ir.Ne, e.Get(other.taken), 0))
+				if other.to == nil && r.thins {
+					e.Set(e.ended, e.Binary(ir.Or, e.Get(e.ended), e.Get(other.taken)))
+				} else {
+					e.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapBarrier), e.BinaryInt(ir.Ne, e.Get(other.taken), 0))
+				}
 			}
 			leave.JumpTo(starts[x.to])
 			e.Block = stay
@@ -202,8 +239,8 @@ func (e *entry) runRegions(regions []*region, axes [3]stretch) {
 	e.Block = starts[nil]
 }
 
-// runRegion loops over the gangs. Those that overhang the axes or fail the check of the assumptions
-// are run one masked vector at a time.
+// runRegion loops over the gangs. Those that overhang the axes, fail the check of the assumptions or
+// may lack work-items that have ended are run one masked vector at a time.
 func (e *entry) runRegion(r *region, axes [3]stretch) Gang {
 	u := e.unit
 	whole := e.shorten(r, &axes)
@@ -218,21 +255,24 @@ func (e *entry) runRegion(r *region, axes [3]stretch) Gang {
 		u.Explain(Note{r.pos, fmt.Sprintf("runs %d work-items at a time: %d lanes x %d vectors x %d rows", g.size(), g.Lanes, g.Cols, g.Rows)})
 	}
 	overhangs := [2]bool{g.width() > 1 && (extent[0] == 0 || extent[0]%g.width() != 0), g.Rows > 1 && (extent[1] == 0 || extent[1]%g.Rows != 0)}
-	assumes := whole.assumes()
+	assumes, thinned := whole.assumes(), r.thinned && !r.isIdle()
 	e.eachGang(axes, g, func(x, y *ir.Value) {
 		one := func(explains bool) {
-			e.eachVector(axes, g, x, y, func(x *ir.Value) { e.runVector(whole, axes[0], x, explains) })
+			e.eachVector(axes, g, x, y, func(x *ir.Value) { e.runVector(whole, axes[0], x, thinned, explains) })
 		}
 		if overhangs[0] && g.parts() == 1 && !assumes && (u.MaskRegs || f.Size() > largeBody || extent[0] > 0 && extent[0] < g.Lanes) {
 			one(true)
 			return
 		}
 		w := e.widen(whole, true)
-		if !overhangs[0] && !overhangs[1] && !assumes {
+		if !overhangs[0] && !overhangs[1] && !assumes && !thinned {
 			w.run(nil)
 			return
 		}
 		ok := w.checkAssumptions()
+		if thinned {
+			ok = e.Binary(ir.And, ok, e.noneEnded())
+		}
 		if overhangs[0] {
 			ok = e.Binary(ir.And, ok, e.Binary(ir.LeU, e.BinaryInt(ir.Add, x, int64(g.width())), axes[0].end))
 		}
@@ -276,20 +316,28 @@ func (e *entry) eachVector(axes [3]stretch, g Gang, x, y *ir.Value, body func(x 
 
 // runVector runs the vector at x of a gang that failed its check, assuming nothing. A packed gang
 // is so wide that most of its vectors would pass, so there each has a check of its own first.
-func (e *entry) runVector(whole *analysis, row stretch, x *ir.Value, explains bool) {
+func (e *entry) runVector(whole *analysis, row stretch, x *ir.Value, thinned, explains bool) {
 	one := Gang{whole.gang.Lanes, 1, 1}
 	start := func(o options) *widener {
 		return e.widen(e.unit.analyze(whole.flow, one, e.unit.inputShapes(whole.body, one), o), explains)
 	}
 	masked := func() {
 		w := start(options{})
+		var on *ir.Value // nil for all the lanes
 		if extent := e.unit.walk.extent(0); one.Lanes > 1 && (extent == 0 || extent%one.Lanes != 0) {
 			left := e.Emit(ir.Trunc, ir.I32, e.BinaryInt(ir.MinU, e.Binary(ir.Sub, row.end, x), int64(one.Lanes)))
-			w.mask = w.single(vectors(false), e.Binary(ir.LtS, w.ramp(w.vec(ir.I32), 0, 1), w.splat(left)))
+			on = e.Binary(ir.LtS, w.ramp(w.vec(ir.I32), 0, 1), w.splat(left))
+		}
+		if thinned {
+			e.runSurvivors(w, on)
+			return
+		}
+		if on != nil {
+			w.mask = w.single(vectors(false), on)
 		}
 		w.run(nil)
 	}
-	if !whole.packs || !whole.assumes() || e.unit.walk.extent(1) == 1 {
+	if thinned || !whole.packs || !whole.assumes() || e.unit.walk.extent(1) == 1 {
 		masked()
 		return
 	}

@@ -126,16 +126,19 @@ func (p placer) position(d int) *ir.Value {
 		return p.walked(d)
 	}
 	id := p.walked(0)
-	for _, size := range p.Spec.Group[:d] {
-		id = p.BinaryInt(ir.DivU, id, int64(size))
+	for below := range d {
+		id = p.Binary(ir.DivU, id, p.answer(ir.LocalSize, below))
 	}
-	return p.BinaryInt(ir.RemU, id, int64(p.Spec.Group[d]))
+	if int(p.Spec.Group[d]) == p.walk.most[0] { // the group is one line
+		return p.walked(0)
+	}
+	return p.Binary(ir.RemU, id, p.answer(ir.LocalSize, d))
 }
 
 func (p placer) axis(a int) *ir.Value { return p.walked(p.walk.dims[a]) }
 
 func (p placer) walked(d int) *ir.Value {
-	in := input{from: p.entry.position[d], dim: d + 1, hi: int64(p.walk.sizes[d]) - 1}
+	in := input{from: p.entry.position[d], dim: d + 1, hi: int64(p.walk.most[d]) - 1}
 	if in.hi == 0 {
 		return p.Int(ir.I64, 0)
 	}
@@ -148,13 +151,15 @@ func (p placer) walked(d int) *ir.Value {
 }
 
 // slot numbers the work-items of a group, with each row rounded up.
-func (p placer) slot() *ir.Value {
-	row := p.Binary(ir.Add, p.BinaryInt(ir.Mul, p.axis(2), int64(p.walk.extent(1))), p.axis(1))
-	return p.Binary(ir.Add, p.BinaryInt(ir.Mul, row, int64(p.slotsInRow())), p.axis(0))
+func (p placer) slot() *ir.Value { return p.slotAt(p.Builder, p.axis) }
+
+func (u *unit) slotAt(b *ir.Builder, axis func(int) *ir.Value) *ir.Value {
+	row := b.Binary(ir.Add, b.BinaryInt(ir.Mul, axis(2), int64(u.walk.room(1))), axis(1))
+	return b.Binary(ir.Add, b.BinaryInt(ir.Mul, row, int64(u.slotsInRow())), axis(0))
 }
 
-func (u *unit) slotsInRow() int { return alignUp(u.walk.extent(0), u.walk.lanes*max(u.maxCols, 1)) }
-func (u *unit) slots() int      { return u.slotsInRow() * u.walk.extent(1) * u.walk.extent(2) }
+func (u *unit) slotsInRow() int { return alignUp(u.walk.room(0), u.walk.lanes*max(u.maxCols, 1)) }
+func (u *unit) slots() int      { return u.slotsInRow() * u.walk.room(1) * u.walk.room(2) }
 
 // inScratch is the address of that offset in what has been reserved of the thread's scratch memory.
 func (p placer) inScratch(offset *ir.Value, plus int) *ir.Value {

@@ -56,7 +56,7 @@ func (u *unit) layOutPrivate(kernel *body) {
 	}
 	fr.size, fr.aligned = alignUp(fr.size, fr.align), findAlignments(u.source)
 	for u.maxCols = 4; u.maxCols > 1; u.maxCols /= 2 {
-		if width := u.maxCols * u.walk.lanes; fr.size*width <= cachedFrames && (u.walk.extent(0) == 0 || u.walk.extent(0) >= width) {
+		if width := u.maxCols * u.walk.lanes; fr.size*width <= cachedFrames && (u.walk.room(0) == 0 || u.walk.room(0) >= width) {
 			break
 		}
 	}

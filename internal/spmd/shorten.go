@@ -124,7 +124,7 @@ func (e *entry) shorten(r *region, axes *[3]stretch) *analysis {
 		}
 		return analyze(Gang{1, 1, 1})
 	}
-	if r.exits == nil || walk.extent(0) <= walk.lanes {
+	if r.exits == nil || walk.room(0) <= walk.lanes {
 		return nil
 	}
 	a := analyze(Gang{walk.lanes, 1, 1})
@@ -136,6 +136,9 @@ func (e *entry) shorten(r *region, axes *[3]stretch) *analysis {
 	n := e.widen(a, false).early(count, 0)
 	if n.Type != ir.I64 {
 		n = e.Emit(ir.ZExt, ir.I64, n)
+	}
+	if r.thinned { // the first work-items may be gone, and others must pass on what the group shares
+		n = e.Select(e.noneEnded(), n, axes[0].end)
 	}
 	axes[0].end = e.Binary(ir.MinU, e.BinaryInt(ir.MaxU, n, 1), axes[0].end)
 	return a

@@ -8,7 +8,7 @@
 //     kernel's questions about its place into parameters.
 //   - private.go lays out private memory, interleaved by lane.
 //   - barrier.go cuts the kernel into regions between barriers, and carry.go decides how values
-//     get from one region to the next.
+//     get from one region to the next; ended.go lets work-items end before the others.
 //   - flow.go orders a region's blocks; shape.go and analysis.go find how each value differs over
 //     the gang; offset.go bounds indices; assume.go adds what is true of nearly every gang; pack.go
 //     finds the bytes and shorts; tune.go picks the gang, and rivals.go others for the device to try.
@@ -82,6 +82,7 @@ type unit struct {
 	entry     *entry
 	scratch   int // bytes given out so far
 	locals    map[*ir.Variable]int
+	alive     int  // where each work-item notes in scratch memory whether it goes on, or -1
 	lanes     int  // where vectors are taken apart in scratch memory, or -1
 	subGroups bool // a vector is a sub-group
 	mayWait   bool // a work-item may wait for another
@@ -97,7 +98,7 @@ type unit struct {
 // c.KeptLanes. The new entry point takes a launch.Block, a launch.Slice and scratch memory.
 func Vectorize(m *ir.Module, c *Config) (*ir.Module, Plan) {
 	u := &unit{
-		Config: c, source: m, module: &ir.Module{}, lanes: -1,
+		Config: c, source: m, module: &ir.Module{}, lanes: -1, alive: -1,
 		locals: map[*ir.Variable]int{}, callees: map[*ir.Func]*callee{},
 	}
 	u.startWalk(m.Funcs[0])

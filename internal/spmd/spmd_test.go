@@ -251,9 +251,9 @@ func TestSmallBuffersServeAsTables(t *testing.T) {
 
 func TestPartialBarrierTraps(t *testing.T) {
 	for _, body := range []string{
-		"if (LID < 100) barrier(CLK_LOCAL_MEM_FENCE);",
-		"if (LID == 3) return; barrier(CLK_LOCAL_MEM_FENCE); out[I] = 1;",
-		"for (int i = 0; i < LID / 128 + h; i++) barrier(CLK_LOCAL_MEM_FENCE);",
+		"if (LID < 100) barrier(CLK_LOCAL_MEM_FENCE); out[I] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[I]++;",
+		"if (LID == 3) return; barrier(CLK_LOCAL_MEM_FENCE); out[I] = work_group_reduce_add(in[I]);",
+		"local uint t[256]; if (LID == 3) return; event_t e = async_work_group_copy(t, in, 256, 0); wait_group_events(1, &e); out[I] = t[LID];",
 		"if (LID & 64) { out[I] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[I] += 2; } else barrier(CLK_LOCAL_MEM_FENCE);",
 	} {
 		k, memory := prepare(t, "KERNEL(k) {"+body+"}", "k"), make([]uint32, 1024)

@@ -14,6 +14,7 @@ type walk struct {
 	lanes  int
 	dims   [3]int // the dimension of each axis
 	sizes  [3]int // what the axes span in each dimension, or 0 if that is unknown
+	most   [3]int // a bound on that, which a kernel that needs its groups always has
 	linear bool   // dimension 0 stands for the linear local id
 }
 
@@ -21,7 +22,9 @@ const minLanes = 4
 
 func (w *walk) extent(axis int) int { return w.sizes[w.dims[axis]] }
 
-func (w *walk) isNarrow(d int) bool { return 0 < w.sizes[d] && w.sizes[d] < minLanes }
+func (w *walk) room(axis int) int { return w.most[w.dims[axis]] }
+
+func (w *walk) isNarrow(d int) bool { return 0 < w.most[d] && w.most[d] < minLanes }
 
 func (c *Config) walkedSizes() [3]uint64 {
 	if c.Traits.NeedsGroups {
@@ -36,12 +39,17 @@ func (u *unit) startWalk(kernel *ir.Func) {
 	w.lanes, w.dims = u.Lanes, [3]int{0, 1, 2}
 	for d, size := range u.walkedSizes() {
 		if size <= math.MaxInt32 {
-			w.sizes[d] = int(size)
+			w.most[d] = int(size)
+		}
+		if !u.Spec.GroupVaries[d] || size == 1 {
+			w.sizes[d] = w.most[d]
 		}
 	}
 	u.subGroups = hasSubGroups(kernel)
-	if u.Traits.NeedsGroups && (w.isNarrow(0) && w.isNarrow(1) || u.subGroups && w.sizes[0]%w.lanes != 0) {
-		w.linear, w.sizes = true, [3]int{w.sizes[0] * w.sizes[1] * w.sizes[2], 1, 1}
+	spansRows := u.subGroups && (w.sizes[0] == 0 || w.sizes[0]%w.lanes != 0) // a sub-group may
+	if u.Traits.NeedsGroups && (w.isNarrow(0) && w.isNarrow(1) || spansRows) {
+		inLine := func(s [3]int) [3]int { return [3]int{s[0] * s[1] * s[2], 1, 1} }
+		w.linear, w.sizes, w.most = true, inLine(w.sizes), inLine(w.most)
 	}
 	u.mayWait = u.waits.In(kernel)
 	askedFor := u.Gang.Lanes == 1 || u.KeptLanes > 0 || u.source.Serial
