@@ -29,7 +29,7 @@ entry:
 	%some = ltu i1 %id, 40:i64
 	branch %some, wait, done
 wait:
-	barrier at 31
+	barrier #1 at 31
 	jump done
 done:
 	return

@@ -225,6 +225,39 @@ func TestWhatChangesCostsOneVariant(t *testing.T) {
 	})
 }
 
+func TestManySizesSettleOnCode(t *testing.T) {
+	const reverse = `kernel void k(global int *a) {
+		local int tile[256];
+		size_t l = get_local_id(1) * get_local_size(0) + get_local_id(0), size = get_local_size(0) * get_local_size(1);
+		size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);
+		tile[l] = i;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		a[i] = tile[size - 1 - l];
+	}`
+	onEachISA(t, func(t *testing.T, d *Device) {
+		if d.target == nil {
+			t.Skip("the interpreter has no variants")
+		}
+		k, a, random := sourceKernel(t, d, reverse), alloc(t, 4*100*20), rand.New(rand.NewPCG(1, 2))
+		for range 500 {
+			global, local := [3]uint64{1 + random.Uint64N(100), 1 + random.Uint64N(20)}, [3]uint64{1 + random.Uint64N(32), 1 + random.Uint64N(8)}
+			mustRun(t, d, k, &Launch{Dims: 2, Global: global, Local: local, Args: []Arg{buffer(a)}})
+			mirror := func(id uint64, dim int) uint64 {
+				first := id - id%local[dim]
+				return first + min(first+local[dim], global[dim]) - 1 - id
+			}
+			for i := range global[0] * global[1] {
+				if got, want := word(a, i), mirror(i/global[0], 1)*global[0]+mirror(i%global[0], 0); got != want {
+					t.Fatalf("%v in groups of %v: a[%d] is %d, want %d", global, local, i, got, want)
+				}
+			}
+		}
+		if countVariants(k) >= maxVariants/2 {
+			t.Errorf("got %d variants", countVariants(k))
+		}
+	})
+}
+
 func TestLaunchAllocatesNothing(t *testing.T) {
 	d := newDevice(t, "", "2")
 	if d.target == nil {

@@ -72,10 +72,9 @@ func TestFaultsNameTheirLine(t *testing.T) {
 				"a[i] = peek(null + i);",
 			},
 			launch.PartialBarrier: {
-				"if (l < 32)\n barrier(CLK_LOCAL_MEM_FENCE); // here",
-				"if (l == 63) return;\n barrier(CLK_LOCAL_MEM_FENCE); // here\n a[i] = 1;",
-				"if (i == 200)\n barrier(CLK_LOCAL_MEM_FENCE); // here",
-				"for (int j = 0; j < l; j++)\n barrier(CLK_LOCAL_MEM_FENCE); // here",
+				"if (i == 200)\n barrier(CLK_LOCAL_MEM_FENCE); // here\n a[i] = 1; barrier(CLK_LOCAL_MEM_FENCE); a[i]++; // here",
+				"for (int j = 0; j < l; j++) {\n a[i]++; barrier(CLK_LOCAL_MEM_FENCE); } // here\n a[i]++; barrier(CLK_LOCAL_MEM_FENCE); a[i]++; // here",
+				"if (l == 63) return;\n event_t e = async_work_group_copy(tile, a, 64, 0);\n wait_group_events(1, &e); // here\n a[512 + i] = tile[l];",
 				"if (l & 1)\n barrier(CLK_LOCAL_MEM_FENCE); // here\n else { a[i] = 1; barrier(CLK_LOCAL_MEM_FENCE); a[i]++; } // here",
 			},
 		} {
@@ -112,6 +111,8 @@ func TestWhatIsNoFault(t *testing.T) {
 			"a[i] = i / a[i] + INT_MIN / (a[i] - n) + 7L % (long)a[0];",
 			"if (i < 20) { while (atomic_cmpxchg(a, 0, 1)); a[1]++; atomic_xchg(a, 0); }",
 			"if (a[i]) null[i] = null[i * i] + *null + peek(null);",
+			"if (l < 32) barrier(CLK_LOCAL_MEM_FENCE);",
+			"for (int j = 0; j < l; j++) barrier(CLK_LOCAL_MEM_FENCE);",
 			"if (i < 3) a[1021 + i] = a[1021 + i] + 1;",
 			"int own[100000]; for (int j = 0; j < 9; j++) own[j * 12000 * n] = j; barrier(CLK_LOCAL_MEM_FENCE); a[i] = own[a[i]];",
 		} {

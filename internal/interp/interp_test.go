@@ -134,7 +134,7 @@ func TestFaultsHaveAPosition(t *testing.T) {
 		return
 	}`)
 	for line, kind := range map[string]launch.FaultKind{
-		"barrier":                launch.PartialBarrier,
+		"barrier #1":             launch.PartialBarrier,
 		"trap %some #0":          launch.Trapped,
 		"store global 8:ptr, %i": launch.BadAddress,
 		"%x = load global i32 0x7ead00000000000:ptr": launch.BadAddress,

@@ -122,3 +122,10 @@ KERNEL(fine_collectives) {
     wait_group_events(1, &e);
     out[I] = work_group_scan_inclusive_add(tmp[63 - LID]) + work_group_reduce_max(I) + sub_group_reduce_add(I);
 }
+
+KERNEL(ends_before_a_barrier) {
+    if (LID == 9)
+        return;
+    SYNC; // want only part of a work-group
+    out[I] = 1;
+}

@@ -125,9 +125,12 @@ static void run_group(void) {
     me_->context.uc_link = &scheduler;
     makecontext(&me_->context, run_item, 0);
   }
-  while (!work_items[0].done) {
-    for (me_ = work_items; me_ < work_items + count; me_++) swapcontext(&scheduler, &me_->context);
-    for (int i = 0; i < count; i++) require(work_items[i].done == work_items[0].done, "only some work-items reach a barrier");
+  for (int waiting = now.barriers; waiting;) {
+    waiting = 0;
+    for (me_ = work_items; me_ < work_items + count; me_++) {
+      if (!me_->done) swapcontext(&scheduler, &me_->context);
+      waiting += !me_->done;
+    }
   }
 }
 

@@ -101,3 +101,54 @@ KERNEL(sub_groups) {
         r += sub_group_ballot(v & 2).x;
     out[I] = r + sub_group_shuffle(v, get_sub_group_size() - 1 - get_sub_group_local_id()) * get_sub_group_id();
 }
+
+// Work-items that have ended do not count at a barrier.
+KERNEL(padded_range) {
+    local uint s[256];
+    if (X >= w - 3 || X % 11 == 5)
+        return;
+    s[LID] = in[I];
+    SYNC;
+    uint left = get_local_id(0) > 0 && X % 11 != 6 ? s[LID - 1] : 0;
+    SYNC;
+    s[LID] += left;
+    SYNC;
+    out[I] = s[LID] + left;
+}
+
+KERNEL(tree_that_thins) {
+    local uint s[512];
+    s[LID] = in[I];
+    s[LID + SIZE] = 0;
+    for (int step = 128; step > 0; step >>= 1) {
+        SYNC;
+        if (LID >= step)
+            return;
+        if (LID + step < SIZE)
+            s[LID] += s[LID + step];
+    }
+    out[GROUP] = s[0];
+}
+
+KERNEL(first_ones_end) {
+    uint shared = in[GROUP] % 7, own = in[I];
+    if (LID < 40)
+        return;
+    for (int step = 64; step > 0; step >>= 1) {
+        SYNC;
+        shared = shared * 3 + step;
+        if (LID < step)
+            own += shared;
+    }
+    out[I] = own + shared;
+}
+
+KERNEL(trips_of_their_own) {
+    uint sum = 0;
+    for (int t = 0; t < 6; t++)
+        if ((in[I] >> t) & 1) {
+            SYNC;
+            sum = sum * 5 + t + in[t];
+        }
+    out[I] = sum;
+}

@@ -45,7 +45,7 @@ int survive(void) {
 		"null[i] = i;",
 		"a[i + 1] = i;",
 		"a[i] = *(global int *)(0x7ead000000000000 + i);",
-		"if (i % 64 < 40) barrier(CLK_GLOBAL_MEM_FENCE); a[i] = i;",
+		"if (i % 64 < 40) barrier(CLK_GLOBAL_MEM_FENCE); a[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); a[i]++;",
 	};
 	for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
 		if (run(bad[i]) >= 0 || run("a[i] = i;") != ITEMS - 1)
