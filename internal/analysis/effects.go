@@ -1,7 +1,3 @@
-// Package analysis says what a kernel does to memory: what it may read and write through each
-// parameter (effects.go), and which bytes a launch is sure to write (cover.go).
-//
-// Both are conservative, and take a kernel for one work-item, before vectorisation.
 package analysis
 
 import "github.com/clove-cl/clove/internal/ir"

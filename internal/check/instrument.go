@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -186,7 +187,7 @@ func (fn *function) access(v, p *ir.Value, space ir.Space, s site) {
 // noteWrite records how an object is written. Reads may be finer: one that touches a granule
 // overlaps any write to it.
 func (fn *function) noteWrite(p *ir.Value, o origin, granule int) {
-	if p = rootOf(p); p.Op == ir.Param && fn.Func == fn.kernel {
+	if p = analysis.Root(p); p.Op == ir.Param && fn.Func == fn.kernel {
 		o.object = fn.Int(ir.I64, int64(fn.objectOf(p)))
 	}
 	switch {

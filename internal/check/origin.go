@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -142,7 +143,7 @@ func (fn *function) findEscapes() {
 			if v.Op != ir.Store && v.Op != ir.Bitcast {
 				continue
 			}
-			if p := rootOf(v.Args[len(v.Args)-1]); p.Op == ir.Alloca && !slices.Contains(fn.escaped, p) {
+			if p := analysis.Root(v.Args[len(v.Args)-1]); p.Op == ir.Alloca && !slices.Contains(fn.escaped, p) {
 				fn.escaped = append(fn.escaped, p)
 			}
 		}
@@ -165,11 +166,4 @@ func (fn *function) passTo(phi, p *ir.Value) {
 func (fn *function) receive(phi *ir.Value) origin {
 	vars := fn.varsOf(phi)
 	return origin{fn.Get(vars[0]), fn.Get(vars[1]), fn.Get(vars[2])}
-}
-
-func rootOf(p *ir.Value) *ir.Value {
-	for p.Op == ir.PtrAdd || p.Op == ir.ToGeneric {
-		p = p.Args[0]
-	}
-	return p
 }

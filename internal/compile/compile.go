@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/ir"
@@ -67,7 +68,7 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 		k.survey(f)
 	}
 	// One that waits for another group by its id needs the work-items of each to run together.
-	k.MayWait = new(opt.Waits).In(m.Funcs[0])
+	k.MayWait = new(analysis.Waits).In(m.Funcs[0])
 	k.NeedsGroups = k.NeedsGroups || k.MayWait && k.SeesGroups
 	if !slices.ContainsFunc(m.Funcs, makesPointers) {
 		k.Tallies = findTallies(m.Funcs[0])

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/spmd"
@@ -50,10 +51,10 @@ var passes = [...]pass{
 
 // each runs a pass on every function, and notes which it leaves in need of simplifying.
 func each(run func(*ir.Func) bool) func(*job) {
-	return hinted(func(f *ir.Func, _ opt.Hints) bool { return run(f) })
+	return hinted(func(f *ir.Func, _ analysis.Hints) bool { return run(f) })
 }
 
-func hinted(run func(*ir.Func, opt.Hints) bool) func(*job) {
+func hinted(run func(*ir.Func, analysis.Hints) bool) func(*job) {
 	return func(j *job) {
 		for i, f := range j.module.Funcs {
 			j.simple[i] = !run(f, j.bounds) && j.simple[i]

@@ -3,6 +3,7 @@ package compile
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -33,7 +34,7 @@ func findTallies(f *ir.Func) (tallies []Tally) {
 		}
 		for _, v := range b.Values {
 			args := v.Args
-			if isDerived(v) {
+			if analysis.IsDerived(v) {
 				args = args[1:]
 			} else if v.Op == ir.Atomic && ir.AtomicOp(v.Imm) != ir.AtomicXchg {
 				t := Tally{paramOf(args[0]), ir.AtomicOp(v.Imm), v.Type}
@@ -62,14 +63,9 @@ func makesPointers(f *ir.Func) bool {
 	})
 }
 
-func isDerived(p *ir.Value) bool { return p.Op == ir.PtrAdd || p.Op == ir.ToGeneric }
-
 // paramOf gives the parameter that p is an offset from, or -1.
 func paramOf(p *ir.Value) int {
-	for isDerived(p) {
-		p = p.Args[0]
-	}
-	if p.Op != ir.Param {
+	if p = analysis.Root(p); p.Op != ir.Param {
 		return -1
 	}
 	return int(p.Imm)

@@ -126,3 +126,43 @@ func (b *Block) SplitAt(i int) *Block {
 	b.Exit, b.Args, b.Succs = Open, nil, nil
 	return tail
 }
+
+// KeepEdge turns b's branch into a jump to successor i.
+func (b *Block) KeepEdge(i int) {
+	lost := b.Succs[1-i]
+	lost.RemovePred(lost.PredIndex(b))
+	b.Exit, b.Args, b.Succs = Jump, nil, b.Succs[i:i+1:i+1]
+}
+
+// AbsorbSuccessor merges b with the block that only it jumps to. That block's phis become copies.
+func (b *Block) AbsorbSuccessor() {
+	next := b.Succs[0]
+	b.Cold = b.Cold || next.Cold && len(b.Values) == 0 && len(b.Preds) > 0
+	for _, v := range next.Values {
+		if v.Op == Phi {
+			v.ReplaceWith(v.Args[0])
+		}
+		b.Append(v)
+	}
+	b.Exit, b.Pos, b.Args, b.Succs = next.Exit, next.Pos, next.Args, next.Succs
+	for _, s := range b.Succs {
+		s.Preds[s.PredIndex(next)] = b
+	}
+	next.Exit, next.Values, next.Args, next.Preds, next.Succs = Open, nil, nil, nil, nil
+}
+
+// IsHeader reports whether an edge comes back to b, in blocks that are numbered in order.
+func (b *Block) IsHeader() bool {
+	return slices.ContainsFunc(b.Preds, func(p *Block) bool { return p.ID >= b.ID })
+}
+
+// CountDifferences is how many phis of b tell the edges from p and from q apart.
+func (b *Block) CountDifferences(p, q *Block) (n int) {
+	i, j := b.PredIndex(p), b.PredIndex(q)
+	for _, phi := range b.Phis() {
+		if phi.Op == Phi && phi.Args[i].Resolve() != phi.Args[j].Resolve() {
+			n++
+		}
+	}
+	return n
+}

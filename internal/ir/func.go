@@ -175,3 +175,36 @@ func (f *Func) Sweep() {
 		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return !live[v.ID] })
 	}
 }
+
+// CountUses fills a cleared table with how many operands name each value.
+func (f *Func) CountUses(uses []int32) []int32 {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			for _, a := range v.Args {
+				uses[a.ID]++
+			}
+		}
+		for _, a := range b.Args {
+			uses[a.ID]++
+		}
+	}
+	return uses
+}
+
+// TableEntry is the entry for an id in a table that grows as values are made.
+func TableEntry[T any](table *[]T, id int32) *T {
+	const spare = 16 // entries, for the values that follow
+	if int(id) >= len(*table) {
+		*table = append(*table, make([]T, int(id)+spare-len(*table))...)
+	}
+	return &(*table)[id]
+}
+
+// ClearedTable gives a table of n entries, in old's memory if that is enough.
+func ClearedTable[T any](old []T, n int) []T {
+	if cap(old) < n {
+		return make([]T, n, n+n/2)
+	}
+	clear(old[:n])
+	return old[:n]
+}

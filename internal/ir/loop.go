@@ -9,6 +9,19 @@ type Loop struct {
 	Depth  int      // 1 for an outermost loop
 	Blocks []*Block // in block order, those of inner loops included
 	Inner  []*Loop
+
+	nest *LoopNest
+}
+
+// Contains reports whether b is in l, or in a loop inside it.
+func (l *Loop) Contains(b *Block) bool { return l.nest.Contains(l, b) }
+
+// Invariant reports whether v is defined outside l.
+func (l *Loop) Invariant(v *Value) bool { return v.Block == nil || !l.Contains(v.Block) }
+
+// ExitEdge is the successor by which b leaves l, or -1.
+func (l *Loop) ExitEdge(b *Block) int {
+	return slices.IndexFunc(b.Succs, func(s *Block) bool { return !l.Contains(s) })
 }
 
 // LoopNest is the loops of a function. A cycle with two entries is no loop.
@@ -28,7 +41,7 @@ func (f *Func) Loops(dom *DomTree) *LoopNest {
 			}
 		}
 		if latches != nil {
-			nest.collect(&Loop{Header: header}, latches)
+			nest.collect(&Loop{Header: header, nest: nest}, latches)
 		}
 	}
 	for _, b := range f.Blocks {

@@ -92,3 +92,9 @@ const (
 func (s Space) String() string {
 	return [...]string{"private", "global", "constant", "local", "generic"}[s]
 }
+
+// AllOnes is a lane with every bit set.
+func (t Type) AllOnes() uint64 { return t.Wrap(^uint64(0)) }
+
+// SignBit is a lane with only its highest bit set.
+func (t Type) SignBit() uint64 { return 1 << (t.Bits() - 1) }

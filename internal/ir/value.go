@@ -1,6 +1,10 @@
 package ir
 
-import "github.com/clove-cl/clove/internal/source"
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/source"
+)
 
 // Flags refine an operation.
 type Flags uint8
@@ -70,3 +74,60 @@ func (v *Value) Int() int64 { return v.Type.Signed(v.Imm) }
 
 // IsInt reports whether v is the constant n in every lane.
 func (v *Value) IsInt(n int64) bool { return v.Op == Const && v.Imm == v.Type.Wrap(uint64(n)) }
+
+// IsConstant reports whether every lane of v is a constant.
+func (v *Value) IsConstant() bool { return v.Op == Const || v.Op == ConstVec }
+
+// IsExt reports whether v extends an integer, with its sign or with zeros.
+func (v *Value) IsExt() bool { return v.Op == SExt || v.Op == ZExt }
+
+// WithConst matches op with a constant on the right.
+func (v *Value) WithConst(op Op) (x *Value, c uint64, ok bool) {
+	if v.Op != op || v.Args[1].Op != Const {
+		return nil, 0, false
+	}
+	return v.Args[0], v.Args[1].Imm, true
+}
+
+// Other gives the operand of a binary operation that is not x, if one of them is x.
+func (v *Value) Other(x *Value) *Value {
+	switch x {
+	case v.Args[0]:
+		return v.Args[1]
+	case v.Args[1]:
+		return v.Args[0]
+	}
+	return nil
+}
+
+// Mask is the mask of an access, or nil.
+func (v *Value) Mask() *Value {
+	if last := v.Args[len(v.Args)-1]; last.Type.Elem() == I1 {
+		return last
+	}
+	return nil
+}
+
+// Negate gives the integer comparison that is true when this one is false.
+func Negate(op Op, x, y *Value) (Op, *Value, *Value) {
+	switch op {
+	case Eq, Ne:
+		return Eq + Ne - op, x, y
+	case LtS, LeS:
+		return LtS + LeS - op, y, x
+	}
+	return LtU + LeU - op, y, x
+}
+
+// Alike reports whether two values come from the same operands by at most depth of the same pure operations.
+func Alike(x, y *Value, depth int) bool {
+	switch x, y = x.Resolve(), y.Resolve(); {
+	case x == y:
+		return true
+	case depth == 0, !x.Op.Lanewise() && !x.Op.IsQuery():
+		return false
+	case x.Op != y.Op, x.Type != y.Type, x.Flags != y.Flags, x.Imm != y.Imm:
+		return false
+	}
+	return slices.EqualFunc(x.Args, y.Args, func(a, b *Value) bool { return Alike(a, b, depth-1) })
+}

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -17,20 +18,20 @@ const maxStops = 16
 // comes after Unroll, which makes most such indices constant instead.
 //
 // Assumes: an index stays inside its array (the specification).
-func SplitSmallArrays(f *ir.Func, hints Hints) bool {
+func SplitSmallArrays(f *ir.Func, hints analysis.Hints) bool {
 	if !hasAllocas(f) {
 		return false
 	}
 	dom := f.Dominators()
 	s, _ := survey(f)
-	var ranges *Ranges
+	var ranges *analysis.Ranges
 	plans := map[*ir.Value]choice{}
 	for _, v := range s.accesses {
 		if !s.isIndexed(v) {
 			continue
 		}
 		if ranges == nil {
-			ranges = Analyze(f, dom, hints)
+			ranges = analysis.FindRanges(f, dom, hints)
 		}
 		c, ok := choicesOf(v, ranges)
 		plans[v] = c
@@ -60,7 +61,7 @@ func SplitSmallArrays(f *ir.Func, hints Hints) bool {
 // isIndexed reports whether an access reaches an Alloca at an offset that is not constant.
 func (s *splitter) isIndexed(v *ir.Value) bool {
 	for _, a := range v.Args[:1+truth(v.Op == ir.MemCopy)] {
-		if base, _ := stripOffset(a); s.places[a.ID].object != nil && base.Op != ir.Alloca {
+		if base, _ := analysis.SplitOffset(a); s.places[a.ID].object != nil && base.Op != ir.Alloca {
 			return true
 		}
 	}
@@ -73,8 +74,8 @@ type choice struct {
 	offset, first, last, step int64
 }
 
-func choicesOf(v *ir.Value, ranges *Ranges) (c choice, ok bool) {
-	sum, offset := stripOffset(v.Args[0])
+func choicesOf(v *ir.Value, ranges *analysis.Ranges) (c choice, ok bool) {
+	sum, offset := analysis.SplitOffset(v.Args[0])
 	if v.Op != ir.Load && v.Op != ir.Store || sum.Op != ir.PtrAdd || sum.Args[0].Op != ir.Alloca || offset != int64(int16(offset)) {
 		return c, false
 	}
@@ -87,7 +88,7 @@ func choicesOf(v *ir.Value, ranges *Ranges) (c choice, ok bool) {
 
 // isStop reports whether x is one of some constants, by the way that led to it.
 func isStop(x *ir.Value, depth int) bool {
-	others := slices.DeleteFunc(slices.Clone(x.Args[truth(x.Op == ir.Select):]), isConstant)
+	others := slices.DeleteFunc(slices.Clone(x.Args[truth(x.Op == ir.Select):]), (*ir.Value).IsConstant)
 	return x.Op == ir.Const || depth > 0 && (x.Op.Lanewise() || x.Op == ir.Phi) && (len(others) == 0 || len(others) == 1 && isStop(others[0], depth-1))
 }
 

@@ -3,6 +3,7 @@ package opt
 import (
 	"math/bits"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -13,7 +14,7 @@ import (
 // ExpandDivisions replaces division and remainder by constants with multiplications.
 //
 // Assumes: only the range of the dividend, for which each reciprocal is proved exact.
-func ExpandDivisions(f *ir.Func, hints Hints) bool {
+func ExpandDivisions(f *ir.Func, hints analysis.Hints) bool {
 	byConstant := func(v *ir.Value) bool {
 		if v.Op < ir.DivS || v.Op > ir.RemU || v.Args[1].Op != ir.Const {
 			return false
@@ -23,7 +24,7 @@ func ExpandDivisions(f *ir.Func, hints Hints) bool {
 	if !holds(f.Blocks, byConstant) {
 		return false
 	}
-	ranges := Analyze(f, f.Dominators(), hints)
+	ranges := analysis.FindRanges(f, f.Dominators(), hints)
 	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
 		if !byConstant(v) {
 			return false
@@ -68,7 +69,7 @@ func divideUnsigned(b *ir.Builder, x *ir.Value, d, most uint64) *ir.Value {
 		case !exact:
 		case p >= width:
 			return b.BinaryInt(ir.ShrU, b.BinaryInt(ir.MulHiU, x, int64(m)), int64(p-width))
-		case !unsignedEnd(ir.Mul, t, m, most).clamped:
+		case analysis.NoWrap(ir.Mul, t, m, most)&ir.NoUnsignedWrap != 0:
 			return b.BinaryInt(ir.ShrU, b.BinaryInt(ir.Mul, x, int64(m)), int64(p))
 		}
 	}
@@ -86,8 +87,8 @@ func divideSigned(b *ir.Builder, x *ir.Value, d int64) (q *ir.Value) {
 		q = b.BinaryInt(ir.ShrS, b.Binary(ir.Add, x, b.BinaryInt(ir.And, sign, int64(size-1))), int64(log2(size)))
 	}
 	for p := width; q == nil; p++ {
-		if m, exact := reciprocal(size, p, signBit(t)); exact {
-			if q = b.BinaryInt(ir.MulHiS, x, int64(m)); m >= signBit(t) {
+		if m, exact := reciprocal(size, p, t.SignBit()); exact {
+			if q = b.BinaryInt(ir.MulHiS, x, int64(m)); m >= t.SignBit() {
 				q = b.Binary(ir.Add, q, x)
 			}
 			q = b.Binary(ir.Sub, b.BinaryInt(ir.ShrS, q, int64(p-width)), sign)

@@ -23,12 +23,12 @@ func (s *simplifier) tidy() bool {
 	moved, counted := false, false
 	for _, b := range f.Blocks {
 		for b.Exit == ir.Jump && len(b.Succs[0].Preds) == 1 && b.Succs[0] != b {
-			absorbSuccessor(b)
+			b.AbsorbSuccessor()
 			moved = true
 		}
 		if decidingPhi(b) != nil {
 			if !counted {
-				s.uses, counted = countUses(f, reuse(s.uses, f.NumValues())), true
+				s.uses, counted = f.CountUses(ir.ClearedTable(s.uses, f.NumValues())), true
 			}
 			again = thread(b, s.uses) || again
 		}
@@ -89,35 +89,6 @@ func removeTrivialPhis(f *ir.Func) (changed bool) {
 	return changed
 }
 
-// keepEdge turns b's branch into a jump to successor i.
-func keepEdge(b *ir.Block, i int) {
-	lost := b.Succs[1-i]
-	lost.RemovePred(lost.PredIndex(b))
-	b.Exit, b.Args, b.Succs = ir.Jump, nil, b.Succs[i:i+1:i+1]
-}
-
-// absorbSuccessor merges b with the block that only it jumps to. That block's phis become copies.
-func absorbSuccessor(b *ir.Block) {
-	next := b.Succs[0]
-	b.Cold = b.Cold || next.Cold && len(b.Values) == 0 && len(b.Preds) > 0
-	for _, v := range next.Values {
-		if v.Op == ir.Phi {
-			v.ReplaceWith(v.Args[0])
-		}
-		b.Append(v)
-	}
-	b.Exit, b.Pos, b.Args, b.Succs = next.Exit, next.Pos, next.Args, next.Succs
-	for _, s := range b.Succs {
-		s.Preds[s.PredIndex(next)] = b
-	}
-	next.Exit, next.Values, next.Args, next.Preds, next.Succs = ir.Open, nil, nil, nil, nil
-}
-
-// isHeader reports whether an edge comes back to b, in blocks that are numbered in order.
-func isHeader(b *ir.Block) bool {
-	return slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p.ID >= b.ID })
-}
-
 // skipOver leads the edge from predecessor i of b straight to b's successor to, which it must not reach yet.
 func skipOver(b *ir.Block, i int, to *ir.Block) {
 	from, through := b.Preds[i], to.PredIndex(b)
@@ -138,11 +109,11 @@ func skipOver(b *ir.Block, i int, to *ir.Block) {
 
 // bypass leads the edges into an empty block around it.
 func bypass(b *ir.Block) (moved, lostBranch bool) {
-	if len(b.Values) > 0 || b.Exit != ir.Jump || len(b.Preds) == 0 || isHeader(b) {
+	if len(b.Values) > 0 || b.Exit != ir.Jump || len(b.Preds) == 0 || b.IsHeader() {
 		return false, false
 	}
 	to := b.Succs[0]
-	if len(b.Preds) > 1 && isHeader(to) {
+	if len(b.Preds) > 1 && to.IsHeader() {
 		return false, false
 	}
 	for i, from := range slices.Backward(b.Preds) {
@@ -150,8 +121,8 @@ func bypass(b *ir.Block) (moved, lostBranch bool) {
 		case !slices.Contains(from.Succs, to):
 			skipOver(b, i, to)
 			moved = true
-		case countDifferences(to, from, b) == 0:
-			keepEdge(from, slices.Index(from.Succs, to))
+		case to.CountDifferences(from, b) == 0:
+			from.KeepEdge(slices.Index(from.Succs, to))
 			moved, lostBranch = true, true
 		}
 	}
@@ -159,17 +130,6 @@ func bypass(b *ir.Block) (moved, lostBranch bool) {
 		b.Reopen()
 	}
 	return moved, lostBranch
-}
-
-// countDifferences is how many phis of b tell the edges from p and from q apart.
-func countDifferences(b, p, q *ir.Block) (n int) {
-	i, j := b.PredIndex(p), b.PredIndex(q)
-	for _, phi := range b.Phis() {
-		if phi.Op == ir.Phi && phi.Args[i].Resolve() != phi.Args[j].Resolve() {
-			n++
-		}
-	}
-	return n
 }
 
 // decidingPhi matches a block that only branches on one of its phis, or on that compared with a constant.
@@ -181,7 +141,7 @@ func decidingPhi(b *ir.Block) *ir.Value {
 	if len(rest) == 1 && rest[0] == phi && phi.Op.IsCompare() && phi.Args[1].Op == ir.Const {
 		phi, rest = phi.Args[0], nil
 	}
-	if len(rest) > 0 || phi.Op != ir.Phi || phi.Block != b || isHeader(b) {
+	if len(rest) > 0 || phi.Op != ir.Phi || phi.Block != b || b.IsHeader() {
 		return nil
 	}
 	return phi

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -12,7 +13,7 @@ import (
 // its answer; otherwise that link is the version of memory that it reads, and loads of one address
 // and one version are equal.
 //
-// Assumes: what alias.go does, and that Parameter.Data is what the launch passes (tested at launch).
+// Assumes: what analysis.Location does, and that Parameter.Data is what the launch passes (tested at launch).
 
 const (
 	maxChainSteps = 64 // that a load looks back
@@ -30,7 +31,7 @@ type memory struct {
 }
 
 type link struct {
-	location
+	analysis.Location
 	store    *ir.Value // if it certainly ran
 	previous int32
 }
@@ -43,11 +44,11 @@ type blockMemory struct {
 
 func (m *memory) startMemory(f *ir.Func) {
 	m.links, m.writes, m.quads = append(m.links[:0], link{}), m.writes[:0], false
-	m.blocks = reuse(m.blocks, len(f.Blocks))
+	m.blocks = ir.ClearedTable(m.blocks, len(f.Blocks))
 	for i, b := range f.Blocks {
 		m.blocks[i].first = int32(len(m.writes))
 		for _, v := range b.Values {
-			if changesMemory(v) {
+			if analysis.ChangesMemory(v) {
 				m.writes = append(m.writes, v)
 			}
 		}
@@ -55,7 +56,7 @@ func (m *memory) startMemory(f *ir.Func) {
 	}
 }
 
-func (m *memory) push(l location, store *ir.Value) {
+func (m *memory) push(l analysis.Location, store *ir.Value) {
 	m.links = append(m.links, link{l, store, m.current})
 	m.current = int32(len(m.links) - 1)
 }
@@ -73,12 +74,12 @@ func (m *memory) enterMemory(b, dominator *ir.Block) {
 				continue
 			}
 			if len(m.work) > maxJoinBlocks || len(m.links)-start+int(info.end-info.first) > maxJoinWrites {
-				m.push(location{space: ir.Generic}, nil)
+				m.push(analysis.Location{Space: ir.Generic}, nil)
 				return
 			}
 			info.seenFrom, m.work = b.ID, append(m.work, p)
 			for _, v := range m.writes[info.first:info.end] {
-				m.push(locate(v), nil)
+				m.push(analysis.Locate(v), nil)
 			}
 		}
 	}
@@ -89,7 +90,7 @@ func (m *memory) leaveMemory(b *ir.Block) { m.blocks[b.ID].last = m.current }
 // visitEffect is visit for a value that is not pure.
 func (s *simplifier) visitEffect(v *ir.Value) *ir.Value {
 	if v.Op.IsAccess() && v.Flags&ir.Volatile == 0 {
-		mask := maskOf(v)
+		mask := v.Mask()
 		switch {
 		case mask != nil && mask.IsInt(0), v.Op == ir.Store && v.Args[1].Op == ir.Undef:
 			return choose(v.Op.Writes(), v, s.f.Undef(v.Type))
@@ -104,28 +105,28 @@ func (s *simplifier) visitEffect(v *ir.Value) *ir.Value {
 	case v.Op == ir.Trap && v.Args[0].IsInt(0):
 		return v
 	case v.Op == ir.Trap:
-		s.assume(v.Args[0], false, 4)
-	case changesMemory(v):
-		s.push(locate(v), choose(v.Op == ir.Store && v.Flags&ir.Volatile == 0, v, nil))
+		s.AssumeFalse(v.Args[0])
+	case analysis.ChangesMemory(v):
+		s.push(analysis.Locate(v), choose(v.Op == ir.Store && v.Flags&ir.Volatile == 0, v, nil))
 	}
 	s.out = append(s.out, v)
 	return v
 }
 
 func (s *simplifier) load(v *ir.Value) *ir.Value {
-	l := locate(v)
+	l := analysis.Locate(v)
 	if c := s.constantAt(&l, v.Type); c != nil {
 		return c
 	}
 	version := choose(v.Space == ir.Constant, 0, s.current)
 	for steps := 0; version != 0 && steps < maxChainSteps; steps++ {
 		write := &s.links[version]
-		if !l.overlaps(&write.location, s.f.Params) {
+		if !l.Overlaps(&write.Location, s.f.Params) {
 			version = write.previous
 			continue
 		}
-		if store := write.store; store != nil && l.sameAs(&write.location) {
-			if mask := maskOf(store); mask == nil || mask == maskOf(v) {
+		if store := write.store; store != nil && l.SameAs(&write.Location) {
+			if mask := store.Mask(); mask == nil || mask == v.Mask() {
 				return s.emit(ir.Bitcast, v.Type, store.Args[1])
 			}
 		}
@@ -135,33 +136,33 @@ func (s *simplifier) load(v *ir.Value) *ir.Value {
 		return lane
 	}
 	if s.quads = s.quads || v.Type.Lanes() == 4; s.hints != nil && v.Type.IsInt() {
-		s.define(v)
+		s.Define(v)
 	}
 	return s.share(v, version)
 }
 
 // loadedLane finds what v loads in a vector of four that has been loaded, as p->w is in p->xyz.
-func (s *simplifier) loadedLane(v *ir.Value, l *location, version int32) *ir.Value {
-	if !s.quads || v.Op != ir.Load || v.Type.IsVector() || l.offset < 0 || l.offset >= 4*l.size || l.offset%l.size != 0 {
+func (s *simplifier) loadedLane(v *ir.Value, l *analysis.Location, version int32) *ir.Value {
+	if !s.quads || v.Op != ir.Load || v.Type.IsVector() || l.Offset < 0 || l.Offset >= 4*l.Size || l.Offset%l.Size != 0 {
 		return nil
 	}
-	probe := ir.Value{Op: ir.Load, Type: v.Type.Vec(4), Space: v.Space, Args: []*ir.Value{l.base}}
+	probe := ir.Value{Op: ir.Load, Type: v.Type.Vec(4), Space: v.Space, Args: []*ir.Value{l.Base}}
 	if slot := s.find(&probe, version); s.available(slot) {
-		return s.extract(slot.value, uint64(l.offset/l.size))
+		return s.extract(slot.value, uint64(l.Offset/l.Size))
 	}
 	return nil
 }
 
 // constantAt gives the value at l if its bytes are fixed and known, or else nil.
-func (s *simplifier) constantAt(l *location, t ir.Type) *ir.Value {
+func (s *simplifier) constantAt(l *analysis.Location, t ir.Type) *ir.Value {
 	switch {
-	case l.base == nil || l.offset < 0:
-	case l.base.Op == ir.Param:
-		if data := s.f.Params[l.base.Imm].Data; l.offset <= int64(len(data))-l.size {
-			return decode(s.f, t, data[l.offset:])
+	case l.Base == nil || l.Offset < 0:
+	case l.Base.Op == ir.Param:
+		if data := s.f.Params[l.Base.Imm].Data; l.Offset <= int64(len(data))-l.Size {
+			return decode(s.f, t, data[l.Offset:])
 		}
-	case l.base.Op == ir.Addr && l.alwaysValid():
-		g, offset := l.base.Aux.(*ir.Variable), int(l.offset)
+	case l.Base.Op == ir.Addr && l.AlwaysValid():
+		g, offset := l.Base.Aux.(*ir.Variable), int(l.Offset)
 		if g.Space != ir.Constant {
 			return nil
 		}
@@ -184,29 +185,29 @@ func decode(f *ir.Func, t ir.Type, data []byte) *ir.Value {
 
 // RemoveDeadStores drops each store that a later one in its block overwrites before anything reads it.
 //
-// Assumes: what alias.go does.
+// Assumes: what analysis.Location does.
 func RemoveDeadStores(f *ir.Func) bool {
 	const maxPending = 32
 	changed := false
-	var overwritten []location
+	var overwritten []analysis.Location
 	for _, b := range f.Blocks {
 		overwritten = overwritten[:0]
 		for _, v := range slices.Backward(b.Values) {
 			switch {
 			case v.Op == ir.Store && v.Flags&ir.Volatile == 0:
-				l := locate(v)
-				if slices.ContainsFunc(overwritten, func(m location) bool { return l.sameAs(&m) }) {
+				l := analysis.Locate(v)
+				if slices.ContainsFunc(overwritten, func(m analysis.Location) bool { return l.SameAs(&m) }) {
 					v.Reset(ir.Invalid)
 					changed = true
-				} else if maskOf(v) == nil {
+				} else if v.Mask() == nil {
 					overwritten = append(overwritten[max(0, len(overwritten)-maxPending):], l)
 				}
 			case len(overwritten) == 0:
 			case v.HasEffect():
 				overwritten = overwritten[:0]
 			case v.Op.Reads():
-				l := locate(v)
-				overwritten = slices.DeleteFunc(overwritten, func(m location) bool { return l.overlaps(&m, f.Params) })
+				l := analysis.Locate(v)
+				overwritten = slices.DeleteFunc(overwritten, func(m analysis.Location) bool { return l.Overlaps(&m, f.Params) })
 			}
 		}
 	}

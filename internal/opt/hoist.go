@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -17,7 +18,7 @@ const (
 // Hoist moves what is the same on every trip out of loops, and keeps in a register a place that a
 // loop updates, such as c[i] in "c[i] += a[k]". Inner loops go first, so code moves as far as it can.
 //
-// Assumes: what alias.go does. A load moves only if the first trip is sure to do it, or it lies inside
+// Assumes: what analysis.Location does. A load moves only if the first trip is sure to do it, or it lies inside
 // a variable (a proof).
 func Hoist(f *ir.Func) bool {
 	if !hasLoops(f) {
@@ -42,34 +43,34 @@ type hoister struct {
 	dom      *ir.DomTree
 	always   *ir.Block // it and its dominators run on the first trip, or nil if that may stop anywhere
 	accesses []access
-	writes   []location
+	writes   []analysis.Location
 	room     int // for more loads
 }
 
 type access struct {
 	*ir.Value
-	where location
+	where analysis.Location
 }
 
 func (h *hoister) survey(c *cycle) {
 	h.cycle, h.always, h.accesses, h.writes = c, c.latch, h.accesses[:0], h.writes[:0]
 	stops, vectors := false, false
 	for _, b := range c.Blocks {
-		if c.exitEdge(b) >= 0 {
+		if c.ExitEdge(b) >= 0 {
 			h.always = h.dom.Common(h.always, b)
 		}
 		for _, v := range b.Values {
 			stops, vectors = stops || v.Op == ir.Trap || v.Op == ir.Call && v.HasEffect(), vectors || v.Type.IsVector()
-			if v.Op == ir.SetVar || !v.Op.IsAccess() && !changesMemory(v) {
+			if v.Op == ir.SetVar || !v.Op.IsAccess() && !analysis.ChangesMemory(v) {
 				continue
 			}
-			if h.accesses = append(h.accesses, access{v, locate(v)}); v.Op.Writes() {
+			if h.accesses = append(h.accesses, access{v, analysis.Locate(v)}); v.Op.Writes() {
 				h.writes = append(h.writes, h.accesses[len(h.accesses)-1].where)
 			}
 		}
 	}
 	if len(h.writes) > maxLoopAccesses {
-		h.writes = append(h.writes[:0], location{space: ir.Generic})
+		h.writes = append(h.writes[:0], analysis.Location{Space: ir.Generic})
 	}
 	if h.room = choose(vectors, maxHoistedLoads, maxLoopAccesses); stops {
 		h.always = nil
@@ -103,22 +104,22 @@ func (h *hoister) movable(v *ir.Value) bool {
 	if !v.Op.Pure() && (v.Op != ir.Load && v.Op != ir.Gather && v.Op != ir.LoadPieces || v.HasEffect()) {
 		return false
 	}
-	if slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !h.invariant(a) }) {
+	if slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !h.Invariant(a) }) {
 		return false
 	}
 	if v.Op.Pure() {
 		return true
 	}
-	l, params := locate(v), v.Block.Func.Params
-	return h.room > 0 && (h.alwaysRuns(v.Block) || l.alwaysValid()) && !slices.ContainsFunc(h.writes, func(m location) bool { return l.overlaps(&m, params) })
+	l, params := analysis.Locate(v), v.Block.Func.Params
+	return h.room > 0 && (h.alwaysRuns(v.Block) || l.AlwaysValid()) && !slices.ContainsFunc(h.writes, func(m analysis.Location) bool { return l.Overlaps(&m, params) })
 }
 
 func (h *hoister) promote() (changed bool) {
-	if !slices.ContainsFunc(h.Blocks, func(b *ir.Block) bool { return h.exitEdge(b) >= 0 }) {
+	if !slices.ContainsFunc(h.Blocks, func(b *ir.Block) bool { return h.ExitEdge(b) >= 0 }) {
 		return false // the store would never happen
 	}
 	for _, a := range h.accesses {
-		if a.Op != ir.Store || len(h.accesses) > maxLoopAccesses || !h.invariant(a.Args[0]) || !h.alwaysRuns(a.Block) {
+		if a.Op != ir.Store || len(h.accesses) > maxLoopAccesses || !h.Invariant(a.Args[0]) || !h.alwaysRuns(a.Block) {
 			continue
 		}
 		if group := h.accessesLike(a); group != nil {
@@ -133,9 +134,9 @@ func (h *hoister) promote() (changed bool) {
 func (h *hoister) accessesLike(store access) (group []*ir.Value) {
 	for _, a := range h.accesses {
 		switch {
-		case a.Op == ir.GetVar || a.Op == ir.SetVar || !a.where.overlaps(&store.where, h.Header.Func.Params):
-		case a.Op != ir.Load && a.Op != ir.Store, a.Flags&ir.Volatile != 0, maskOf(a.Value) != nil,
-			!a.where.sameAs(&store.where), a.AccessType() != store.AccessType():
+		case a.Op == ir.GetVar || a.Op == ir.SetVar || !a.where.Overlaps(&store.where, h.Header.Func.Params):
+		case a.Op != ir.Load && a.Op != ir.Store, a.Flags&ir.Volatile != 0, a.Mask() != nil,
+			!a.where.SameAs(&store.where), a.AccessType() != store.AccessType():
 			return nil
 		default:
 			group = append(group, a.Value)

@@ -84,7 +84,7 @@ func flatten(b *ir.Block) bool {
 		}
 	}
 	join := joins[0]
-	if join != joins[1] || cost > maxSpeculation || countDifferences(join, ends[0], ends[1]) > maxSpeculation {
+	if join != joins[1] || cost > maxSpeculation || join.CountDifferences(ends[0], ends[1]) > maxSpeculation {
 		return false
 	}
 	for _, end := range ends {
@@ -94,13 +94,13 @@ func flatten(b *ir.Block) bool {
 	}
 	keep := int(truth(ends[0] == b)) // a side that has a block
 	selectAt(b, b.Args[0], join, ends[0], ends[1], ends[keep])
-	keepEdge(b, keep)
+	b.KeepEdge(keep)
 	if lost := ends[1-keep]; lost != b {
 		lost.Reopen()
 	}
-	absorbSuccessor(b)
+	b.AbsorbSuccessor()
 	if len(join.Preds) == 1 && len(join.Values) <= 4*maxSpeculation { // a long one would be moved again and again
-		absorbSuccessor(b)
+		b.AbsorbSuccessor()
 	}
 	return true
 }
@@ -112,12 +112,12 @@ func joinStores(b *ir.Block) bool {
 		if len(side.Preds) != 1 || side.Exit != ir.Jump || len(side.Values) == 0 || side.Cold && !b.Cold {
 			return false
 		}
-		if stores[i] = side.Values[len(side.Values)-1]; stores[i].Op != ir.Store || stores[i].Flags != 0 || maskOf(stores[i]) != nil {
+		if stores[i] = side.Values[len(side.Values)-1]; stores[i].Op != ir.Store || stores[i].Flags != 0 || stores[i].Mask() != nil {
 			return false
 		}
 	}
 	x, y, join := stores[0], stores[1], b.Succs[0].Succs[0]
-	if join != b.Succs[1].Succs[0] || x.Space != y.Space || x.AccessType() != y.AccessType() || !alike(x.Args[0], y.Args[0], 6) {
+	if join != b.Succs[1].Succs[0] || x.Space != y.Space || x.AccessType() != y.AccessType() || !ir.Alike(x.Args[0], y.Args[0], 6) {
 		return false
 	}
 	gather(join, slices.Clone(b.Succs))
@@ -130,13 +130,6 @@ func joinStores(b *ir.Block) bool {
 		side.Values = side.Values[:len(side.Values)-1]
 	}
 	return true
-}
-
-// alike reports whether two values come from the same operands by the same pure operations.
-func alike(x, y *ir.Value, depth int) bool {
-	x, y = x.Resolve(), y.Resolve()
-	return x == y || depth > 0 && x.Op == y.Op && x.Type == y.Type && x.Flags == y.Flags && (x.Op.Lanewise() || x.Op.IsQuery()) && x.Imm == y.Imm &&
-		slices.EqualFunc(x.Args, y.Args, func(a, b *ir.Value) bool { return alike(a, b, depth-1) })
 }
 
 // recompute makes a third of two values that are alike.
@@ -157,7 +150,7 @@ func joinBranches(b *ir.Block) bool {
 		common := b.Succs[1-i]
 		j := slices.Index(second.Succs, common)
 		if second.Exit != ir.Branch || j < 0 || speculationCost(b, second) > maxSpeculation ||
-			countDifferences(common, b, second) > maxSpeculation/2 {
+			common.CountDifferences(b, second) > maxSpeculation/2 {
 			continue
 		}
 		speculate(b, second)
@@ -167,8 +160,8 @@ func joinBranches(b *ir.Block) bool {
 			first = build.Not(first)
 		}
 		second.Args[0] = build.Binary(choose(j == 1, ir.And, ir.Or), first, second.Args[0])
-		keepEdge(b, i)
-		absorbSuccessor(b)
+		b.KeepEdge(i)
+		b.AbsorbSuccessor()
 		return true
 	}
 	return false

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/source"
 )
@@ -41,7 +42,7 @@ func Inline(m *ir.Module) error {
 		eachCall(f, func(call *ir.Value, g *ir.Func) {
 			callees[g].calls++
 			callees[g].private = callees[g].private || slices.ContainsFunc(call.Args, func(a *ir.Value) bool {
-				object := objectOf(a)
+				object := analysis.Object(a)
 				return a.Type == ir.Ptr && object != nil && (object.Op == ir.Alloca || object.Op == ir.Param && callees[f].private)
 			})
 		})
@@ -88,14 +89,14 @@ func reachesOut(v *ir.Value) bool {
 		return v.HasEffect() || v.Op.IsAccess()
 	}
 	own := func(p *ir.Value) bool {
-		object := objectOf(p)
+		object := analysis.Object(p)
 		return object != nil && object.Op == ir.Alloca
 	}
 	return v.Space != ir.Constant && !own(v.Args[0]) || v.Op == ir.MemCopy && v.Aux != ir.Constant && !own(v.Args[1])
 }
 
 // simplifyAndSplit alternates the two, since a variable in a register may be a constant index or a pointer to another.
-func simplifyAndSplit(f *ir.Func, hints Hints) {
+func simplifyAndSplit(f *ir.Func, hints analysis.Hints) {
 	Simplify(f, hints)
 	for round := 0; round < 4 && SplitAllocas(f); round++ {
 		Simplify(f, hints)
@@ -194,7 +195,7 @@ func (in *inliner) copyBody(call *ir.Value, g *ir.Func, last bool) {
 		in.TakeBlocks(g, call.Args)
 		return
 	}
-	in.values, in.blocks = reuse(in.values, g.NumValues()), reuse(in.blocks, g.NumBlocks())
+	in.values, in.blocks = ir.ClearedTable(in.values, g.NumValues()), ir.ClearedTable(in.blocks, g.NumBlocks())
 	for i, p := range g.Params {
 		in.values[p.Value.ID] = call.Args[i]
 	}

@@ -29,7 +29,7 @@ func hasLoops(f *ir.Func) bool {
 		return false
 	}
 	f.Reorder()
-	return slices.ContainsFunc(f.Blocks, isHeader)
+	return slices.ContainsFunc(f.Blocks, (*ir.Block).IsHeader)
 }
 
 func predsWhere(b *ir.Block, match func(*ir.Block) bool) (preds []*ir.Block) {
@@ -116,15 +116,6 @@ func newCycle(nest *ir.LoopNest, loop *ir.Loop) *cycle {
 	return &cycle{loop, nest, entry, 1 - entry, preds[entry], preds[1-entry]}
 }
 
-func (c *cycle) contains(b *ir.Block) bool { return c.nest.Contains(c.Loop, b) }
-
-func (c *cycle) invariant(v *ir.Value) bool { return v.Block == nil || !c.contains(v.Block) }
-
-// exitEdge is the successor by which b leaves the loop, or -1.
-func (c *cycle) exitEdge(b *ir.Block) int {
-	return slices.IndexFunc(b.Succs, func(s *ir.Block) bool { return !c.contains(s) })
-}
-
 // versions mends SSA form after a pass has given a value several definitions.
 type versions struct {
 	f    *ir.Func
@@ -138,10 +129,10 @@ func (r *versions) has(v *ir.Value) bool {
 // add makes twin another definition of v.
 func (r *versions) add(v, twin *ir.Value) {
 	if !r.has(v) {
-		*at(&r.vars, v.ID) = r.f.NewVar(v.Type)
+		*ir.TableEntry(&r.vars, v.ID) = r.f.NewVar(v.Type)
 	}
 	x := r.vars[v.ID]
-	*at(&r.vars, twin.ID) = x
+	*ir.TableEntry(&r.vars, twin.ID) = x
 }
 
 // mend makes each use outside the block of its definition take whichever definition ran last.
@@ -248,7 +239,7 @@ func RotateLoops(f *ir.Func) (changed bool) {
 	for _, loop := range nest.Loops {
 		c, h := newCycle(nest, loop), loop.Header
 		switch test := len(h.Values) - len(h.Phis()); {
-		case c.exitEdge(h) < 0 || c.exitEdge(c.latch) >= 0:
+		case c.ExitEdge(h) < 0 || c.ExitEdge(c.latch) >= 0:
 		case len(loop.Blocks) == 2 && speculationCost(h, c.latch) <= min(test/2, maxSpeculation):
 			speculate(h, c.latch) // the test is most of the loop, so the rest may as well run before it
 			changed = true
@@ -293,7 +284,7 @@ func (c *cycle) rotate(r *versions, twins []*ir.Value) {
 	guard.Reopen()
 	guard.Pos = h.Pos
 	guard.BranchTo(twin(h.Args[0]), h.Succs[0], h.Succs[1])
-	body := h.Succs[1-c.exitEdge(h)]
+	body := h.Succs[1-c.ExitEdge(h)]
 	body.Unroll, h.Unroll = h.Unroll, 0
 	repeatAddresses(r, h, body)
 }
@@ -303,7 +294,7 @@ func (c *cycle) rotate(r *versions, twins []*ir.Value) {
 func repeatAddresses(r *versions, header, body *ir.Block) {
 	var again []*ir.Value
 	for _, v := range header.Values {
-		if v.Op == ir.PtrAdd || v.Type == ir.I64 && (isExt(v) || v.Op == ir.Add || v.Op == ir.Shl || v.Op == ir.Mul && v.Args[1].Op == ir.Const) {
+		if v.Op == ir.PtrAdd || v.Type == ir.I64 && (v.IsExt() || v.Op == ir.Add || v.Op == ir.Shl || v.Op == ir.Mul && v.Args[1].Op == ir.Const) {
 			w := r.f.CopyValue(v)
 			w.Block, again = body, append(again, w)
 			r.add(v, w)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -11,14 +12,14 @@ import (
 // its stores, into accesses of up to 32 bits. It asks worth about the pointer that they are offsets
 // from, since a gather costs the same at any width, but a contiguous access does not gain.
 //
-// Assumes: what alias.go does. A word has no byte that the source does not touch, and may lie at any
+// Assumes: what analysis.Location does. A word has no byte that the source does not touch, and may lie at any
 // address.
 func MergeNarrowAccesses(f *ir.Func, worth func(base *ir.Value) bool) bool {
 	m := merger{params: f.Params}
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			if v.Op.Reads() || v.Op.Writes() {
-				m.add(access{v, locate(v)}, worth)
+				m.add(access{v, analysis.Locate(v)}, worth)
 			}
 		}
 		m.closeWhere(func([]access) bool { return true })
@@ -54,16 +55,16 @@ type word struct {
 func (m *merger) add(a access, worth func(*ir.Value) bool) {
 	const maxOpen, maxGroup = 8, 64
 	t := a.AccessType()
-	narrow := (a.Op == ir.Load || a.Op == ir.Store) && (t == ir.I8 || t == ir.I16) && a.Flags == 0 && a.Space != ir.Private && worth(a.where.base)
+	narrow := (a.Op == ir.Load || a.Op == ir.Store) && (t == ir.I8 || t == ir.I16) && a.Flags == 0 && a.Space != ir.Private && worth(a.where.Base)
 	joins := func(group []access) bool {
-		return narrow && group[0].Op == a.Op && group[0].Space == a.Space && group[0].where.base == a.where.base
+		return narrow && group[0].Op == a.Op && group[0].Space == a.Space && group[0].where.Base == a.where.Base
 	}
 	m.closeWhere(func(group []access) bool {
 		if joins(group) {
-			return len(group) == maxGroup || slices.ContainsFunc(group, func(b access) bool { return b.where.overlaps(&a.where, m.params) })
+			return len(group) == maxGroup || slices.ContainsFunc(group, func(b access) bool { return b.where.Overlaps(&a.where, m.params) })
 		}
-		all := location{object: group[0].where.object, space: group[0].Space}
-		return a.Op == ir.Trap || len(m.open) == maxOpen || (a.Op.Writes() || group[0].Op.Writes()) && all.overlaps(&a.where, m.params)
+		all := analysis.Location{Object: group[0].where.Object, Space: group[0].Space}
+		return a.Op == ir.Trap || len(m.open) == maxOpen || (a.Op.Writes() || group[0].Op.Writes()) && all.Overlaps(&a.where, m.params)
 	})
 	if i := slices.IndexFunc(m.open, joins); i >= 0 {
 		m.open[i] = append(m.open[i], a)
@@ -77,7 +78,7 @@ func (m *merger) closeWhere(ends func([]access) bool) {
 		if !ends(group) {
 			return false
 		}
-		slices.SortFunc(group, func(a, b access) int { return cmp.Compare(a.where.offset, b.where.offset) })
+		slices.SortFunc(group, func(a, b access) int { return cmp.Compare(a.where.Offset, b.where.Offset) })
 		for len(group) > 0 {
 			group = group[m.takeWord(group):]
 		}
@@ -87,9 +88,9 @@ func (m *merger) closeWhere(ends func([]access) bool) {
 
 // takeWord makes the widest word that starts a sorted group, and returns how many accesses it covers.
 func (m *merger) takeWord(group []access) int {
-	w, start, size := word{parts: group[:1]}, group[0].where.offset, int64(0)
-	for i := 0; i < len(group) && size < 4 && group[i].where.offset == start+size; i++ {
-		if size += group[i].where.size; size == 2 || size == 4 {
+	w, start, size := word{parts: group[:1]}, group[0].where.Offset, int64(0)
+	for i := 0; i < len(group) && size < 4 && group[i].where.Offset == start+size; i++ {
+		if size += group[i].where.Size; size == 2 || size == 4 {
 			w.Type, w.parts = ir.Int(8*int(size)), group[:i+1]
 		}
 	}
@@ -105,8 +106,8 @@ func (m *merger) takeWord(group []access) int {
 // replace loads the word for the first of its parts, or stores it for the last.
 func (w *word) replace(b *ir.Builder, v *ir.Value) {
 	first := w.parts[0]
-	_, offset := stripOffset(v.Args[0])
-	distance := int(offset - first.where.offset)
+	_, offset := analysis.SplitOffset(v.Args[0])
+	distance := int(offset - first.where.Offset)
 	address := func() *ir.Value { return b.Offset(v.Args[0], int64(-distance)) }
 	model := &ir.Value{Space: v.Space, Align: 1}
 	if w.seen++; v.Op == ir.Load {

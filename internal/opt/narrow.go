@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -10,12 +11,12 @@ import (
 // to their steps. Each old value becomes the extension of its new one, and Simplify does the rest.
 //
 // Assumes: only ranges, which prove that each value fits.
-func NarrowLoops(f *ir.Func, hints Hints) bool {
+func NarrowLoops(f *ir.Func, hints analysis.Hints) bool {
 	isWide := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Type.Elem() == ir.I64 }
 	if !holds(f.Blocks, isWide) {
 		return false
 	}
-	ranges := Analyze(f, f.Dominators(), hints)
+	ranges := analysis.FindRanges(f, f.Dominators(), hints)
 	fits := func(v *ir.Value) bool { return ranges.Of(v).FitsSigned(ir.I32) }
 	var phis []*ir.Value
 	steps := map[*ir.Value]bool{}

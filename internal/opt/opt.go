@@ -22,23 +22,6 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// at is the entry for an id in a table that grows as values are made.
-func at[T any](table *[]T, id int32) *T {
-	if int(id) >= len(*table) {
-		*table = append(*table, make([]T, int(id)+16-len(*table))...)
-	}
-	return &(*table)[id]
-}
-
-// reuse gives a cleared table of n entries, in old's memory if that is enough.
-func reuse[T any](old []T, n int) []T {
-	if cap(old) < n {
-		return make([]T, n, n+n/2)
-	}
-	clear(old[:n])
-	return old[:n]
-}
-
 func truth(b bool) uint64 {
 	if b {
 		return 1
@@ -53,31 +36,6 @@ func choose[T any](cond bool, then, otherwise T) T {
 	return otherwise
 }
 
-func isNumber(t ir.Type) bool { return t.IsInt() && t.Elem() != ir.I1 }
-
-func isConstant(v *ir.Value) bool { return v.Op == ir.Const || v.Op == ir.ConstVec }
-
-func isExt(v *ir.Value) bool { return v.Op == ir.SExt || v.Op == ir.ZExt }
-
-// withConst matches op with a constant on the right.
-func withConst(v *ir.Value, op ir.Op) (x *ir.Value, c uint64, ok bool) {
-	if v.Op != op || v.Args[1].Op != ir.Const {
-		return nil, 0, false
-	}
-	return v.Args[0], v.Args[1].Imm, true
-}
-
-// negate gives the integer comparison that is true when this one is false.
-func negate(op ir.Op, x, y *ir.Value) (ir.Op, *ir.Value, *ir.Value) {
-	switch op {
-	case ir.Eq, ir.Ne:
-		return ir.Eq + ir.Ne - op, x, y
-	case ir.LtS, ir.LeS:
-		return ir.LtS + ir.LeS - op, y, x
-	}
-	return ir.LtU + ir.LeU - op, y, x
-}
-
 // holds reports whether any value in the blocks matches.
 func holds(blocks []*ir.Block, match func(*ir.Value) bool) bool {
 	return slices.ContainsFunc(blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, match) })
@@ -89,21 +47,6 @@ func sizeOf(blocks []*ir.Block) int {
 		n += len(b.Values)
 	}
 	return n
-}
-
-// countUses fills a cleared table with how many operands name each value.
-func countUses(f *ir.Func, uses []int32) []int32 {
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			for _, a := range v.Args {
-				uses[a.ID]++
-			}
-		}
-		for _, a := range b.Args {
-			uses[a.ID]++
-		}
-	}
-	return uses
 }
 
 // rebuild visits the values of each block in order. What expand emits goes in ahead of the value,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/ir/irtext"
@@ -101,7 +102,7 @@ func TestDivisionByConstants(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 3000 {
 		typ, op := integers[rng.IntN(len(integers))], ir.DivS+ir.Op(rng.IntN(4))
-		d, mask := typ.Wrap(uint64(int64(rng.Uint64())>>rng.IntN(64))), allOnes(typ)>>(rng.IntN(2)*rng.IntN(typ.Bits()))
+		d, mask := typ.Wrap(uint64(int64(rng.Uint64())>>rng.IntN(64))), typ.AllOnes()>>(rng.IntN(2)*rng.IntN(typ.Bits()))
 		f := ir.NewFunc("divide", typ)
 		b := ir.NewBuilder(f.Entry())
 		b.Block.ReturnWith(b.Binary(op, b.BinaryInt(ir.And, f.AddParam("x", typ), int64(mask)), f.Const(typ, d)))
@@ -111,7 +112,7 @@ func TestDivisionByConstants(t *testing.T) {
 			t.Fatalf("it still divides:\n%v", f)
 		}
 		program, size := interp.Load(&ir.Module{Funcs: []*ir.Func{f}}, 1, nil), max(1, min(d, typ.Wrap(-d)))
-		for _, near := range []uint64{0, d, mask, signBit(typ), mask / max(d, 1) * d, signBit(typ) / size * size, -(signBit(typ) / size * size), rng.Uint64()} {
+		for _, near := range []uint64{0, d, mask, typ.SignBit(), mask / max(d, 1) * d, typ.SignBit() / size * size, -(typ.SignBit() / size * size), rng.Uint64()} {
 			for _, x := range []uint64{(near - 1) & mask, near & mask, (near + 1) & mask} {
 				if got, err := program.Call(nil, x); err != nil || got[0] != ir.EvalLane(op, typ, typ, x, d, 0) {
 					t.Fatalf("%v %#x, %#x gives %#x, %v:\n%v", op, x, d, got, err, f)
@@ -134,7 +135,7 @@ func each(name string, run func(*ir.Func) bool) pass {
 	}}
 }
 
-func hinted(name string, run func(*ir.Func, Hints) bool) pass {
+func hinted(name string, run func(*ir.Func, analysis.Hints) bool) pass {
 	return each(name, func(f *ir.Func) bool { return run(f, smallIDs) })
 }
 
@@ -142,7 +143,7 @@ func smallIDs(v *ir.Value) (lo, hi int64, ok bool) { return 0, 1023, v.Op == ir.
 
 // vectorised reports whether m has operations that Scalarize never meets.
 func vectorised(m *ir.Module) bool {
-	return holds(m.Funcs[0].Blocks, func(v *ir.Value) bool { return v.Op >= ir.Permute || v.Op.IsAccess() && maskOf(v) != nil })
+	return holds(m.Funcs[0].Blocks, func(v *ir.Value) bool { return v.Op >= ir.Permute || v.Op.IsAccess() && v.Mask() != nil })
 }
 
 func scalarize(name string, keep int) pass {
@@ -154,7 +155,7 @@ func scalarize(name string, keep int) pass {
 }
 
 var passes = []pass{
-	hinted("simplify", func(f *ir.Func, hints Hints) bool { Simplify(f, hints); return true }),
+	hinted("simplify", func(f *ir.Func, hints analysis.Hints) bool { Simplify(f, hints); return true }),
 	hinted("unroll", Unroll),
 	hinted("narrow", NarrowLoops),
 	hinted("divisions", ExpandDivisions),

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -106,7 +107,7 @@ func (s *simplifier) comparePointers(v, p, q *ir.Value) *ir.Value {
 	if x, y := s.offsets(p, q); x != nil {
 		return s.binary(choose(v.Op >= ir.LtU, v.Op-ir.LtU+ir.LtS, v.Op), x, y) // no object wraps round memory
 	}
-	if base, offset := stripOffset(p); v.Op <= ir.Ne && q.IsInt(0) && offset == 0 && (base.Op == ir.Alloca || base.Op == ir.Addr) {
+	if base, offset := analysis.SplitOffset(p); v.Op <= ir.Ne && q.IsInt(0) && offset == 0 && (base.Op == ir.Alloca || base.Op == ir.Addr) {
 		return s.f.Const(v.Type, truth(v.Op == ir.Ne))
 	}
 	return nil

@@ -246,10 +246,10 @@ func (g *maker) definite(x *ir.Value) *ir.Value {
 func (g *maker) constant(t ir.Type) *ir.Value {
 	bits := func() uint64 {
 		if t.IsFloat() {
-			return ir.FloatBits(t, oneOf(g, 0, 1, 2, 0.5, 3, 0.1)) | signBit(t)*g.Uint64N(2)
+			return ir.FloatBits(t, oneOf(g, 0, 1, 2, 0.5, 3, 0.1)) | t.SignBit()*g.Uint64N(2)
 		}
 		power := uint64(1) << g.IntN(t.Bits())
-		return oneOf(g, 0, 1, allOnes(t), g.Uint64N(9), -g.Uint64N(9), g.Uint64N(uint64(t.Bits())+1), power, power-1, signBit(t), signBit(t)-1, 255, g.Uint64())
+		return oneOf(g, 0, 1, t.AllOnes(), g.Uint64N(9), -g.Uint64N(9), g.Uint64N(uint64(t.Bits())+1), power, power-1, t.SignBit(), t.SignBit()-1, 255, g.Uint64())
 	}
 	lanes := slices.Repeat([]uint64{bits()}, t.Lanes())
 	if g.IntN(6) == 0 {

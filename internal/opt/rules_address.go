@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/clove-cl/clove/internal/ir"
+import (
+	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/ir"
+)
 
 // An address is brought to the form (pointer + variable part) + constant. Extensions move in through
 // the arithmetic that does not wrap, so a[i*4+1] and a[(i+1)*4] come to share a variable part:
@@ -16,7 +19,7 @@ func (s *simplifier) address(v *ir.Value) *ir.Value {
 	if x.IsInt(0) {
 		return p
 	}
-	if base, c, ok := withConst(p, ir.PtrAdd); ok {
+	if base, c, ok := p.WithConst(ir.PtrAdd); ok {
 		if x.Op == ir.Const {
 			return s.binaryConst(ir.PtrAdd, base, c+x.Imm)
 		}
@@ -31,30 +34,20 @@ func (s *simplifier) address(v *ir.Value) *ir.Value {
 	return nil
 }
 
-// distributes reports whether extending v with ext is the same as extending its operands.
-func distributes(v *ir.Value, ext ir.Op) bool {
-	return ext == ir.Invalid || v.Flags&choose(ext == ir.SExt, ir.NoSignedWrap, ir.NoUnsignedWrap) != 0
-}
-
-// extendConst is a constant's bits once it is extended with ext, if any.
-func extendConst(t ir.Type, c uint64, ext ir.Op) uint64 {
-	return choose(ext == ir.SExt, uint64(t.Signed(c)), c)
-}
-
 // splitOffset writes x, extended to 64 bits with ext unless that is Invalid, as a value plus a constant.
 func (s *simplifier) splitOffset(x *ir.Value, ext ir.Op, depth int) (*ir.Value, uint64) {
 	switch {
 	case x.Op == ir.Const:
-		return s.f.Const(ir.I64, 0), extendConst(x.Type, x.Imm, ext)
+		return s.f.Const(ir.I64, 0), analysis.ExtendConst(x.Type, x.Imm, ext)
 	case depth == 0:
-	case isExt(x) && ext == ir.Invalid && x.Args[0].Type == ir.I32:
+	case x.IsExt() && ext == ir.Invalid && x.Args[0].Type == ir.I32:
 		if z := x.Args[0]; z.Flags != 0 || z.Op == ir.Or {
 			return s.splitOffset(z, x.Op, depth)
 		}
 	case x.Op == ir.Or && x.Args[1].Op == ir.Const && x.Args[1].Imm&^s.Of(x.Args[0]).Zeros == 0:
 		rest, c := s.splitOffset(x.Args[0], ext, depth-1)
-		return rest, c + extendConst(x.Type, x.Args[1].Imm, ext)
-	case !distributes(x, ext):
+		return rest, c + analysis.ExtendConst(x.Type, x.Args[1].Imm, ext)
+	case !analysis.Distributes(x, ext):
 	case x.Op == ir.Add || x.Op == ir.Sub:
 		if x.Args[1].Op != ir.Const && countTerms(x, maxTerms) < 0 {
 			break
@@ -66,12 +59,12 @@ func (s *simplifier) splitOffset(x *ir.Value, ext ir.Op, depth int) (*ir.Value, 
 		}
 		return s.binary(x.Op, left, right), choose(x.Op == ir.Add, a+b, a-b)
 	default:
-		if z, factor, ok := scaled(x); ok {
+		if z, factor, ok := analysis.Scaled(x); ok {
 			rest, c := s.splitOffset(z, ext, depth-1)
 			if rest == z {
 				return x, 0
 			}
-			factor = extendConst(x.Type, factor, ext)
+			factor = analysis.ExtendConst(x.Type, factor, ext)
 			return s.binaryConst(ir.Mul, rest, factor), c * factor
 		}
 	}
@@ -83,7 +76,7 @@ func countTerms(x *ir.Value, budget int) int {
 	if budget--; budget < 0 {
 		return budget
 	}
-	if z, _, ok := scaled(x); ok {
+	if z, _, ok := analysis.Scaled(x); ok {
 		return countTerms(z, budget)
 	}
 	if x.Op == ir.Add || x.Op == ir.Sub {

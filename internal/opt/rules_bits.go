@@ -15,18 +15,18 @@ func (s *simplifier) bitwise(v, x, y *ir.Value) *ir.Value {
 		return s.bitwiseConst(v, x, y.Imm)
 	case x == y:
 		return choose(op == ir.Xor, s.f.Const(t, 0), x)
-	case isExt(x) && x.Op == y.Op && x.Args[0].Type.Elem() == ir.I1 && y.Args[0].Type.Elem() == ir.I1:
+	case x.IsExt() && x.Op == y.Op && x.Args[0].Type.Elem() == ir.I1 && y.Args[0].Type.Elem() == ir.I1:
 		return s.emit(x.Op, t, s.binary(op, x.Args[0], y.Args[0]))
 	}
 	for range 2 {
 		if z, ok := complemented(y); ok && z == x {
-			return s.f.Const(t, choose(op == ir.And, 0, allOnes(t)))
+			return s.f.Const(t, choose(op == ir.And, 0, t.AllOnes()))
 		}
 		if w := absorb(op, x, y); w != nil {
 			return w
 		}
-		if z, ok := complemented(y); ok && op == ir.Or && x.Op == ir.And && t.Elem() == ir.I1 && other(x, z) != nil {
-			return s.binary(ir.Or, other(x, z), y)
+		if z, ok := complemented(y); ok && op == ir.Or && x.Op == ir.And && t.Elem() == ir.I1 && x.Other(z) != nil {
+			return s.binary(ir.Or, x.Other(z), y)
 		}
 		if w := s.blend(v, x, y); w != nil {
 			return w
@@ -42,9 +42,9 @@ func (s *simplifier) bitwise(v, x, y *ir.Value) *ir.Value {
 // absorb simplifies x op y where y is a logical operation on x.
 func absorb(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
-	case y.Op < ir.And || y.Op > ir.Xor || other(y, x) == nil:
+	case y.Op < ir.And || y.Op > ir.Xor || y.Other(x) == nil:
 	case op == y.Op:
-		return choose(op == ir.Xor, other(y, x), y)
+		return choose(op == ir.Xor, y.Other(x), y)
 	case op != ir.Xor && y.Op != ir.Xor:
 		return x
 	}
@@ -59,11 +59,11 @@ func (s *simplifier) blend(v, x, y *ir.Value) *ir.Value {
 	for i, inverse := range y.Args {
 		m, ok := complemented(inverse)
 		switch {
-		case !ok || other(x, m) == nil:
-		case other(x, m) == y.Args[1-i]:
+		case !ok || x.Other(m) == nil:
+		case x.Other(m) == y.Args[1-i]:
 			return y.Args[1-i]
 		case m.Op == ir.SExt && m.Args[0].Type.Elem() == ir.I1:
-			return s.emit(ir.Select, v.Type, m.Args[0], other(x, m), y.Args[1-i])
+			return s.emit(ir.Select, v.Type, m.Args[0], x.Other(m), y.Args[1-i])
 		}
 	}
 	return nil
@@ -72,21 +72,21 @@ func (s *simplifier) blend(v, x, y *ir.Value) *ir.Value {
 func (s *simplifier) bitwiseConst(v, x *ir.Value, c uint64) *ir.Value {
 	op, t, known := v.Op, v.Type, s.Of(x)
 	switch {
-	case op == ir.And && c|known.Zeros == allOnes(t), op == ir.Or && c&^known.Ones == 0, op == ir.Xor && c == 0:
+	case op == ir.And && c|known.Zeros == t.AllOnes(), op == ir.Or && c&^known.Ones == 0, op == ir.Xor && c == 0:
 		return x
 	case op == x.Op && x.Args[1].Op == ir.Const:
 		return s.regroup(op, 0, x.Args[0], x.Args[1].Imm, c)
 	case op == ir.Xor && ir.Eq <= x.Op && x.Op <= ir.LeU && (!t.IsVector() || s.usedOnce(x)):
-		return s.binary(negate(x.Op, x.Args[0], x.Args[1]))
+		return s.binary(ir.Negate(x.Op, x.Args[0], x.Args[1]))
 	case op == ir.Xor && (x.Op == ir.FEq || x.Op == ir.FNe) && s.usedOnce(x):
 		return s.binary(ir.FEq+ir.FNe-x.Op, x.Args[0], x.Args[1])
 	case op == ir.Xor && x.Op == ir.ZExt && x.Args[0].Type.Elem() == ir.I1 && c == 1:
 		return s.emit(ir.ZExt, t, s.not(x.Args[0]))
 	case op != ir.And:
 		return nil
-	case x.Op == ir.SExt && c == allOnes(x.Args[0].Type):
+	case x.Op == ir.SExt && c == x.Args[0].Type.AllOnes():
 		return s.emit(ir.ZExt, t, x.Args[0])
-	case x.Op == ir.ShrS && x.Args[1].Op == ir.Const && c <= allOnes(t)>>x.Args[1].Imm && s.usedOnce(x):
+	case x.Op == ir.ShrS && x.Args[1].Op == ir.Const && c <= t.AllOnes()>>x.Args[1].Imm && s.usedOnce(x):
 		return s.binaryConst(ir.And, s.binary(ir.ShrU, x.Args[0], x.Args[1]), c)
 	}
 	if z := s.demand(x, c); z != x {
@@ -149,10 +149,10 @@ func (s *simplifier) shift(v, x, count *ir.Value) *ir.Value {
 		return nil
 	}
 	n := count.Imm
-	if z, factor, ok := withConst(x, ir.Mul); ok && v.Op == ir.Shl && n < width-1 {
+	if z, factor, ok := x.WithConst(ir.Mul); ok && v.Op == ir.Shl && n < width-1 {
 		return s.regroup(ir.Mul, v.Flags&x.Flags, z, factor, 1<<n)
 	}
-	if z := s.demand(x, choose(v.Op == ir.Shl, allOnes(v.Type)>>n, allOnes(v.Type)>>n<<n)); z != x {
+	if z := s.demand(x, choose(v.Op == ir.Shl, v.Type.AllOnes()>>n, v.Type.AllOnes()>>n<<n)); z != x {
 		return s.binary(v.Op, z, count)
 	}
 	return nil
@@ -168,9 +168,9 @@ func (s *simplifier) shiftTwice(v, x *ir.Value, n, m uint64) *ir.Value {
 		return s.binaryConst(v.Op, z, width-1)
 	case n != m || v.Op == ir.Rotl || x.Op == ir.Rotl:
 	case v.Op == ir.Shl && x.Op != ir.Shl:
-		return s.binaryConst(ir.And, z, allOnes(t)<<n)
+		return s.binaryConst(ir.And, z, t.AllOnes()<<n)
 	case v.Op == ir.ShrU && x.Op == ir.Shl:
-		return s.binaryConst(ir.And, z, allOnes(t)>>n)
+		return s.binaryConst(ir.And, z, t.AllOnes()>>n)
 	}
 	return nil
 }

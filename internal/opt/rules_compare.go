@@ -42,11 +42,11 @@ func (s *simplifier) compare(v *ir.Value) *ir.Value {
 
 // recall answers a comparison whose opposite a branch has decided.
 func (s *simplifier) recall(v, x, y *ir.Value) *ir.Value {
-	op, x, y := negate(v.Op, x, y)
+	op, x, y := ir.Negate(v.Op, x, y)
 	probe := s.draft(op, v.Type, x, y)
 	s.spare = append(s.spare, probe)
 	if slot := s.find(probe, 0); s.available(slot) {
-		if known := s.Of(slot.value); known.isConst() {
+		if known := s.Of(slot.value); known.IsConst() {
 			return s.f.Const(v.Type, known.ULo^1)
 		}
 	}
@@ -56,8 +56,8 @@ func (s *simplifier) recall(v, x, y *ir.Value) *ir.Value {
 // twoValued matches a value that is one constant where cond is true and another where it is false.
 func twoValued(v *ir.Value) (cond *ir.Value, then, otherwise uint64, ok bool) {
 	switch {
-	case isExt(v) && v.Args[0].Type.Elem() == ir.I1:
-		return v.Args[0], choose(v.Op == ir.SExt, allOnes(v.Type), 1), 0, true
+	case v.IsExt() && v.Args[0].Type.Elem() == ir.I1:
+		return v.Args[0], choose(v.Op == ir.SExt, v.Type.AllOnes(), 1), 0, true
 	case v.Op == ir.Select && v.Args[1].Op == ir.Const && v.Args[2].Op == ir.Const && v.Args[0].Type.Lanes() == v.Type.Lanes():
 		return v.Args[0], v.Args[1].Imm, v.Args[2].Imm, true
 	}
@@ -82,7 +82,7 @@ func (s *simplifier) compareSums(v, x, y *ir.Value) *ir.Value {
 		return s.binary(v.Op, x.Args[0], x.Args[1])
 	}
 	split := func(sum *ir.Value) (*ir.Value, uint64) {
-		z, c, ok := withConst(sum, ir.Add)
+		z, c, ok := sum.WithConst(ir.Add)
 		if ok && (equality || sum.Flags&choose(v.Op >= ir.LtU, ir.NoUnsignedWrap, ir.NoSignedWrap) != 0) {
 			return z, c
 		}
@@ -127,7 +127,7 @@ func (s *simplifier) selection(v *ir.Value) *ir.Value {
 	case x.IsInt(0) && (y.IsInt(1) || y.IsInt(-1)):
 		return s.emit(choose(y.Imm == 1, ir.ZExt, ir.SExt), t, s.not(cond))
 	case cond.Op == ir.Eq || cond.Op == ir.Ne:
-		if other(cond, x) == y {
+		if cond.Other(x) == y {
 			return choose(cond.Op == ir.Eq, y, x)
 		}
 	case ir.LtS <= cond.Op && cond.Op <= ir.LeU && cond.Args[0].Type == t:

@@ -54,12 +54,12 @@ func (s *simplifier) extension(op ir.Op, t ir.Type, x *ir.Value) *ir.Value {
 		case op == ir.SExt && z.Type == t && t.IsVector() && t.Elem() == ir.I32:
 			// Shifts keep the lanes in place.
 			spare, from := uint64(32-x.Type.Bits()), uint64(0)
-			if w, n, ok := withConst(z, ir.ShrU); ok && n <= spare {
+			if w, n, ok := z.WithConst(ir.ShrU); ok && n <= spare {
 				z, from = w, n
 			}
 			return s.binaryConst(ir.ShrS, s.binaryConst(ir.Shl, z, spare-from), spare)
 		case op == ir.ZExt && z.Type.Bits() >= t.Bits() && x.Type.Bits() < 32:
-			return s.binaryConst(ir.And, s.resize(op, t, z), allOnes(x.Type))
+			return s.binaryConst(ir.And, s.resize(op, t, z), x.Type.AllOnes())
 		}
 	}
 	// Where either will do, an index extends its sign, as gathers do, and a narrower number does not.
@@ -71,10 +71,10 @@ func (s *simplifier) extension(op ir.Op, t ir.Type, x *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) truncation(t ir.Type, x *ir.Value) *ir.Value {
-	if isExt(x) || x.Op == ir.Trunc {
+	if x.IsExt() || x.Op == ir.Trunc {
 		return s.resize(x.Op, t, x.Args[0])
 	}
-	if z := s.demand(x, allOnes(t)); z != x {
+	if z := s.demand(x, t.AllOnes()); z != x {
 		return s.emit(ir.Trunc, t, z)
 	}
 	operands := s.lowOperands(x)
@@ -113,7 +113,7 @@ func (s *simplifier) narrows(x *ir.Value) bool {
 	budget := 24
 	var visit func(*ir.Value) bool
 	visit = func(x *ir.Value) bool {
-		if x.Op.IsLeaf() || x.Op.IsQuery() || isExt(x) || x.Op == ir.Splat {
+		if x.Op.IsLeaf() || x.Op.IsQuery() || x.IsExt() || x.Op == ir.Splat {
 			return true
 		}
 		budget--
@@ -127,7 +127,7 @@ func (s *simplifier) narrows(x *ir.Value) bool {
 func (s *simplifier) narrowArithmetic(v *ir.Value) *ir.Value {
 	op, t := v.Op, v.Type.Of(ir.I32)
 	divides, shifts := ir.DivS <= op && op <= ir.RemU, op == ir.ShrS || op == ir.ShrU
-	multiplies := op == ir.Mul && !isConstant(v.Args[1])
+	multiplies := op == ir.Mul && !v.Args[1].IsConstant()
 	if !divides && !shifts && !multiplies && (op < ir.MinS || op > ir.MaxU) {
 		return nil
 	}

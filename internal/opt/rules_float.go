@@ -15,7 +15,7 @@ func isFloat(v *ir.Value, x float64) bool {
 	return v.Op == ir.Const && v.Imm == ir.FloatBits(v.Type, x)
 }
 
-func isMinusZero(v *ir.Value) bool { return v.Op == ir.Const && v.Imm == signBit(v.Type) }
+func isMinusZero(v *ir.Value) bool { return v.Op == ir.Const && v.Imm == v.Type.SignBit() }
 
 func (s *simplifier) float(v *ir.Value) *ir.Value {
 	t, x := v.Type, v.Args[0]
@@ -26,7 +26,7 @@ func (s *simplifier) float(v *ir.Value) *ir.Value {
 		return s.floatProduct(v.Op, x, v.Args[1])
 	case ir.Fma:
 		switch y, z := v.Args[1], v.Args[2]; {
-		case isConstant(x) && !isConstant(y):
+		case x.IsConstant() && !y.IsConstant():
 			return s.emit(ir.Fma, t, y, x, z)
 		case isFloat(y, 1):
 			return s.binary(ir.FAdd, x, z)
@@ -139,7 +139,7 @@ func (s *simplifier) compareFloats(v *ir.Value) *ir.Value {
 
 func (s *simplifier) selectFloat(cond, x, y *ir.Value) *ir.Value {
 	// This is fmax(c, z). With z first the operation passes over a NaN itself, but gives the other of two zeros.
-	if (y.Op == ir.FMin || y.Op == ir.FMax) && x.Op == ir.Const && y.Args[0] == x && cond.Op == ir.FNe && other(cond, y.Args[1]) == y.Args[1] {
+	if (y.Op == ir.FMin || y.Op == ir.FMax) && x.Op == ir.Const && y.Args[0] == x && cond.Op == ir.FNe && cond.Other(y.Args[1]) == y.Args[1] {
 		switch z, c := y.Args[1], ir.FloatOf(x.Type, x.Imm); {
 		case math.Abs(c) > 0:
 			return s.binary(y.Op, z, x)
@@ -147,7 +147,7 @@ func (s *simplifier) selectFloat(cond, x, y *ir.Value) *ir.Value {
 			return s.emit(ir.Select, x.Type, s.binary(ir.FLe, choose(y.Op == ir.FMax, x, z), choose(y.Op == ir.FMax, z, x)), z, x)
 		}
 	}
-	if cond.Op != ir.FLt || other(cond, x) != y {
+	if cond.Op != ir.FLt || cond.Other(x) != y {
 		return nil
 	}
 	return s.binary(choose(cond.Args[0] == x, ir.FMin, ir.FMax), x, y)

@@ -3,6 +3,7 @@ package opt
 import (
 	"math/bits"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -46,27 +47,15 @@ func negated(v *ir.Value) (*ir.Value, bool) {
 }
 
 func complemented(v *ir.Value) (*ir.Value, bool) {
-	x, c, ok := withConst(v, ir.Xor)
-	return x, ok && c == allOnes(v.Type)
-}
-
-// other gives the operand of a binary operation that is not x, if one of them is x.
-func other(v, x *ir.Value) *ir.Value {
-	switch x {
-	case v.Args[0]:
-		return v.Args[1]
-	case v.Args[1]:
-		return v.Args[0]
-	}
-	return nil
+	x, c, ok := v.WithConst(ir.Xor)
+	return x, ok && c == v.Type.AllOnes()
 }
 
 // regroup turns (x op a) op b into x op (a op b), keeping the flags that still hold.
 func (s *simplifier) regroup(op ir.Op, flags ir.Flags, x *ir.Value, a, b uint64) *ir.Value {
 	t := x.Type
 	if flags != 0 {
-		_, fits := arithmetic(op, t, 0, exactly(t, a), exactly(t, b))
-		flags &= fits
+		flags &= analysis.NoWrap(op, t, a, b)
 	}
 	return s.flagged(op, flags, x, s.f.Const(t, ir.EvalLane(op, t, t, a, b, 0)))
 }
@@ -76,17 +65,16 @@ func (s *simplifier) add(v, x, y *ir.Value) *ir.Value {
 		if y.Imm == 0 {
 			return x
 		}
-		if z, c, ok := withConst(x, ir.Add); ok {
+		if z, c, ok := x.WithConst(ir.Add); ok {
 			return s.regroup(ir.Add, v.Flags&x.Flags, z, c, y.Imm)
 		}
 		if x.Op == ir.Sub && x.Args[0].Op == ir.Const && (s.usedOnce(x) || v.Flags == 0) {
-			c := signedEnd(ir.Add, v.Type, x.Args[0].Int(), y.Int())
-			flags := choose(c.clamped, 0, v.Flags&x.Flags&ir.NoSignedWrap)
+			flags := v.Flags & x.Flags & ir.NoSignedWrap & analysis.NoWrap(ir.Add, v.Type, x.Args[0].Imm, y.Imm)
 			return s.flagged(ir.Sub, flags, s.f.Const(v.Type, x.Args[0].Imm+y.Imm), x.Args[1])
 		}
 		return nil
 	}
-	if y.Op == ir.ConstVec && x.Op == ir.Add && isConstant(x.Args[1]) && v.Flags&x.Flags == 0 {
+	if y.Op == ir.ConstVec && x.Op == ir.Add && x.Args[1].IsConstant() && v.Flags&x.Flags == 0 {
 		return s.binary(ir.Add, x.Args[0], s.binary(ir.Add, x.Args[1], y))
 	}
 	for range 2 {
@@ -106,16 +94,16 @@ func (s *simplifier) add(v, x, y *ir.Value) *ir.Value {
 
 // dividend gives z if the operands are z/c*c and z%c, as when an index is split and joined again.
 func dividend(product, rest *ir.Value) *ir.Value {
-	if high, n, ok := withConst(product, ir.Shl); ok {
-		z, m, ok := withConst(high, ir.ShrU)
-		if low, mask, masked := withConst(rest, ir.And); ok && masked && m == n && low == z && mask == lowBits(int(n)) {
+	if high, n, ok := product.WithConst(ir.Shl); ok {
+		z, m, ok := high.WithConst(ir.ShrU)
+		if low, mask, masked := rest.WithConst(ir.And); ok && masked && m == n && low == z && mask == lowBits(int(n)) {
 			return z
 		}
 	}
 	if product.Op != ir.Mul || rest.Op != ir.RemS && rest.Op != ir.RemU || rest.Args[1].Op != ir.Const || rest.Args[1].Imm == 0 {
 		return nil
 	}
-	q := other(product, rest.Args[1])
+	q := product.Other(rest.Args[1])
 	if q == nil || q.Op != choose(rest.Op == ir.RemS, ir.DivS, ir.DivU) || q.Args[0] != rest.Args[0] || q.Args[1] != rest.Args[1] {
 		return nil
 	}
@@ -128,11 +116,11 @@ func (s *simplifier) sub(v, x, y *ir.Value) *ir.Value {
 	case x == y:
 		return s.f.Const(t, 0)
 	case y.Op == ir.Const:
-		return s.flagged(ir.Add, choose(y.Imm == signBit(t), 0, signed), x, s.f.Const(t, -y.Imm))
-	case x.Op == ir.Add && other(x, y) != nil:
-		return other(x, y)
-	case y.Op == ir.Add && other(y, x) != nil:
-		return s.negative(other(y, x))
+		return s.flagged(ir.Add, choose(y.Imm == t.SignBit(), 0, signed), x, s.f.Const(t, -y.Imm))
+	case x.Op == ir.Add && x.Other(y) != nil:
+		return x.Other(y)
+	case y.Op == ir.Add && y.Other(x) != nil:
+		return s.negative(y.Other(x))
 	case y.Op == ir.Sub && y.Args[0] == x:
 		return y.Args[1]
 	case x.Op == ir.Add && y.Op == ir.Add && x.Args[0] == y.Args[0]:
@@ -149,13 +137,7 @@ func (s *simplifier) sub(v, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
-// scaled matches a multiplication by a constant, which may be written as a shift.
-func scaled(v *ir.Value) (x *ir.Value, factor uint64, ok bool) {
-	if x, n, ok := withConst(v, ir.Shl); ok {
-		return x, 1 << n, n < uint64(v.Type.Bits()-1)
-	}
-	return withConst(v, ir.Mul)
-}
+func lowBits(n int) uint64 { return 1<<n - 1 }
 
 func isPowerOfTwo(n uint64) bool { return bits.OnesCount64(n) == 1 }
 
@@ -170,7 +152,7 @@ func (s *simplifier) mul(v, x, y *ir.Value) *ir.Value {
 	case isPowerOfTwo(y.Imm):
 		return s.flagged(ir.Shl, choose(y.Int() < 0, 0, v.Flags), x, s.f.Const(v.Type, log2(y.Imm)))
 	}
-	if z, factor, ok := scaled(x); ok {
+	if z, factor, ok := analysis.Scaled(x); ok {
 		return s.regroup(ir.Mul, v.Flags&x.Flags, z, factor, y.Imm)
 	}
 	return nil
@@ -201,7 +183,7 @@ func (s *simplifier) divide(v, x, y *ir.Value) *ir.Value {
 		if quotient {
 			return s.binary(ir.ShrU, x, y.Args[1])
 		}
-		return s.binary(ir.And, x, s.binaryConst(ir.Add, y, allOnes(t)))
+		return s.binary(ir.And, x, s.binaryConst(ir.Add, y, t.AllOnes()))
 	case y.Op == ir.Const && t == ir.I32 && left.FitsUnsigned(ir.I16) && right.FitsUnsigned(ir.I16) && isByteOffset(x):
 		// The type keeps what a test of the byte has taught, should that become a select.
 		return s.emit(ir.ZExt, t, s.binaryConst(v.Op, s.emit(ir.Trunc, ir.I16, x), y.Imm))
@@ -212,7 +194,7 @@ func (s *simplifier) divide(v, x, y *ir.Value) *ir.Value {
 // isByteOffset reports whether x is a byte plus something.
 func isByteOffset(x *ir.Value) bool {
 	for depth := 0; depth < 3 && (x.Op == ir.Add || x.Op == ir.Sub); depth++ {
-		if x = x.Args[0]; isExt(x) && x.Args[0].Type == ir.I8 {
+		if x = x.Args[0]; x.IsExt() && x.Args[0].Type == ir.I8 {
 			return true
 		}
 	}
@@ -223,12 +205,12 @@ func (s *simplifier) extreme(v, x, y *ir.Value) *ir.Value {
 	below := choose(v.Op == ir.MinS || v.Op == ir.MaxS, ir.LeS, ir.LeU)
 	least := v.Op == ir.MinS || v.Op == ir.MinU
 	switch left, right := s.Of(x), s.Of(y); {
-	case x == y, decide(below, left, right).ULo == 1:
+	case x == y, analysis.Decide(below, left, right).ULo == 1:
 		return choose(least, x, y)
-	case decide(below, right, left).ULo == 1:
+	case analysis.Decide(below, right, left).ULo == 1:
 		return choose(least, y, x)
 	}
-	if z, c, ok := withConst(x, v.Op); ok && y.Op == ir.Const {
+	if z, c, ok := x.WithConst(v.Op); ok && y.Op == ir.Const {
 		return s.regroup(v.Op, 0, z, c, y.Imm)
 	}
 	return nil

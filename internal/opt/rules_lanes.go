@@ -120,7 +120,7 @@ func (s *simplifier) build(v *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) extraction(x *ir.Value, lane uint64) *ir.Value {
-	plain := func(a *ir.Value) bool { return a.Op == ir.Splat || isConstant(a) }
+	plain := func(a *ir.Value) bool { return a.Op == ir.Splat || a.IsConstant() }
 	switch x.Op {
 	case ir.Undef:
 		return s.f.Undef(x.Type.Elem())

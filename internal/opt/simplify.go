@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/source"
 )
@@ -24,9 +25,9 @@ const (
 // Constants end up on the right of an operation, and constant offsets outermost in an address.
 // It gives values new ids.
 //
-// Assumes: what analyze.go, forward.go and the rules_ files say. Where they say nothing, a rule holds
+// Assumes: what analysis.Ranges, forward.go and the rules_ files say. Where they say nothing, a rule holds
 // for all operands.
-func Simplify(f *ir.Func, hints Hints) {
+func Simplify(f *ir.Func, hints analysis.Hints) {
 	s := simplifiers.Get().(*simplifier)
 	s.f, s.hints = f, hints
 	for round := 1; ; round++ {
@@ -43,9 +44,11 @@ func Simplify(f *ir.Func, hints Hints) {
 var simplifiers = sync.Pool{New: func() any { return new(simplifier) }}
 
 type simplifier struct {
-	Ranges
+	analysis.Ranges
 	memory
 	f     *ir.Func
+	dom   *ir.DomTree
+	hints analysis.Hints
 	uses  []int32    // as of the start of the walk; 0 for a value made since
 	table []numbered // open addressing
 	taken int
@@ -66,13 +69,13 @@ type numbered struct {
 func (s *simplifier) walk() {
 	f := s.f
 	s.dom = f.Dominators()
-	s.facts = reuse(s.facts, f.NumValues())
-	s.uses = countUses(f, reuse(s.uses, f.NumValues()))
-	s.table, s.taken = reuse(s.table, 2<<bits.Len(uint(f.Size()+8))), 0
+	s.Reset(f, s.dom, s.hints)
+	s.uses = f.CountUses(ir.ClearedTable(s.uses, f.NumValues()))
+	s.table, s.taken = ir.ClearedTable(s.table, 2<<bits.Len(uint(f.Size()+8))), 0
 	s.spare, s.cut = s.spare[:0], false
 	for _, p := range f.Params {
 		if p.Value.Type.IsInt() {
-			s.define(p.Value)
+			s.Define(p.Value)
 		}
 	}
 	s.startMemory(f)
@@ -84,14 +87,14 @@ func (s *simplifier) visitTree(b *ir.Block) {
 		s.dom.Walk(b, (*ir.Block).Reopen, func(*ir.Block) {})
 		return
 	}
-	mark := s.enter(b)
+	mark := s.Enter(b)
 	s.enterMemory(b, s.dom.Parent(b))
 	s.block, s.out = b, s.out[:0]
 	for _, v := range b.Values {
 		s.pos = v.Pos
 		if w := s.visit(v); w != v {
 			uses := s.uses[v.ID]
-			*at(&s.uses, w.ID) += uses - 1
+			*ir.TableEntry(&s.uses, w.ID) += uses - 1
 			v.ReplaceWith(w)
 		}
 	}
@@ -101,7 +104,7 @@ func (s *simplifier) visitTree(b *ir.Block) {
 	for _, child := range s.dom.Children(b) {
 		s.visitTree(child)
 	}
-	s.forget(mark)
+	s.Forget(mark)
 }
 
 func (s *simplifier) exit(b *ir.Block) {
@@ -113,7 +116,7 @@ func (s *simplifier) exit(b *ir.Block) {
 		b.Args[0], b.Succs[0], b.Succs[1] = x, b.Succs[1], b.Succs[0]
 	}
 	if cond := b.Args[0]; cond.Op == ir.Const || cond.Op == ir.Undef {
-		keepEdge(b, int(1-cond.Imm))
+		b.KeepEdge(int(1 - cond.Imm))
 		s.cut = true
 	}
 }
@@ -123,12 +126,10 @@ func (s *simplifier) settle(args []*ir.Value) (constant bool) {
 	constant = true
 	for i, a := range args {
 		a = a.Resolve()
-		if int(a.ID) < len(s.facts) {
-			if fact := &s.facts[a.ID]; fact.isConst() && fact.isSet() {
-				a = s.f.Const(a.Type, fact.ULo)
-			}
+		if n, ok := s.Fixed(a); ok {
+			a = s.f.Const(a.Type, n)
 		}
-		args[i], constant = a, constant && isConstant(a)
+		args[i], constant = a, constant && a.IsConstant()
 	}
 	return constant
 }
@@ -154,7 +155,7 @@ func (s *simplifier) visit(v *ir.Value) *ir.Value {
 		v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
 	}
 	if v.Type.IsInt() {
-		if n, ok := s.define(v); ok {
+		if n, ok := s.Define(v); ok {
 			return s.f.Const(v.Type, n)
 		}
 	}
@@ -169,14 +170,14 @@ func (s *simplifier) visit(v *ir.Value) *ir.Value {
 }
 
 // rank orders the operands of an operation that commutes.
-func rank(v *ir.Value) uint64 { return truth(isConstant(v)) }
+func rank(v *ir.Value) uint64 { return truth(v.IsConstant()) }
 
 func (s *simplifier) visitPhi(v *ir.Value) *ir.Value {
 	if w := soleOperand(v, s.dom); w != nil {
 		return w
 	}
 	if v.Type.IsInt() {
-		if n, ok := s.define(v); ok {
+		if n, ok := s.Define(v); ok {
 			return s.f.Const(v.Type, n)
 		}
 	}
@@ -270,7 +271,7 @@ func (s *simplifier) draft(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
 		v, s.spare = s.spare[n-1], s.spare[:n-1]
 		v.Reset(op, args...)
 		v.Type = t
-		*at(&s.facts, v.ID) = Range{}
+		s.Undefine(v)
 	} else {
 		v = s.f.NewValue(op, t, args...)
 	}
@@ -303,7 +304,7 @@ func (s *simplifier) binaryConst(op ir.Op, x *ir.Value, c uint64) *ir.Value {
 	return s.binary(op, x, s.f.Const(choose(op == ir.PtrAdd, x.Type.Of(ir.I64), x.Type), c))
 }
 
-func (s *simplifier) not(x *ir.Value) *ir.Value { return s.binaryConst(ir.Xor, x, allOnes(x.Type)) }
+func (s *simplifier) not(x *ir.Value) *ir.Value { return s.binaryConst(ir.Xor, x, x.Type.AllOnes()) }
 
 func (s *simplifier) negative(x *ir.Value) *ir.Value {
 	return s.binary(ir.Sub, s.f.Const(x.Type, 0), x)

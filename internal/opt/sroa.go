@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -122,7 +123,7 @@ func (s *splitter) findUses(f *ir.Func) {
 
 // use notes that operand i of v points at p.
 func (s *splitter) use(p place, v *ir.Value, i int) {
-	if v.Op < ir.Load || v.Op > ir.MemZero || maskOf(v) != nil || v.Op == ir.Store && i == 1 {
+	if v.Op < ir.Load || v.Op > ir.MemZero || v.Mask() != nil || v.Op == ir.Store && i == 1 {
 		p.escapes = true
 		return
 	}
@@ -131,7 +132,7 @@ func (s *splitter) use(p place, v *ir.Value, i int) {
 		p.writes, p.lastWrite = p.writes+1, v
 	}
 	if p.offset < 0 || p.offset+v.AccessType().Size()+int(v.Imm) > int(p.alloca.Imm) {
-		base, _ := stripOffset(v.Args[i])
+		base, _ := analysis.SplitOffset(v.Args[i])
 		p.escapes = p.escapes || base == p.alloca // the fault stays, to be found
 	}
 	s.accesses = append(s.accesses, v)
@@ -343,7 +344,7 @@ func (s *splitter) write(p place, x *ir.Value) {
 	}
 	p.eachLane(t.Size(), func(sl slot, i, distance int) {
 		old, word := s.Get(sl.Var), ir.Int(sl.Type.Bits())
-		written := allOnes(t) >> (8 * max(distance, 0)) << (8 * max(-distance, 0))
+		written := t.AllOnes() >> (8 * max(distance, 0)) << (8 * max(-distance, 0))
 		kept := s.BinaryInt(ir.And, bitcast(s.Builder, word, lane(s.Builder, old, i)), int64(^written))
 		fresh := bitcast(s.Builder, sl.Type.Elem(), s.Binary(ir.Or, kept, moveBits(s.Builder, word, x, -distance)))
 		s.Set(sl.Var, assemble(s.Builder, sl.Type, func(k int) *ir.Value {

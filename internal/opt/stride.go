@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -67,7 +68,7 @@ func (c *cycle) findWalks() (walks []walk) {
 			if !v.Op.IsAccess() || b.Cold && !c.Header.Cold {
 				continue
 			}
-			p, _ := stripOffset(v.Args[0])
+			p, _ := analysis.SplitOffset(v.Args[0])
 			s, ok := c.strideOf(p, ir.Invalid, 8)
 			if !ok || p.Op != ir.PtrAdd || c.isFree(p) {
 				continue
@@ -86,35 +87,35 @@ func (c *cycle) findWalks() (walks []walk) {
 // isFree reports whether an addressing mode computes p from a counter.
 func (c *cycle) isFree(p *ir.Value) bool {
 	index := p.Args[1]
-	if x, n, ok := withConst(index, ir.Shl); ok && n <= 3 {
+	if x, n, ok := index.WithConst(ir.Shl); ok && n <= 3 {
 		index = x
 	}
-	return c.invariant(p.Args[0]) && index.Op == ir.Phi
+	return c.Invariant(p.Args[0]) && index.Op == ir.Phi
 }
 
 // strideOf gives the stride of v, extended with ext unless that is Invalid, if it has one.
 func (c *cycle) strideOf(v *ir.Value, ext ir.Op, depth int) (s stride, ok bool) {
 	switch {
-	case depth == 0 || c.invariant(v):
+	case depth == 0 || c.Invariant(v):
 		return s, false
 	case v.Op == ir.Phi && v.Block == c.Header:
 		next := v.Args[c.back]
-		ok = next.Op == ir.Add && distributes(next, ext) && other(next, v) != nil && c.invariant(other(next, v))
+		ok = next.Op == ir.Add && analysis.Distributes(next, ext) && next.Other(v) != nil && c.Invariant(next.Other(v))
 		return stride{counter: v, counterExt: ext, scale: 1}, ok
-	case isExt(v) && ext == ir.Invalid:
+	case v.IsExt() && ext == ir.Invalid:
 		return c.strideOf(v.Args[0], v.Op, depth-1)
-	case !distributes(v, ext):
+	case !analysis.Distributes(v, ext):
 		return s, false
 	}
-	if x, factor, isScaled := scaled(v); isScaled {
+	if x, factor, isScaled := analysis.Scaled(v); isScaled {
 		s, ok = c.strideOf(x, ext, depth-1)
-		s.scale *= extendConst(v.Type, factor, ext)
+		s.scale *= analysis.ExtendConst(v.Type, factor, ext)
 		return s, ok
 	}
 	if v.Op != ir.Add && v.Op != ir.Sub && v.Op != ir.Mul && v.Op != ir.PtrAdd {
 		return s, false
 	}
-	varying := int(truth(c.invariant(v.Args[0])))
+	varying := int(truth(c.Invariant(v.Args[0])))
 	s, ok = c.strideOf(v.Args[varying], ext, depth-1)
 	if v.Op == ir.Sub && varying == 1 {
 		s.scale = -s.scale
@@ -122,18 +123,18 @@ func (c *cycle) strideOf(v *ir.Value, ext ir.Op, depth int) (s stride, ok bool) 
 		ok = ok && s.factor == nil
 		s.factor, s.factorExt = v.Args[1-varying], ext
 	}
-	return s, ok && c.invariant(v.Args[1-varying])
+	return s, ok && c.Invariant(v.Args[1-varying])
 }
 
 // first computes what a value with a stride is on the first trip. It does so in 64 bits, since
 // that trip may not need the value, and then nothing keeps it from wrapping.
 func (c *cycle) first(b *ir.Builder, v *ir.Value, ext ir.Op) *ir.Value {
 	switch {
-	case c.invariant(v):
+	case c.Invariant(v):
 		return resize(b, ext, choose(v.Type == ir.Ptr, ir.Ptr, ir.I64), v)
 	case v.Op == ir.Phi:
 		return c.first(b, v.Args[c.entry], ext)
-	case isExt(v):
+	case v.IsExt():
 		return c.first(b, v.Args[0], v.Op)
 	}
 	return b.Binary(v.Op, c.first(b, v.Args[0], ext), c.first(b, v.Args[1], ext))
@@ -142,7 +143,7 @@ func (c *cycle) first(b *ir.Builder, v *ir.Value, ext ir.Op) *ir.Value {
 // advance returns a new phi with w's stride: the address itself if there is just one, or else the offset from each start.
 func (c *cycle) advance(w *walk) *ir.Value {
 	b := &ir.Builder{Func: c.Header.Func, Block: c.preheader, At: w.addresses[0].Pos}
-	step := b.BinaryInt(ir.Mul, c.first(b, other(w.counter.Args[c.back], w.counter), w.counterExt), int64(w.scale))
+	step := b.BinaryInt(ir.Mul, c.first(b, w.counter.Args[c.back].Other(w.counter), w.counterExt), int64(w.scale))
 	if w.factor != nil {
 		step = b.Binary(ir.Mul, step, c.first(b, w.factor, w.factorExt))
 	}

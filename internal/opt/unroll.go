@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -23,13 +24,13 @@ const (
 // Unroll replaces short loops by their trips, and then simplifies f and splits its allocas.
 //
 // Assumes: only the no-wrap flags and ranges; the number of trips is proved by running the tests.
-func Unroll(f *ir.Func, hints Hints) (changed bool) {
+func Unroll(f *ir.Func, hints analysis.Hints) (changed bool) {
 	budget := maxUnrollGrowth
 	for round := 0; round < 6 && hasLoops(f); round++ {
 		dom, nest := CanonicalizeLoops(f)
 		var plans []*unroller
 		indexing := indexingLoops(f)
-		ranges := sync.OnceValue(func() *Ranges { return Analyze(f, dom, hints) })
+		ranges := sync.OnceValue(func() *analysis.Ranges { return analysis.FindRanges(f, dom, hints) })
 		waits := map[*ir.Loop]bool{}
 		for _, loop := range nest.Loops {
 			u := &unroller{cycle: newCycle(nest, loop), ranges: ranges}
@@ -55,7 +56,7 @@ func Unroll(f *ir.Func, hints Hints) (changed bool) {
 
 type unroller struct {
 	*cycle
-	ranges func() *Ranges
+	ranges func() *analysis.Ranges
 	turns  [][]turn // by trip
 	phis   []*ir.Value
 	state  []term // of each phi, on the trip being counted
@@ -87,8 +88,8 @@ func (u *unroller) plan(dom *ir.DomTree, budget int, eager bool) bool {
 	most = max(most, min(asked, maxEagerUnrolled/size))
 	most = choose(asked == 1, 1, max(1, min(most, budget/size)))
 	var tests []*ir.Block
-	for b := u.latch; u.contains(b); b = dom.Parent(b) {
-		if u.nest.Of(b) == u.Loop && u.exitEdge(b) >= 0 {
+	for b := u.latch; u.Contains(b); b = dom.Parent(b) {
+		if u.nest.Of(b) == u.Loop && u.ExitEdge(b) >= 0 {
 			tests = append(tests, b)
 		}
 	}
@@ -170,7 +171,7 @@ type counters struct {
 func (c *counters) explain(x *ir.Value) bool {
 	if c.budget--; x.Op == ir.Phi {
 		c.note(x)
-		return isHeader(x.Block) && isCounter(x)
+		return x.Block.IsHeader() && isCounter(x)
 	}
 	if x.Op == ir.Const || x.Op == ir.Alloca || x.Op == ir.Addr {
 		return true
@@ -190,7 +191,7 @@ func (c *counters) note(x *ir.Value) {
 	if x.Op != ir.Phi || slices.Contains(c.phis, x) || len(c.phis) == maxChoices {
 		return
 	}
-	if c.phis = append(c.phis, x); isHeader(x.Block) {
+	if c.phis = append(c.phis, x); x.Block.IsHeader() {
 		c.headers = append(c.headers, x.Block)
 	}
 	for _, a := range x.Args {
@@ -219,7 +220,7 @@ func (u *unroller) count(tests []*ir.Block, most int) bool {
 		u.clues, u.turns = 0, append(u.turns, nil)
 		for _, b := range tests {
 			if t := u.eval(b.Args[0], depth); t.known && t.base == nil {
-				if u.turns[trip] = append(u.turns[trip], turn{b, int(1 - t.n)}); int(1-t.n) == u.exitEdge(b) {
+				if u.turns[trip] = append(u.turns[trip], turn{b, int(1 - t.n)}); int(1-t.n) == u.ExitEdge(b) {
 					return true
 				}
 			}
@@ -243,7 +244,7 @@ func (u *unroller) eval(v *ir.Value, depth int) term {
 		return term{n: v.Imm, known: true}
 	case v.Op == ir.Phi && v.Block == u.Header:
 		return u.state[slices.Index(u.phis, v)]
-	case u.invariant(v) && (v.Op != ir.Add || v.Args[1].Op != ir.Const || depth == 0):
+	case u.Invariant(v) && (v.Op != ir.Add || v.Args[1].Op != ir.Const || depth == 0):
 		return term{base: v, known: true}
 	case depth == 0 || !v.Op.Lanewise():
 		return term{}
@@ -264,25 +265,24 @@ func (u *unroller) eval(v *ir.Value, depth int) term {
 	case !x.known || !y.known:
 		return term{}
 	case v.Op == ir.Add && y.base == nil:
-		sum := signedEnd(ir.Add, v.Type, v.Type.Signed(x.n), v.Type.Signed(y.n))
-		return term{x.base, v.Type.Wrap(x.n + y.n), true, x.wraps || sum.clamped || v.Flags&ir.NoSignedWrap == 0}
+		kept := v.Flags & analysis.NoWrap(ir.Add, v.Type, x.n, y.n)
+		return term{x.base, v.Type.Wrap(x.n + y.n), true, x.wraps || kept&ir.NoSignedWrap == 0}
 	case v.Op < ir.Eq || v.Op > ir.LeU:
 		return term{}
 	case x.base != y.base || v.Op > ir.LeS || v.Op > ir.Ne && (x.wraps || y.wraps):
-		outcome := decide(v.Op, u.rangeOf(x, v.Args[0].Type), u.rangeOf(y, v.Args[0].Type))
-		u.clues += int(truth(outcome.isConst()))
-		return term{n: outcome.ULo, known: outcome.isConst()}
+		outcome := analysis.Decide(v.Op, u.rangeOf(x, v.Args[0].Type), u.rangeOf(y, v.Args[0].Type))
+		u.clues += int(truth(outcome.IsConst()))
+		return term{n: outcome.ULo, known: outcome.IsConst()}
 	}
 	u.clues += int(truth(v.Op.IsCompare()))
 	return term{n: ir.EvalLane(v.Op, v.Type, v.Args[0].Type, x.n, y.n, in[2].n), known: true}
 }
 
-func (u *unroller) rangeOf(x term, t ir.Type) Range {
+func (u *unroller) rangeOf(x term, t ir.Type) analysis.Range {
 	if x.base == nil {
-		return exactly(t, x.n)
+		return analysis.Exactly(t, x.n)
 	}
-	sum, _ := arithmetic(ir.Add, t, 0, u.ranges().Of(x.base), exactly(t, x.n))
-	return sum.tighten(t)
+	return u.ranges().Of(x.base).Plus(t, x.n)
 }
 
 // copyTables map what is being copied to its latest copy.
@@ -299,8 +299,8 @@ func (u *unroller) unroll(t *copyTables) {
 	f := u.Header.Func
 	var decided []turn
 	for _, turns := range u.turns {
-		at(&t.values, int32(f.NumValues()))
-		at(&t.blocks, int32(f.NumBlocks()))
+		ir.TableEntry(&t.values, int32(f.NumValues()))
+		ir.TableEntry(&t.blocks, int32(f.NumBlocks()))
 		f.CopyBlocks(u.Blocks, t.values, t.blocks)
 		u.peel(t)
 		for _, known := range turns {
@@ -308,7 +308,7 @@ func (u *unroller) unroll(t *copyTables) {
 		}
 	}
 	for _, known := range slices.Backward(decided) {
-		keepEdge(known.block, known.edge)
+		known.block.KeepEdge(known.edge)
 	}
 	for _, b := range u.Blocks {
 		t.blocks[b.ID] = nil
@@ -323,7 +323,7 @@ func (u *unroller) peel(t *copyTables) {
 	h := u.Header
 	from, head, latch := h.Preds[u.entry], t.blocks[h.ID], t.blocks[u.latch.ID]
 	for _, b := range u.Blocks {
-		if i := u.exitEdge(b); i >= 0 {
+		if i := u.ExitEdge(b); i >= 0 {
 			exit := b.Succs[i]
 			for _, phi := range exit.Phis() {
 				phi.Args = append(phi.Args, t.twin(phi.Args[exit.PredIndex(b)]))

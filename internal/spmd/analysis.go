@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -208,7 +209,7 @@ func (a *analysis) linear(v *ir.Value) (shape, bool) {
 		return shape{}, false
 	}
 	x, last := a.of(v.Args[0]), v.Args[len(v.Args)-1]
-	if factor, ok := factorOf(v); ok {
+	if factor, ok := facts.Factor(v); ok {
 		return times(t, x, factor), true
 	}
 	switch y := a.of(last); {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -23,15 +24,8 @@ type bundle struct {
 	parts   [][]*ir.Value // the fields, once they are loaded
 }
 
-func splitOffset(p *ir.Value) (root *ir.Value, offset int64) {
-	for ; p.Op == ir.PtrAdd && p.Args[1].Op == ir.Const; p = p.Args[0] {
-		offset += p.Args[1].Int()
-	}
-	return p, offset
-}
-
 func (b *bundle) field(v *ir.Value) int {
-	_, offset := splitOffset(v.Args[0])
+	_, offset := facts.SplitOffset(v.Args[0])
 	return int((offset - b.low) / b.size)
 }
 
@@ -58,7 +52,7 @@ func (w *widener) findBundles(block *ir.Block) {
 		if !p.isAffine() || p.dx < 0 || p.dx%size != 0 || p.dx > size*int64(w.gang.Lanes) {
 			p.dx = 0
 		}
-		root, offset := splitOffset(v.Args[0])
+		root, offset := facts.SplitOffset(v.Args[0])
 		b := &bundle{members: []*ir.Value{v}, root: root, low: offset, high: offset, size: size, stride: p.dx}
 		if all = append(all, b); size < word || w.windowFor(b) == 0 { // only narrow fields gain by sharing a window
 			open = append(open[max(len(open)-maxOpen, 0):], b)
@@ -72,7 +66,7 @@ func (w *widener) findBundles(block *ir.Block) {
 }
 
 func (w *widener) admit(b *bundle, v *ir.Value) bool {
-	root, offset := splitOffset(v.Args[0])
+	root, offset := facts.SplitOffset(v.Args[0])
 	first := b.members[0]
 	low, high := min(b.low, offset), max(b.high, offset)
 	if root != b.root || v.Op != first.Op || v.Space != first.Space || int64(v.AccessType().Size()) != b.size ||
@@ -95,12 +89,12 @@ func (w *widener) disturbs(v *ir.Value, b *bundle) bool {
 	case v.Op == ir.Load && first.Op == ir.Load, v.Space != first.Space && v.Space != ir.Generic && first.Space != ir.Generic:
 		return false
 	}
-	root, offset := splitOffset(v.Args[0])
+	root, offset := facts.SplitOffset(v.Args[0])
 	if root != b.root {
 		return !w.shapes.distinct(root, b.root)
 	}
 	overlaps := func(m *ir.Value) bool {
-		_, at := splitOffset(m.Args[0])
+		_, at := facts.SplitOffset(m.Args[0])
 		return offset < at+b.size && at < offset+int64(v.AccessType().Size())
 	}
 	return first.Op == ir.Load || slices.ContainsFunc(b.members, overlaps)
@@ -108,7 +102,7 @@ func (w *widener) disturbs(v *ir.Value, b *bundle) bool {
 
 // distinct reports whether two pointers are known to point into different objects.
 func (f *flow) distinct(p, q *ir.Value) bool {
-	p, q = rootOf(p), rootOf(q)
+	p, q = facts.Root(p), facts.Root(q)
 	if p.Op == ir.Param && q.Op == ir.Param && p != q {
 		a, b := f.Params[p.Imm], f.Params[q.Imm]
 		return a.NoAlias && b.NoAlias

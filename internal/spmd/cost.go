@@ -3,6 +3,7 @@ package spmd
 import (
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -97,7 +98,7 @@ func (a *analysis) costs(b *ir.Block) (alone, together float64) {
 		case (v.Op == ir.Load || v.Op == ir.Store) && a.tableSize(v) == 0 && a.drifts(v.Args[0], driftDepth):
 			together += driftingLane * lanes
 		case a.isApart(v) && a.tableSize(v) == 0:
-			root, _ := splitOffset(v.Args[0])
+			root, _ := facts.SplitOffset(v.Args[0])
 			if fields[root]++; fields[root] == 1 {
 				together += gatheredLane * lanes
 			} else if fields[root] == 2 {

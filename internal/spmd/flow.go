@@ -3,6 +3,7 @@ package spmd
 import (
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/opt"
 )
@@ -14,7 +15,7 @@ type flow struct {
 	*body
 	nodes   []node
 	nest    *ir.LoopNest
-	ranges  *opt.Ranges
+	ranges  *facts.Ranges
 	used    []bool
 	indexes []bool // values that serve only to index memory
 
@@ -34,7 +35,7 @@ func newFlow(b *body) *flow {
 	b.SetOrder(compactOrder(b.Func, dom, nest))
 	dom = b.DominatorsInOrder()
 	f := &flow{body: b, nodes: make([]node, len(b.Blocks)), nest: b.Loops(dom), used: usedValues(b.Func)}
-	f.ranges = opt.Analyze(b.Func, dom, b.bounds)
+	f.ranges = facts.FindRanges(b.Func, dom, b.bounds)
 	for _, block := range b.Blocks[1:] {
 		anchor := dom.Parent(block)
 		if left := outermostLeft(f.nest, anchor, block); left != nil {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 )
@@ -55,7 +56,7 @@ func (a *analysis) takeApart(p *ir.Value) (s sum) {
 
 func (a *analysis) addTerm(s *sum, v *ir.Value, scale int64, depth int) {
 	const maxDepth = 4
-	switch factor, isScaled := factorOf(v); {
+	switch factor, isScaled := facts.Factor(v); {
 	case v.Op == ir.Const:
 		s.constant += v.Int() * scale
 	case isScaled:

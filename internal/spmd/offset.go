@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 )
@@ -38,7 +39,7 @@ func (a *analysis) isSmall(p *ir.Value) bool {
 		joins = append(joins, p)
 		return !slices.ContainsFunc(p.Args, func(x *ir.Value) bool { return x.Type == ir.Ptr && !isInside(x) })
 	}
-	return isInside(rootOf(p))
+	return isInside(facts.Root(p))
 }
 
 // needed bounds the magnitude of a 64-bit integer, wherever an effect depends on it.
@@ -80,7 +81,7 @@ func (a *analysis) findMagnitudes() {
 	}
 	for _, b := range slices.Backward(a.Blocks) {
 		for _, v := range slices.Backward(b.Values) {
-			factor, isScaled := factorOf(v)
+			factor, isScaled := facts.Factor(v)
 			switch bound, scale := bounds[v.ID], math.Abs(float64(factor)); {
 			case v.Op.IsAccess() && a.isSmall(v.Args[0]):
 				allow(launch.MaxSmall, v.Args[0])
@@ -96,17 +97,6 @@ func (a *analysis) findMagnitudes() {
 		}
 	}
 	a.magnitudes = bounds
-}
-
-// factorOf matches a multiplication or a shift by a constant.
-func factorOf(v *ir.Value) (factor int64, ok bool) {
-	switch {
-	case v.Op != ir.Mul && v.Op != ir.Shl || v.Args[1].Op != ir.Const:
-		return 0, false
-	case v.Op == ir.Mul:
-		return v.Args[1].Int(), true
-	}
-	return 1 << (v.Args[1].Imm % uint64(v.Type.Bits())), true
 }
 
 // maxDisplacement is the largest constant that may stay out of a 32-bit distance, for which

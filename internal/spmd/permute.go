@@ -3,6 +3,7 @@ package spmd
 import (
 	"math/bits"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -24,12 +25,12 @@ func (a *analysis) tableSize(v *ir.Value) (bytes int) {
 	if v.Op != ir.Load || v.Flags&ir.Volatile != 0 || size > word {
 		return 0
 	}
-	if g, ok := rootOf(v.Args[0]).Aux.(*ir.Variable); ok && (g.Space == ir.Local || g.Space == ir.Constant && g.Relocs == nil) {
+	if g, ok := facts.Root(v.Args[0]).Aux.(*ir.Variable); ok && (g.Space == ir.Local || g.Space == ir.Constant && g.Relocs == nil) {
 		bytes = g.Size
 	} else if i := a.argumentOf(v.Args[0]); i >= 0 && a.unit.Spec.Args[i].Bytes%word == 0 {
 		bytes = a.unit.Spec.Args[i].Bytes
 	}
-	if bytes == 0 || bytes > a.maxTable() || (alignments{}).of(v.Args[0]) < size {
+	if bytes == 0 || bytes > a.maxTable() || (facts.Alignments{}).Of(v.Args[0]) < size {
 		return 0
 	}
 	return bytes
@@ -37,7 +38,7 @@ func (a *analysis) tableSize(v *ir.Value) (bytes int) {
 
 // tableVector is the part of v's table from offset on.
 func (w *widener) tableVector(v *ir.Value, offset, size int) *ir.Value {
-	t, root := w.vec(ir.I32), rootOf(v.Args[0])
+	t, root := w.vec(ir.I32), facts.Root(v.Args[0])
 	if g, ok := root.Aux.(*ir.Variable); ok && g.Space == ir.Constant {
 		lanes := make([]uint64, w.gang.Lanes)
 		for at := offset; at < min(len(g.Data), offset+t.Size()); at++ {

@@ -3,6 +3,7 @@ package spmd
 import (
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/opt"
 )
@@ -30,7 +31,7 @@ type frames struct {
 	align       int
 	start, end  int // in scratch memory
 	interleaved bool
-	aligned     alignments
+	aligned     facts.Alignments
 	width       int               // the frames that are interleaved together
 	users       map[*ir.Func]bool // they take the address of their frame as a last parameter
 }
@@ -54,7 +55,7 @@ func (u *unit) layOutPrivate(kernel *body) {
 	if !fr.measure(kernel.Func) && !anyValue(kernel.Func, isGeneric) {
 		return
 	}
-	fr.size, fr.aligned = alignUp(fr.size, fr.align), findAlignments(u.source)
+	fr.size, fr.aligned = alignUp(fr.size, fr.align), facts.FindAlignments(u.source)
 	for u.maxCols = 4; u.maxCols > 1; u.maxCols /= 2 {
 		if width := u.maxCols * u.walk.lanes; fr.size*width <= cachedFrames && (u.walk.room(0) == 0 || u.walk.room(0) >= width) {
 			break

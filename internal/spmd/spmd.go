@@ -19,15 +19,15 @@
 //   - Work-items may run in any order, or in step, between barriers (the specification: a kernel that
 //     can tell has a data race, or waits).
 //   - Where they run in step, none waits for another. Where one may, they run one at a time (proved by
-//     opt.Waits); only beside sub-group operations does a sub-group stay in step.
+//     facts.Waits); only beside sub-group operations does a sub-group stay in step.
 //   - All that the Spec says, and that slices start at multiples of the grain (package cpu tests the
 //     one and does the other).
 package spmd
 
 import (
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
-	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/source"
 )
 
@@ -86,7 +86,7 @@ type unit struct {
 	lanes     int  // where vectors are taken apart in scratch memory, or -1
 	subGroups bool // a vector is a sub-group
 	mayWait   bool // a work-item may wait for another
-	waits     opt.Waits
+	waits     facts.Waits
 	maxCols   int    // if it is not 0, a gang has one row of at most so many vectors
 	outputs   []bool // by argument: its stores may stream
 	streams   bool   // some do
@@ -121,13 +121,6 @@ func (u *unit) reserve(size, align int) int {
 const cacheLine = 64
 
 func alignUp(n, align int) int { return (n + align - 1) / align * align }
-
-func rootOf(p *ir.Value) *ir.Value {
-	for p.Op == ir.PtrAdd {
-		p = p.Args[0]
-	}
-	return p
-}
 
 func eachValue(f *ir.Func, visit func(*ir.Value)) {
 	for _, b := range f.Blocks {

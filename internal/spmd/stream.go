@@ -1,6 +1,9 @@
 package spmd
 
-import "github.com/clove-cl/clove/internal/ir"
+import (
+	facts "github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/ir"
+)
 
 // A plain store first reads the line that it will overwrite. In a launch that moves more than the
 // caches hold, whole lines of a buffer that is only written go straight to memory instead.
@@ -19,7 +22,7 @@ func (u *unit) findOutputs(kernel *ir.Func) {
 	}
 	eachValue(kernel, func(v *ir.Value) {
 		for i, a := range v.Args {
-			if root := rootOf(a); root.Op == ir.Param && int(root.Imm) < len(u.outputs) && v.Op != ir.PtrAdd && (v.Op != ir.Store || i > 0) {
+			if root := facts.Root(a); root.Op == ir.Param && int(root.Imm) < len(u.outputs) && v.Op != ir.PtrAdd && (v.Op != ir.Store || i > 0) {
 				u.outputs[root.Imm] = false
 			}
 		}
@@ -28,7 +31,7 @@ func (u *unit) findOutputs(kernel *ir.Func) {
 
 // argumentOf gives the kernel's argument that p is sure to point into, or -1.
 func (a *analysis) argumentOf(p *ir.Value) int {
-	if root := rootOf(p); root.Op == ir.Param && a.inputs != nil && int(root.Imm) < len(a.unit.Spec.Args) {
+	if root := facts.Root(p); root.Op == ir.Param && a.inputs != nil && int(root.Imm) < len(a.unit.Spec.Args) {
 		return int(root.Imm)
 	}
 	return -1

@@ -1,18 +1,21 @@
 package spmd
 
-import "github.com/clove-cl/clove/internal/ir"
+import (
+	facts "github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/ir"
+)
 
 // words makes accesses to an interleaved frame out of whole words.
 type words struct {
 	*ir.Builder
 	first   *ir.Value // the address of the work-item's first word
 	width   int64
-	aligned alignments
+	aligned facts.Alignments
 }
 
 func (w words) access(v *ir.Value) {
 	t, at := v.AccessType(), w.offset(v.Args[0])
-	align := w.aligned.of(v.Args[0])
+	align := w.aligned.Of(v.Args[0])
 	bits := ir.Int(t.Bits())
 	if v.Op == ir.Store {
 		w.store(w.cast(bits, v.Args[1]), at, align)

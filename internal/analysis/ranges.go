@@ -1,4 +1,4 @@
-package opt
+package analysis
 
 import (
 	"math"
@@ -11,8 +11,16 @@ import (
 // branch taught. A loop's phi is met before the value that feeds it, so the walk guesses that it
 // only rises or only falls, and keeps a guess that survives one trip round the loop.
 //
-// Assumes: the no-wrap flags, but not those of products (see the package's comment), and the hints
+// Assumes: the no-wrap flags, but not those of products (see package opt's comment), and the hints
 // (tested at launch).
+
+// Limits that keep the work for each value constant.
+const (
+	branchDepth       = 6  // levels of "and", "or" and "not" that are looked into, in a branch's condition
+	trapDepth         = 4  // the same in a Trap's, which checked mode puts before every access
+	maxBranchesAbove  = 16 // dominators that At consults
+	maxBranchesInLoop = 8  // dominators of a latch that may bound a counter
+)
 
 // Hints gives the signed bounds of an integer query, parameter or load, if the caller knows any. It may be nil.
 type Hints func(v *ir.Value) (lo, hi int64, ok bool)
@@ -30,36 +38,54 @@ type shadowedRange struct {
 	old Range
 }
 
-// Analyze finds the ranges of f's integers, and adds the no-wrap flags that follow from them.
-func Analyze(f *ir.Func, dom *ir.DomTree, hints Hints) *Ranges {
+// FindRanges finds the ranges of f's integers, and adds the no-wrap flags that follow from them.
+func FindRanges(f *ir.Func, dom *ir.DomTree, hints Hints) *Ranges {
 	r := &Ranges{hints: hints, dom: dom, facts: make([]Range, f.NumValues())}
 	var visit func(*ir.Block)
 	visit = func(b *ir.Block) {
-		mark := r.enter(b)
+		mark := r.Enter(b)
 		for _, v := range b.Values {
 			if v.Type.IsInt() {
-				r.define(v)
+				r.Define(v)
 			}
 		}
 		for _, child := range dom.Children(b) {
 			visit(child)
 		}
-		r.forget(mark)
+		r.Forget(mark)
 	}
 	visit(f.Entry())
 	return r
 }
 
+// Reset readies r for a caller that walks f's dominator tree itself, as the simplifier does. It calls
+// Enter for each block, Define for each integer, and Forget when it has done the block's subtree.
+func (r *Ranges) Reset(f *ir.Func, dom *ir.DomTree, hints Hints) {
+	r.hints, r.dom, r.facts, r.undo = hints, dom, ir.ClearedTable(r.facts, f.NumValues()), r.undo[:0]
+}
+
+// Undefine drops what is known of v, which is about to become another operation.
+func (r *Ranges) Undefine(v *ir.Value) { *ir.TableEntry(&r.facts, v.ID) = Range{} }
+
+// Fixed gives the bits of v if what has been defined and assumed so far leaves it one value.
+func (r *Ranges) Fixed(v *ir.Value) (n uint64, ok bool) {
+	if int(v.ID) >= len(r.facts) {
+		return 0, false
+	}
+	fact := &r.facts[v.ID]
+	return fact.ULo, fact.IsConst() && fact.isSet()
+}
+
 // Of is the range of an integer where it is defined.
 func (r *Ranges) Of(v *ir.Value) Range {
 	if v.Op == ir.Const {
-		return exactly(v.Type, v.Imm)
+		return Exactly(v.Type, v.Imm)
 	}
 	if int(v.ID) < len(r.facts) && r.facts[v.ID].isSet() {
 		return r.facts[v.ID]
 	}
 	if v.Op.IsLeaf() {
-		r.define(v)
+		r.Define(v)
 		return r.facts[v.ID]
 	}
 	return anything(v.Type)
@@ -67,8 +93,8 @@ func (r *Ranges) Of(v *ir.Value) Range {
 
 // At is the range of an integer in block b, given the nearest branches that lead there.
 func (r *Ranges) At(v *ir.Value, b *ir.Block) Range {
-	defer r.forget(len(r.undo))
-	r.assumeAbove(b, nil, 16)
+	defer r.Forget(len(r.undo))
+	r.assumeAbove(b, nil, maxBranchesAbove)
 	return r.Of(v)
 }
 
@@ -90,23 +116,23 @@ func (r *Ranges) hopeless(v *ir.Value) bool {
 	return false
 }
 
-// define records v's range, and returns its bits if it is a constant.
-func (r *Ranges) define(v *ir.Value) (n uint64, constant bool) {
+// Define records v's range, and returns its bits if it is a constant.
+func (r *Ranges) Define(v *ir.Value) (n uint64, constant bool) {
 	if r.hopeless(v) {
 		return 0, false
 	}
 	fact, flags := r.compute(v)
 	v.Flags = flags
 	if v.Block == nil || fact != anything(v.Type) {
-		*at(&r.facts, v.ID) = fact
+		*ir.TableEntry(&r.facts, v.ID) = fact
 	}
-	return fact.ULo, fact.isConst()
+	return fact.ULo, fact.IsConst()
 }
 
 // operand also tells what a branch has taught of a byte that was extended in the other way.
 func (r *Ranges) operand(v *ir.Value, i int) Range {
 	x := v.Args[i].Resolve()
-	if isExt(x) && x.Args[0].Type == ir.I8 && len(r.undo) > 0 {
+	if x.IsExt() && x.Args[0].Type == ir.I8 && len(r.undo) > 0 {
 		return r.Of(x).meet(unary(x.Op, x.Type, ir.I8, r.Of(x.Args[0].Resolve()))).tighten(x.Type)
 	}
 	return r.Of(x)
@@ -137,7 +163,7 @@ func (r *Ranges) choice(v *ir.Value) (fact Range) {
 	case op == ir.Phi:
 		return r.phi(v)
 	case op.IsCompare() && v.Args[0].Type.IsInt():
-		return decide(op, r.operand(v, 0), r.operand(v, 1))
+		return Decide(op, r.operand(v, 0), r.operand(v, 1))
 	case op == ir.Select:
 		return r.given(v.Args[0], true, v.Args[1]).union(r.given(v.Args[0], false, v.Args[2]))
 	case op == ir.Splat, op == ir.Extract, op == ir.Permute, op == ir.Any, op == ir.All, op == ir.Copy:
@@ -149,7 +175,7 @@ func (r *Ranges) choice(v *ir.Value) (fact Range) {
 		return fact
 	case op == ir.ConstVec:
 		for _, lane := range v.Aux.([]uint64) {
-			fact = fact.union(exactly(v.Type, lane))
+			fact = fact.union(Exactly(v.Type, lane))
 		}
 		return fact
 	case op == ir.MaskBits:
@@ -171,7 +197,7 @@ func (r *Ranges) given(cond *ir.Value, holds bool, x *ir.Value) Range {
 	mark := len(r.undo)
 	r.assume(cond, holds, 1)
 	fact := r.Of(x)
-	r.forget(mark)
+	r.Forget(mark)
 	return fact
 }
 
@@ -187,8 +213,8 @@ func (r *Ranges) incoming(phi *ir.Value, i int) Range {
 	return r.given(from.Args[0], from.Succs[0] == to, phi.Args[i])
 }
 
-// enter assumes what the branch into b tells, and returns the mark that undoes it.
-func (r *Ranges) enter(b *ir.Block) int {
+// Enter assumes what the branch into b tells, and returns the mark that undoes it.
+func (r *Ranges) Enter(b *ir.Block) int {
 	mark := len(r.undo)
 	if len(b.Preds) == 1 {
 		r.assumeEdge(b.Preds[0], b)
@@ -196,7 +222,8 @@ func (r *Ranges) enter(b *ir.Block) int {
 	return mark
 }
 
-func (r *Ranges) forget(mark int) {
+// Forget undoes what has been assumed since Enter gave that mark.
+func (r *Ranges) Forget(mark int) {
 	for i := len(r.undo) - 1; i >= mark; i-- {
 		r.facts[r.undo[i].id] = r.undo[i].old
 	}
@@ -205,7 +232,7 @@ func (r *Ranges) forget(mark int) {
 
 func (r *Ranges) assumeEdge(from, to *ir.Block) {
 	if from.Exit == ir.Branch {
-		r.assume(from.Args[0], from.Succs[0] == to, 6)
+		r.assume(from.Args[0], from.Succs[0] == to, branchDepth)
 	}
 }
 
@@ -213,14 +240,17 @@ func (r *Ranges) assumeEdge(from, to *ir.Block) {
 func (r *Ranges) assumeAbove(b, top *ir.Block, steps int) {
 	if b != top && b != nil && steps > 0 {
 		r.assumeAbove(r.dom.Parent(b), top, steps-1)
-		r.enter(b)
+		r.Enter(b)
 	}
 }
+
+// AssumeFalse takes every lane of cond to be false, as it is after a Trap, until the block is forgotten.
+func (r *Ranges) AssumeFalse(cond *ir.Value) { r.assume(cond, false, trapDepth) }
 
 // assume takes every lane of cond to have that value, until it is forgotten.
 func (r *Ranges) assume(cond *ir.Value, holds bool, depth int) {
 	cond = cond.Resolve()
-	r.refine(cond, exactly(ir.I1, truth(holds)))
+	r.refine(cond, Exactly(ir.I1, truth(holds)))
 	switch op := cond.Op; {
 	case depth == 0:
 	case op == ir.And && holds, op == ir.Or && !holds, op == ir.All && holds, op == ir.Any && !holds:
@@ -229,10 +259,10 @@ func (r *Ranges) assume(cond *ir.Value, holds bool, depth int) {
 		}
 	case op == ir.Xor && cond.Args[1].IsInt(1):
 		r.assume(cond.Args[0], !holds, depth-1)
-	case op.IsCompare() && isNumber(cond.Args[0].Type):
+	case op.IsCompare() && cond.Args[0].Type.IsInt() && cond.Args[0].Type.Elem() != ir.I1:
 		x, y := cond.Args[0].Resolve(), cond.Args[1].Resolve()
 		if !holds {
-			op, x, y = negate(op, x, y)
+			op, x, y = ir.Negate(op, x, y)
 		}
 		left, right := constrain(op, r.Of(x), r.Of(y))
 		r.refine(x, left.tighten(x.Type))
@@ -245,7 +275,7 @@ func (r *Ranges) refine(v *ir.Value, fact Range) {
 	if v.Op == ir.Const {
 		return
 	}
-	slot := at(&r.facts, v.ID)
+	slot := ir.TableEntry(&r.facts, v.ID)
 	r.undo = append(r.undo, shadowedRange{v.ID, *slot})
 	*slot = fact
 	if v.Op != ir.SExt && v.Op != ir.ZExt && v.Op != ir.Trunc {
@@ -291,13 +321,13 @@ func (r *Ranges) induction(phi *ir.Value, start Range, back int) Range {
 	trip := func(guess Range) Range {
 		mark, latch := len(r.undo), phi.Block.Preds[back]
 		r.refine(phi, guess.tighten(t))
-		r.assumeAbove(latch, phi.Block, 8)
+		r.assumeAbove(latch, phi.Block, maxBranchesInLoop)
 		r.assumeEdge(latch, phi.Block)
 		fact, _ := r.compute(next)
 		r.refine(next, fact.meet(r.Of(next)).tighten(t))
 		r.assumeEdge(latch, phi.Block)
 		fact = start.union(r.Of(next))
-		r.forget(mark)
+		r.Forget(mark)
 		return fact
 	}
 	known := trip(anything(t))

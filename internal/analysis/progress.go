@@ -1,4 +1,4 @@
-package opt
+package analysis
 
 import (
 	"slices"
@@ -13,7 +13,7 @@ const progressDepth = 6 // of the expressions that are looked into
 
 // endsAlone reports whether b makes such a test.
 func (l *pollingLoop) endsAlone(b *ir.Block) bool {
-	exit := l.exitEdge(b)
+	exit := l.ExitEdge(b)
 	return exit >= 0 && l.isOnEveryTrip(b) && l.failsAlone(b.Args[0], exit == 1, progressDepth)
 }
 
@@ -34,7 +34,7 @@ func (l *pollingLoop) failsAlone(cond *ir.Value, truth bool, depth int) bool {
 	switch {
 	case truth:
 	case op <= ir.LeU:
-		op, x, y = negate(op, x, y)
+		op, x, y = ir.Negate(op, x, y)
 	case op == ir.FEq:
 		op = ir.FNe
 	default:
@@ -61,7 +61,7 @@ func bitsOf(v *ir.Value) *ir.Value {
 
 // isFixed reports whether v is the same on every trip, though it may not have been hoisted.
 func (l *pollingLoop) isFixed(v *ir.Value, depth int) bool {
-	if l.invariant(v) {
+	if l.Invariant(v) {
 		return true
 	}
 	return depth > 0 && v.Op.Pure() && !slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !l.isFixed(a, depth-1) })
@@ -82,13 +82,13 @@ func (l *pollingLoop) installs(old, mine *ir.Value) bool {
 
 // isFreshSwap reports whether v is a compare-and-swap of one place, which expects what was last there.
 func (l *pollingLoop) isFreshSwap(v *ir.Value) bool {
-	return v.Op == ir.CmpXchg && !l.invariant(v) && l.isFixed(v.Args[0], progressDepth) && l.isFresh(bitsOf(v.Args[1]), v)
+	return v.Op == ir.CmpXchg && !l.Invariant(v) && l.isFixed(v.Args[0], progressDepth) && l.isFresh(bitsOf(v.Args[1]), v)
 }
 
 // isFresh reports whether v was read from the place that swap updates, on this trip or the last.
 func (l *pollingLoop) isFresh(v, swap *ir.Value) bool {
 	isRead := func(v *ir.Value) bool {
-		return v.Op.IsAccess() && !l.invariant(v) && v.Type.Bits() == swap.Type.Bits() && alike(v.Args[0], swap.Args[0], progressDepth)
+		return v.Op.IsAccess() && !l.Invariant(v) && v.Type.Bits() == swap.Type.Bits() && ir.Alike(v.Args[0], swap.Args[0], progressDepth)
 	}
 	return !slices.ContainsFunc(l.nextValues(v), func(next *ir.Value) bool { return !isRead(bitsOf(next)) })
 }
@@ -98,14 +98,14 @@ func (l *pollingLoop) writesAgain(v *ir.Value) bool {
 	place := touched(v)
 	return slices.ContainsFunc(l.syncs, func(u *ir.Value) bool {
 		other := touched(u)
-		return u != v && u.Op != ir.Fence && u.Op.Writes() && place.overlaps(&other, l.Header.Func.Params)
+		return u != v && u.Op != ir.Fence && u.Op.Writes() && place.Overlaps(&other, l.Header.Func.Params)
 	})
 }
 
 // moving strips v of extensions and of what is added to it on every trip alike.
 func (l *pollingLoop) moving(v *ir.Value) *ir.Value {
 	switch {
-	case isExt(v):
+	case v.IsExt():
 		return l.moving(v.Args[0])
 	case v.Op == ir.Add && l.isFixed(v.Args[1], progressDepth):
 		return l.moving(v.Args[0])
@@ -121,7 +121,7 @@ func (l *pollingLoop) nextValues(v *ir.Value) (next []*ir.Value) {
 		return []*ir.Value{v}
 	}
 	for i, from := range l.Header.Preds {
-		if l.contains(from) {
+		if l.Contains(from) {
 			next = append(next, v.Args[i])
 		}
 	}
@@ -133,7 +133,7 @@ func (l *pollingLoop) nextValues(v *ir.Value) (next []*ir.Value) {
 func (l *pollingLoop) drawsTickets(ticket, bound *ir.Value) bool {
 	next := l.nextValues(l.moving(ticket))
 	draw := l.moving(next[0])
-	if len(next) > 1 || draw.Op != ir.Atomic || ir.AtomicOp(draw.Imm) != ir.AtomicAdd || l.invariant(draw) {
+	if len(next) > 1 || draw.Op != ir.Atomic || ir.AtomicOp(draw.Imm) != ir.AtomicAdd || l.Invariant(draw) {
 		return false
 	}
 	step := draw.Args[1]
@@ -152,6 +152,10 @@ func (l *pollingLoop) counts(counter, bound *ir.Value) bool {
 	locks := func(v *ir.Value) bool {
 		return v.Op == ir.CmpXchg || v.Op == ir.Call || v.Op == ir.Atomic && ir.AtomicOp(v.Imm) == ir.AtomicXchg
 	}
-	works := len(l.Header.Phis()) > 1 || sizeOf(l.Blocks) > maxSpin
+	size := 0
+	for _, b := range l.Blocks {
+		size += len(b.Values)
+	}
+	works := len(l.Header.Phis()) > 1 || size > maxSpin
 	return works && !slices.ContainsFunc(l.nextValues(phi), stands) && !slices.ContainsFunc(l.syncs, locks)
 }

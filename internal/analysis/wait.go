@@ -1,4 +1,4 @@
-package opt
+package analysis
 
 import (
 	"slices"
@@ -41,7 +41,7 @@ func (w *Waits) of(f *ir.Func) polling {
 		dom := f.Dominators()
 		nest := f.Loops(dom)
 		p.waits = slices.ContainsFunc(nest.Loops, func(l *ir.Loop) bool {
-			return (&pollingLoop{Waits: w, cycle: &cycle{Loop: l, nest: nest}, dom: dom}).waits()
+			return (&pollingLoop{Waits: w, Loop: l, dom: dom}).waits()
 		})
 	}
 	if w.known == nil {
@@ -67,12 +67,12 @@ func (w *Waits) isSynchronizing(v *ir.Value) bool {
 // pollingLoop follows what a loop polls to all that it may influence.
 type pollingLoop struct {
 	*Waits
-	*cycle
+	*ir.Loop
 	dom     *ir.DomTree
 	syncs   []*ir.Value // its synchronizing operations
 	fenced  bool
 	tainted map[*ir.Value]bool
-	written []location // by tainted writes
+	written []Location // by tainted writes
 	steered bool       // a branch inside it is tainted
 }
 
@@ -90,12 +90,12 @@ func (l *pollingLoop) waits() bool {
 	for l.tainted = map[*ir.Value]bool{}; l.spread(); {
 	}
 	return slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool {
-		return l.exitEdge(b) >= 0 && (l.tainted[b.Args[0]] || l.steered && !l.isOnEveryTrip(b))
+		return l.ExitEdge(b) >= 0 && (l.tainted[b.Args[0]] || l.steered && !l.isOnEveryTrip(b))
 	})
 }
 
 func (l *pollingLoop) isOnEveryTrip(b *ir.Block) bool {
-	return !slices.ContainsFunc(l.Header.Preds, func(p *ir.Block) bool { return l.contains(p) && !l.dom.Dominates(b, p) })
+	return !slices.ContainsFunc(l.Header.Preds, func(p *ir.Block) bool { return l.Contains(p) && !l.dom.Dominates(b, p) })
 }
 
 // spread goes through the loop once, and reports whether the taint grew.
@@ -106,11 +106,11 @@ func (l *pollingLoop) spread() (grew bool) {
 			if l.tainted[v] || !l.isPoll(v) && !l.isInfluenced(v) {
 				continue
 			}
-			if l.tainted[v], grew = true, true; changesMemory(v) && (v.Op.IsAccess() || v.Op == ir.Call) {
+			if l.tainted[v], grew = true, true; ChangesMemory(v) && (v.Op.IsAccess() || v.Op == ir.Call) {
 				l.written = append(l.written, touched(v))
 			}
 			if len(l.written) > maxWritten {
-				l.written = []location{{space: ir.Generic}}
+				l.written = []Location{{Space: ir.Generic}}
 			}
 		}
 		if b.Exit == ir.Branch && l.tainted[b.Args[0]] && !l.steered {
@@ -129,22 +129,22 @@ func (l *pollingLoop) isInfluenced(v *ir.Value) bool {
 	switch {
 	case slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return l.tainted[a] }):
 		return true
-	case l.steered && (isJoin || changesMemory(v)):
+	case l.steered && (isJoin || ChangesMemory(v)):
 		return true
 	case !v.Op.Reads():
 		return false
 	}
 	read := touched(v)
 	if v.Op == ir.MemCopy {
-		read = location{space: ir.Generic}
+		read = Location{Space: ir.Generic}
 	}
-	return slices.ContainsFunc(l.written, func(m location) bool { return read.overlaps(&m, l.Header.Func.Params) })
+	return slices.ContainsFunc(l.written, func(m Location) bool { return read.Overlaps(&m, l.Header.Func.Params) })
 }
 
 // touched is like locate, but for an atomic operation it gives just the word that is updated.
-func touched(v *ir.Value) location {
+func touched(v *ir.Value) Location {
 	if v.Op != ir.Atomic && v.Op != ir.CmpXchg {
-		return locate(v)
+		return Locate(v)
 	}
-	return locate(&ir.Value{Op: ir.Load, Type: v.Type, Space: v.Space, Args: v.Args[:1]})
+	return Locate(&ir.Value{Op: ir.Load, Type: v.Type, Space: v.Space, Args: v.Args[:1]})
 }

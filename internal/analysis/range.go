@@ -1,4 +1,4 @@
-package opt
+package analysis
 
 import (
 	"math"
@@ -15,16 +15,15 @@ type Range struct {
 	Zeros, Ones uint64
 }
 
-func allOnes(t ir.Type) uint64  { return t.Wrap(math.MaxUint64) }
-func signBit(t ir.Type) uint64  { return 1 << (t.Bits() - 1) }
-func maxSigned(t ir.Type) int64 { return int64(signBit(t) - 1) }
+func maxSigned(t ir.Type) int64 { return int64(t.SignBit() - 1) }
 func lowBits(n int) uint64      { return 1<<n - 1 }
 
 func anything(t ir.Type) Range {
-	return Range{Lo: ^maxSigned(t), Hi: maxSigned(t), UHi: allOnes(t)}
+	return Range{Lo: ^maxSigned(t), Hi: maxSigned(t), UHi: t.AllOnes()}
 }
 
-func exactly(t ir.Type, n uint64) Range {
+// Exactly is the range of a constant.
+func Exactly(t ir.Type, n uint64) Range {
 	return Range{t.Signed(n), t.Signed(n), n, n, t.Wrap(^n), n}
 }
 
@@ -33,7 +32,8 @@ func between(t ir.Type, lo, hi int64) Range { return anything(t).within(lo, hi).
 // isSet tells a Range from the zero value, which no integer has.
 func (r Range) isSet() bool { return r.UHi|r.Zeros != 0 }
 
-func (r Range) isConst() bool { return r.ULo == r.UHi }
+// IsConst reports whether r has only one member, which is then ULo.
+func (r Range) IsConst() bool { return r.ULo == r.UHi }
 
 // TrailingZeros is how many of the lowest bits are known to be clear.
 func (r Range) TrailingZeros() int { return bits.TrailingZeros64(^r.Zeros) }
@@ -42,7 +42,7 @@ func (r Range) TrailingZeros() int { return bits.TrailingZeros64(^r.Zeros) }
 func (r Range) FitsSigned(t ir.Type) bool { return ^maxSigned(t) <= r.Lo && r.Hi <= maxSigned(t) }
 
 // FitsUnsigned is FitsSigned for extending with zeros.
-func (r Range) FitsUnsigned(t ir.Type) bool { return r.UHi <= allOnes(t) }
+func (r Range) FitsUnsigned(t ir.Type) bool { return r.UHi <= t.AllOnes() }
 
 func (r Range) within(lo, hi int64) Range {
 	r.Lo, r.Hi = max(r.Lo, lo), min(r.Hi, hi)
@@ -68,7 +68,7 @@ func (r Range) meet(s Range) Range {
 
 // tighten reconciles the views. They contradict each other only in code whose result nothing can use.
 func (r Range) tighten(t ir.Type) Range {
-	mask, sign := allOnes(t), signBit(t)
+	mask, sign := t.AllOnes(), t.SignBit()
 	r.Zeros, r.Ones = r.Zeros&mask, r.Ones&mask
 	may := mask &^ r.Zeros
 	r = r.withinUnsigned(r.Ones, may).within(t.Signed(r.Ones|sign&may), t.Signed(may&^(sign&^r.Ones)))
@@ -128,10 +128,38 @@ func unsignedEnd(op ir.Op, t ir.Type, a, b uint64) bound[uint64] {
 	default:
 		carry, n = bits.Mul64(a, b)
 	}
-	if carry != 0 || n > allOnes(t) {
-		return bound[uint64]{allOnes(t), true}
+	if carry != 0 || n > t.AllOnes() {
+		return bound[uint64]{t.AllOnes(), true}
 	}
 	return bound[uint64]{n, false}
+}
+
+// NoWrap gives the no-wrap flags that an Add, Sub or Mul of two constants keeps.
+func NoWrap(op ir.Op, t ir.Type, a, b uint64) (flags ir.Flags) {
+	if !signedEnd(op, t, t.Signed(a), t.Signed(b)).clamped {
+		flags |= ir.NoSignedWrap
+	}
+	if !unsignedEnd(op, t, a, b).clamped {
+		flags |= ir.NoUnsignedWrap
+	}
+	return flags
+}
+
+// Plus is the range of a sum with the constant n, which may wrap.
+func (r Range) Plus(t ir.Type, n uint64) Range {
+	sum, _ := arithmetic(ir.Add, t, 0, r, Exactly(t, n))
+	return sum.tighten(t)
+}
+
+// trailingZeros is how many low bits of an Add, Sub, Mul or And are clear, given that of its operands.
+func trailingZeros(op ir.Op, x, y int) int {
+	switch op {
+	case ir.Mul:
+		return x + y
+	case ir.And:
+		return max(x, y)
+	}
+	return min(x, y)
 }
 
 // arithmetic gives the range of an Add, Sub or Mul that has those flags, and all the flags that it may have.
@@ -142,10 +170,9 @@ func arithmetic(op ir.Op, t ir.Type, flags ir.Flags, x, y Range) (Range, ir.Flag
 	a, b := signedEnd(op, t, x.Lo, y.Lo), signedEnd(op, t, x.Hi, y.Hi)
 	c, d := a, b
 	r := anything(t)
-	r.Zeros = lowBits(min(x.TrailingZeros(), y.TrailingZeros()))
+	r.Zeros = lowBits(trailingZeros(op, x.TrailingZeros(), y.TrailingZeros()))
 	if op == ir.Mul {
 		c, d = signedEnd(op, t, x.Lo, y.Hi), signedEnd(op, t, x.Hi, y.Lo)
-		r.Zeros = lowBits(x.TrailingZeros() + y.TrailingZeros())
 	}
 	// Hashes and random number generators overflow their products, and expect them to wrap.
 	promised := choose(op == ir.Mul, 0, flags)
@@ -252,12 +279,12 @@ func unary(op ir.Op, t, from ir.Type, x Range) Range {
 	return r
 }
 
-// decide gives the range of a comparison.
-func decide(op ir.Op, x, y Range) Range {
+// Decide gives the range of a comparison.
+func Decide(op ir.Op, x, y Range) Range {
 	var always, never bool
 	switch op {
 	case ir.Eq, ir.Ne:
-		always = x.isConst() && y.isConst() && x.ULo == y.ULo
+		always = x.IsConst() && y.IsConst() && x.ULo == y.ULo
 		never = x.Hi < y.Lo || y.Hi < x.Lo || x.UHi < y.ULo || y.UHi < x.ULo || x.Zeros&y.Ones|x.Ones&y.Zeros != 0
 		if op == ir.Ne {
 			always, never = never, always
@@ -272,7 +299,7 @@ func decide(op ir.Op, x, y Range) Range {
 		always, never = x.UHi <= y.ULo, x.ULo > y.UHi
 	}
 	if always || never {
-		return exactly(ir.I1, truth(always))
+		return Exactly(ir.I1, truth(always))
 	}
 	return anything(ir.I1)
 }
@@ -293,7 +320,7 @@ func constrain(op ir.Op, x, y Range) (Range, Range) {
 
 // without drops s from r's ends if s is a constant.
 func (r Range) without(s Range) Range {
-	if s.isConst() && !r.isConst() {
+	if s.IsConst() && !r.IsConst() {
 		r.Lo, r.Hi = r.Lo+int64(truth(r.Lo == s.Lo)), r.Hi-int64(truth(r.Hi == s.Lo))
 		r.ULo, r.UHi = r.ULo+truth(r.ULo == s.ULo), r.UHi-truth(r.UHi == s.ULo)
 	}
