@@ -49,16 +49,9 @@ func (c *cycle) reduce() bool {
 // maxWalks is how many registers a loop may spend on offsets.
 const maxWalks = 6
 
-// stride is how much a value grows on each trip: a counter's step, times a constant, times at most
-// one invariant. The step and the invariant are extended to 64 bits as their Ops say.
-type stride struct {
-	counter, factor       *ir.Value
-	counterExt, factorExt ir.Op
-	scale                 uint64
-}
-
+// walk is the addresses that share a stride.
 type walk struct {
-	stride
+	stride            analysis.Stride
 	addresses, starts []*ir.Value
 }
 
@@ -69,8 +62,11 @@ func (c *cycle) findWalks() (walks []walk) {
 				continue
 			}
 			p, _ := analysis.SplitOffset(v.Args[0])
-			s, ok := c.strideOf(p, ir.Invalid, 8)
-			if !ok || p.Op != ir.PtrAdd || c.isFree(p) {
+			if p.Op != ir.PtrAdd || c.isFree(p) {
+				continue
+			}
+			s, ok := analysis.StrideOf(c.Loop, p)
+			if !ok || s.MayWrap || s.Scale == 0 {
 				continue
 			}
 			switch i := slices.IndexFunc(walks, func(w walk) bool { return w.stride == s }); {
@@ -93,39 +89,6 @@ func (c *cycle) isFree(p *ir.Value) bool {
 	return c.Invariant(p.Args[0]) && index.Op == ir.Phi
 }
 
-// strideOf gives the stride of v, extended with ext unless that is Invalid, if it has one.
-func (c *cycle) strideOf(v *ir.Value, ext ir.Op, depth int) (s stride, ok bool) {
-	switch {
-	case depth == 0 || c.Invariant(v):
-		return s, false
-	case v.Op == ir.Phi && v.Block == c.Header:
-		next := v.Args[c.back]
-		ok = next.Op == ir.Add && analysis.Distributes(next, ext) && next.Other(v) != nil && c.Invariant(next.Other(v))
-		return stride{counter: v, counterExt: ext, scale: 1}, ok
-	case v.IsExt() && ext == ir.Invalid:
-		return c.strideOf(v.Args[0], v.Op, depth-1)
-	case !analysis.Distributes(v, ext):
-		return s, false
-	}
-	if x, factor, isScaled := analysis.Scaled(v); isScaled {
-		s, ok = c.strideOf(x, ext, depth-1)
-		s.scale *= analysis.ExtendConst(v.Type, factor, ext)
-		return s, ok
-	}
-	if v.Op != ir.Add && v.Op != ir.Sub && v.Op != ir.Mul && v.Op != ir.PtrAdd {
-		return s, false
-	}
-	varying := int(truth(c.Invariant(v.Args[0])))
-	s, ok = c.strideOf(v.Args[varying], ext, depth-1)
-	if v.Op == ir.Sub && varying == 1 {
-		s.scale = -s.scale
-	} else if v.Op == ir.Mul {
-		ok = ok && s.factor == nil
-		s.factor, s.factorExt = v.Args[1-varying], ext
-	}
-	return s, ok && c.Invariant(v.Args[1-varying])
-}
-
 // first computes what a value with a stride is on the first trip. It does so in 64 bits, since
 // that trip may not need the value, and then nothing keeps it from wrapping.
 func (c *cycle) first(b *ir.Builder, v *ir.Value, ext ir.Op) *ir.Value {
@@ -143,9 +106,11 @@ func (c *cycle) first(b *ir.Builder, v *ir.Value, ext ir.Op) *ir.Value {
 // advance returns a new phi with w's stride: the address itself if there is just one, or else the offset from each start.
 func (c *cycle) advance(w *walk) *ir.Value {
 	b := &ir.Builder{Func: c.Header.Func, Block: c.preheader, At: w.addresses[0].Pos}
-	step := b.BinaryInt(ir.Mul, c.first(b, w.counter.Args[c.back].Other(w.counter), w.counterExt), int64(w.scale))
-	if w.factor != nil {
-		step = b.Binary(ir.Mul, step, c.first(b, w.factor, w.factorExt))
+	step := b.Int(ir.I64, w.stride.Scale)
+	for _, x := range [...]analysis.Extended{w.stride.Step, w.stride.Factor} {
+		if x.Value != nil {
+			step = b.Binary(ir.Mul, step, c.first(b, x.Value, x.Ext))
+		}
 	}
 	for _, p := range w.addresses {
 		w.starts = append(w.starts, c.first(b, p, ir.Invalid))

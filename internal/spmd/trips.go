@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -93,12 +94,12 @@ func (s *spread) admits(v *ir.Value) bool {
 	isTotal := func(x *ir.Value) bool { return s.totals[x] != nil }
 	switch {
 	case v.Op == ir.Phi:
-		if _, s.early[v] = s.advance(v, 0); !s.early[v] {
+		if _, s.early[v] = facts.ConstantStride(s.loop, v); !s.early[v] {
 			s.totals[v] = v
 		}
 		return v.Type.IsInt() && v.Type != ir.I1 || s.early[v]
 	case v.Op == ir.Load || v.Op == ir.Store:
-		by, ok := s.advance(v.Args[0], advanceDepth)
+		by, ok := facts.ConstantStride(s.loop, v.Args[0])
 		return ok && by == int64(v.AccessType().Size()) && v.Flags == 0 && v.AccessType() != ir.Ptr && !slices.ContainsFunc(v.Args, isTotal)
 	case !v.Op.Lanewise() || slices.Contains(v.Args, s.block.Args[0]):
 		return false

@@ -3,6 +3,7 @@ package spmd
 import (
 	"slices"
 
+	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -15,11 +16,11 @@ import (
 const (
 	bundledBytes    = 32 // of a row, in one long trip
 	maxUnrolledSize = 400
-	advanceDepth    = 8
 )
 
 // counted is a loop of one block that goes on while its counter, stepped, is below a bound.
 type counted struct {
+	loop           *ir.Loop
 	block          *ir.Block
 	back           int // the index of the back edge
 	counter, bound *ir.Value
@@ -60,7 +61,7 @@ func countedLoop(l *ir.Loop) (c counted, ok bool) {
 	if !test.Op.IsCompare() || test.Args[0].Type.IsFloat() {
 		return c, false
 	}
-	c = counted{block: b, back: b.PredIndex(b), bound: test.Args[1], less: test.Op}
+	c = counted{loop: l, block: b, back: b.PredIndex(b), bound: test.Args[1], less: test.Op}
 	next := test.Args[0]
 	if test.Op.Commutes() && next.Block != b {
 		next, c.bound = c.bound, next
@@ -81,33 +82,6 @@ func countedLoop(l *ir.Loop) (c counted, ok bool) {
 	return c, c.counter.Op == ir.Phi && c.counter.Block == b && c.counter.Args[c.back] == next && 0 < c.step && c.step <= bundledBytes
 }
 
-// advance is how much v grows on each trip, modulo 2³².
-func (c counted) advance(v *ir.Value, depth int) (int64, bool) {
-	if v.Block != c.block {
-		return 0, true
-	}
-	if v.Op == ir.Phi {
-		next := v.Args[c.back]
-		if (next.Op == ir.Add || next.Op == ir.PtrAdd) && next.Args[0] == v && next.Args[1].Op == ir.Const {
-			return next.Args[1].Int(), true
-		}
-	}
-	if depth == 0 || v.Op == ir.Phi || len(v.Args) == 0 || min(v.Type.Bits(), v.Args[0].Type.Bits()) < 32 {
-		return 0, false
-	}
-	x, ok := c.advance(v.Args[0], depth-1)
-	switch last := v.Args[len(v.Args)-1]; {
-	case v.Op == ir.Add || v.Op == ir.PtrAdd:
-		y, both := c.advance(last, depth-1)
-		return v.Type.Signed(uint64(x + y)), ok && both
-	case v.Op == ir.Mul && last.Op == ir.Const:
-		return v.Type.Signed(uint64(x * last.Int())), ok
-	case v.Op == ir.Shl && last.Op == ir.Const:
-		return v.Type.Signed(uint64(x) << (last.Imm % uint64(v.Type.Bits()))), ok
-	}
-	return v.Type.Signed(uint64(x)), ok && (v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc)
-}
-
 func (a *analysis) tripsToBundle(c counted) int {
 	const mostTrips = 16
 	least := int64(bundledBytes)
@@ -116,7 +90,7 @@ func (a *analysis) tripsToBundle(c counted) int {
 			continue
 		}
 		p, size := a.of(v.Args[0]), int64(v.AccessType().Size())
-		if by, ok := c.advance(v.Args[0], advanceDepth); ok && by >= size && (p.kind == varying || p.isAffine() && abs(p.dx) > 2*by) {
+		if by, ok := facts.ConstantStride(c.loop, v.Args[0]); ok && by >= size && (p.kind == varying || p.isAffine() && abs(p.dx) > 2*by) {
 			least = min(least, by)
 		}
 	}
