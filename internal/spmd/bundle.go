@@ -12,7 +12,7 @@ import (
 // each work-item has its own: the parts of a float4, say. Together they become wide accesses and
 // shuffles. The loads all happen at the first, and the stores at the last.
 //
-// Assumes: what opt's alias.go does, for the accesses that are moved past each other.
+// Assumes: what analysis.Location does, for the accesses that are moved past each other.
 type bundle struct {
 	members []*ir.Value
 	root    *ir.Value // the address less its constant offset
@@ -91,23 +91,13 @@ func (w *widener) disturbs(v *ir.Value, b *bundle) bool {
 	}
 	root, offset := facts.SplitOffset(v.Args[0])
 	if root != b.root {
-		return !w.shapes.distinct(root, b.root)
+		return !facts.Distinct(root, b.root, w.shapes.Params)
 	}
 	overlaps := func(m *ir.Value) bool {
 		_, at := facts.SplitOffset(m.Args[0])
 		return offset < at+b.size && at < offset+int64(v.AccessType().Size())
 	}
 	return first.Op == ir.Load || slices.ContainsFunc(b.members, overlaps)
-}
-
-// distinct reports whether two pointers are known to point into different objects.
-func (f *flow) distinct(p, q *ir.Value) bool {
-	p, q = facts.Root(p), facts.Root(q)
-	if p.Op == ir.Param && q.Op == ir.Param && p != q {
-		a, b := f.Params[p.Imm], f.Params[q.Imm]
-		return a.NoAlias && b.NoAlias
-	}
-	return p.Op == ir.Addr && q.Op == ir.Addr && p != q
 }
 
 // pays weighs a bundle against a gather or a scatter for each member.

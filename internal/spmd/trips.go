@@ -78,7 +78,9 @@ func (a *analysis) spreadable(l *ir.Loop) *spread {
 		}
 	}
 	for _, v := range accesses {
-		if v.Op == ir.Store && slices.ContainsFunc(accesses, func(u *ir.Value) bool { return u.Args[0] != v.Args[0] && !a.distinct(u.Args[0], v.Args[0]) }) {
+		if v.Op == ir.Store && slices.ContainsFunc(accesses, func(u *ir.Value) bool {
+			return u.Args[0] != v.Args[0] && !facts.Distinct(u.Args[0], v.Args[0], a.Params)
+		}) {
 			return nil
 		}
 	}
