@@ -4,6 +4,7 @@ import (
 	"github.com/clove-cl/clove/internal/clc/tree"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/opt"
+	"github.com/clove-cl/clove/internal/opt/simplify"
 	"github.com/clove-cl/clove/internal/source"
 )
 
@@ -26,7 +27,7 @@ func (l *linker) checkMissing() {
 
 func liveMissing(m *ir.Module) (traps []*ir.Value) {
 	if opt.Inline(m) == nil && opt.Unroll(m.Funcs[0], nil) {
-		opt.Simplify(m.Funcs[0], nil)
+		simplify.Func(m.Funcs[0], nil)
 	}
 	for _, f := range m.Funcs {
 		for _, b := range f.Blocks {

@@ -4,6 +4,7 @@ import (
 	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/opt"
+	"github.com/clove-cl/clove/internal/opt/simplify"
 	"github.com/clove-cl/clove/internal/spmd"
 )
 
@@ -65,7 +66,7 @@ func hinted(run func(*ir.Func, analysis.Hints) bool) func(*job) {
 func (j *job) simplify() {
 	for i, f := range j.module.Funcs {
 		if !j.simple[i] {
-			opt.Simplify(f, j.bounds)
+			simplify.Func(f, j.bounds)
 			j.simple[i] = true
 		}
 	}

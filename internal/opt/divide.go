@@ -19,7 +19,7 @@ func ExpandDivisions(f *ir.Func, hints analysis.Hints) bool {
 		if v.Op < ir.DivS || v.Op > ir.RemU || v.Args[1].Op != ir.Const {
 			return false
 		}
-		return v.Args[1].Imm > 1 && (v.Op == ir.DivS || v.Op == ir.RemS || !isPowerOfTwo(v.Args[1].Imm)) // Simplify does the rest
+		return v.Args[1].Imm > 1 && (v.Op == ir.DivS || v.Op == ir.RemS || !isPowerOfTwo(v.Args[1].Imm)) // the simplifier does the rest
 	}
 	if !holds(f.Blocks, byConstant) {
 		return false

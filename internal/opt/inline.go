@@ -6,6 +6,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/opt/simplify"
 	"github.com/clove-cl/clove/internal/source"
 )
 
@@ -97,9 +98,9 @@ func reachesOut(v *ir.Value) bool {
 
 // simplifyAndSplit alternates the two, since a variable in a register may be a constant index or a pointer to another.
 func simplifyAndSplit(f *ir.Func, hints analysis.Hints) {
-	Simplify(f, hints)
+	simplify.Func(f, hints)
 	for round := 0; round < 4 && SplitAllocas(f); round++ {
-		Simplify(f, hints)
+		simplify.Func(f, hints)
 	}
 }
 

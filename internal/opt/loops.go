@@ -7,7 +7,7 @@ import (
 )
 
 // CanonicalizeLoops gives each loop a preheader, which is the only way in and only jumps to the
-// header; one latch; and exit blocks that are entered from the loop alone. Simplify undoes it.
+// header; one latch; and exit blocks that are entered from the loop alone. The simplifier undoes it.
 func CanonicalizeLoops(f *ir.Func) (*ir.DomTree, *ir.LoopNest) {
 	dom := f.Dominators()
 	nest := f.Loops(dom)

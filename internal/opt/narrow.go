@@ -8,7 +8,7 @@ import (
 )
 
 // NarrowLoops gives 32 bits to the 64-bit phis whose values fit, such as size_t loop counters, and
-// to their steps. Each old value becomes the extension of its new one, and Simplify does the rest.
+// to their steps. Each old value becomes the extension of its new one, and the simplifier does the rest.
 //
 // Assumes: only ranges, which prove that each value fits.
 func NarrowLoops(f *ir.Func, hints analysis.Hints) bool {

@@ -1,8 +1,8 @@
 // Package opt holds the passes that improve IR without changing what it computes, to the bit.
 //
-// They serve the code for one work-item and vectorised code alike. Simplify does most of the work:
-// folding, identities, value numbering, load forwarding and tidying the graph, in one walk. The
-// other passes each change one thing, report whether they did, and leave the tidying to it. Each
+// They serve the code for one work-item and vectorised code alike. Package simplify does most of the
+// work: folding, identities, value numbering, load forwarding and tidying the graph, in one walk. The
+// passes here each change one thing, report whether they did, and leave the tidying to it. Each
 // takes and leaves a function in SSA form with no copies and no variables.
 //
 // No-wrap flags are read like this: an operation that breaks its promise gives an arbitrary value,
@@ -17,6 +17,7 @@
 package opt
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
@@ -84,3 +85,7 @@ func alignAt(align uint16, offset int) uint16 {
 	both := int(max(align, 1)) | offset
 	return uint16(both & -both)
 }
+
+func isPowerOfTwo(n uint64) bool { return bits.OnesCount64(n) == 1 }
+
+func log2(n uint64) uint64 { return uint64(bits.TrailingZeros64(n)) }

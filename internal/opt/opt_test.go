@@ -15,6 +15,7 @@ import (
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/ir/irtext"
+	"github.com/clove-cl/clove/internal/opt/simplify"
 )
 
 var update = flag.Bool("update", false, "rewrite what the files in testdata expect")
@@ -107,7 +108,7 @@ func TestDivisionByConstants(t *testing.T) {
 		b := ir.NewBuilder(f.Entry())
 		b.Block.ReturnWith(b.Binary(op, b.BinaryInt(ir.And, f.AddParam("x", typ), int64(mask)), f.Const(typ, d)))
 		ExpandDivisions(f, nil)
-		Simplify(f, nil)
+		simplify.Func(f, nil)
 		if holds(f.Blocks, func(v *ir.Value) bool { return ir.DivS <= v.Op && v.Op <= ir.RemU }) {
 			t.Fatalf("it still divides:\n%v", f)
 		}
@@ -155,7 +156,7 @@ func scalarize(name string, keep int) pass {
 }
 
 var passes = []pass{
-	hinted("simplify", func(f *ir.Func, hints analysis.Hints) bool { Simplify(f, hints); return true }),
+	hinted("simplify", func(f *ir.Func, hints analysis.Hints) bool { simplify.Func(f, hints); return true }),
 	hinted("unroll", Unroll),
 	hinted("narrow", NarrowLoops),
 	hinted("divisions", ExpandDivisions),

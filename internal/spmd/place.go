@@ -7,7 +7,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
-	"github.com/clove-cl/clove/internal/opt"
+	"github.com/clove-cl/clove/internal/opt/simplify"
 )
 
 // body is code for one work-item that takes all that it knows as parameters.
@@ -26,7 +26,7 @@ func (b *body) flow() *flow {
 
 // tidy follows a change.
 func (b *body) tidy() {
-	opt.Simplify(b.Func, b.bounds)
+	simplify.Func(b.Func, b.bounds)
 	b.known = nil
 }
 

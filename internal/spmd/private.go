@@ -5,7 +5,7 @@ import (
 
 	facts "github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
-	"github.com/clove-cl/clove/internal/opt"
+	"github.com/clove-cl/clove/internal/opt/simplify"
 )
 
 // Private memory lives in scratch memory. No function is recursive, so each Alloca has a fixed
@@ -73,7 +73,7 @@ func (u *unit) layOutPrivate(kernel *body) {
 		if fr.users[f] {
 			frame := f.AddParam("frame", ir.Ptr)
 			rewrite(f, func(b *ir.Builder, v *ir.Value) { fr.lower(b, v, frame) })
-			opt.Simplify(f, nil)
+			simplify.Func(f, nil)
 			delete(u.callees, f) // what was known of its flow is stale
 		}
 	}

@@ -1,4 +1,4 @@
-package opt
+package simplify
 
 import (
 	"github.com/clove-cl/clove/internal/ir"

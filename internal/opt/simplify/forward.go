@@ -1,4 +1,4 @@
-package opt
+package simplify
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// Simplify's view of memory is a chain of the writes on the way down the dominator tree. Where paths
+// The walk's view of memory is a chain of the writes on the way down the dominator tree. Where paths
 // join, the writes on all of them are added as ones that may have happened. A load follows the
 // chain back to the first write that could affect it. If that is a store to the same place it has
 // its answer; otherwise that link is the version of memory that it reads, and loads of one address
@@ -181,38 +181,4 @@ func decode(f *ir.Func, t ir.Type, data []byte) *ir.Value {
 		lanes[i/size] |= uint64(b) << (i % size * 8)
 	}
 	return f.ConstVec(t, lanes)
-}
-
-// RemoveDeadStores drops each store that a later one in its block overwrites before anything reads it.
-//
-// Assumes: what analysis.Location does.
-func RemoveDeadStores(f *ir.Func) bool {
-	const maxPending = 32
-	changed := false
-	var overwritten []analysis.Location
-	for _, b := range f.Blocks {
-		overwritten = overwritten[:0]
-		for _, v := range slices.Backward(b.Values) {
-			switch {
-			case v.Op == ir.Store && v.Flags&ir.Volatile == 0:
-				l := analysis.Locate(v)
-				if slices.ContainsFunc(overwritten, func(m analysis.Location) bool { return l.SameAs(&m) }) {
-					v.Reset(ir.Invalid)
-					changed = true
-				} else if v.Mask() == nil {
-					overwritten = append(overwritten[max(0, len(overwritten)-maxPending):], l)
-				}
-			case len(overwritten) == 0:
-			case v.HasEffect():
-				overwritten = overwritten[:0]
-			case v.Op.Reads():
-				l := analysis.Locate(v)
-				overwritten = slices.DeleteFunc(overwritten, func(m analysis.Location) bool { return l.Overlaps(&m, f.Params) })
-			}
-		}
-	}
-	if changed {
-		f.Sweep()
-	}
-	return changed
 }

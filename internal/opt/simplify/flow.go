@@ -1,4 +1,4 @@
-package opt
+package simplify
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// Tidying the graph after Simplify's walk. None of it copies code, and no edge is led past a loop's
+// Tidying the graph after the walk. None of it copies code, and no edge is led past a loop's
 // header, so reducible flow stays reducible and convergent operations keep their company.
 
 // tidy removes dead code and needless phis and blocks, and reports whether another walk may find more.

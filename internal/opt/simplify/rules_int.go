@@ -1,4 +1,4 @@
-package opt
+package simplify
 
 import (
 	"math/bits"
@@ -158,7 +158,7 @@ func (s *simplifier) mul(v, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
-// divide leaves most constant divisors to ExpandDivisions, since ranges and strides are plainer before it.
+// divide leaves most constant divisors to opt.ExpandDivisions, since ranges and strides are plainer before it.
 func (s *simplifier) divide(v, x, y *ir.Value) *ir.Value {
 	t, left, right := v.Type, s.Of(x), s.Of(y)
 	quotient, signed := v.Op == ir.DivS || v.Op == ir.DivU, v.Op == ir.DivS || v.Op == ir.RemS

@@ -1,4 +1,26 @@
-package opt
+// Package simplify folds constants, applies rewrite rules, numbers values, forwards loads and tidies
+// the graph, all in one walk.
+//
+// The walk follows the dominator tree, so a value's operands are final when it is reached. Each value
+// is folded if it can be, then offered to the rules for its operation, then looked up among the
+// values that dominate it. A rule builds its answer with emit, which treats the new values in the
+// same way, so one walk reaches a fixed point. A branch that becomes constant is cut at once, and
+// the phis beyond it fold in the same walk. Only a change to the graph calls for another.
+//
+// # Rules
+//
+// A rule is a case in the rules_ file for its operation, and rewrite leads to each. It returns a better
+// value or nil, and its formula stands above it:
+//
+//	// (x + y) - y => x
+//	case x.Op == ir.Add && x.Other(y) != nil:
+//		return x.Other(y)
+//
+// In formulas, c, d, m and n are constants, p and q are truth values, and >>> shifts in zeros. A rule may
+// rely on a constant being on the right of an operation that commutes. Its result must be simpler or more
+// canonical, or two rules undo each other. It keeps a no-wrap flag only if the old flags imply it: see
+// package opt, whose testdata/simplify.txt has the examples.
+package simplify
 
 import (
 	"math/bits"
@@ -10,24 +32,18 @@ import (
 	"github.com/clove-cl/clove/internal/source"
 )
 
-// Simplify walks the dominator tree, so a value's operands are final when it is reached. Each value
-// is folded if it can be, then offered to the rules for its operation, then looked up among the
-// values that dominate it. A rule builds its answer with emit, which treats the new values in the
-// same way, so one walk reaches a fixed point. A branch that becomes constant is cut at once, and
-// the phis beyond it fold in the same walk. Only a change to the graph calls for another.
-
 const (
-	maxRounds = 5
+	maxRounds = 5  // walks; few graphs change after the second, and what is left is still right
 	maxDepth  = 32 // of rules that call on rules
 )
 
-// Simplify folds constants, applies identities, shares equal values and loads, and tidies the graph.
+// Func folds constants, applies identities, shares equal values and loads, and tidies the graph.
 // Constants end up on the right of an operation, and constant offsets outermost in an address.
 // It gives values new ids.
 //
 // Assumes: what analysis.Ranges, forward.go and the rules_ files say. Where they say nothing, a rule holds
 // for all operands.
-func Simplify(f *ir.Func, hints analysis.Hints) {
+func Func(f *ir.Func, hints analysis.Hints) {
 	s := simplifiers.Get().(*simplifier)
 	s.f, s.hints = f, hints
 	for round := 1; ; round++ {
@@ -345,4 +361,18 @@ func (s *simplifier) rewrite(v *ir.Value) *ir.Value {
 		return s.address(v)
 	}
 	return s.lanes(v)
+}
+
+func truth(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func choose[T any](cond bool, then, otherwise T) T {
+	if cond {
+		return then
+	}
+	return otherwise
 }

@@ -1,6 +1,8 @@
-package opt
+package simplify
 
 import (
+	"slices"
+
 	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
@@ -83,4 +85,39 @@ func countTerms(x *ir.Value, budget int) int {
 		return countTerms(x.Args[1], countTerms(x.Args[0], budget))
 	}
 	return budget
+}
+
+// offsets gives the distances of two pointers from a third that both come from, or nils.
+func (s *simplifier) offsets(p, q *ir.Value) (x, y *ir.Value) {
+	chain := func(p *ir.Value) []*ir.Value {
+		links := []*ir.Value{p}
+		for ; p.Op == ir.PtrAdd && len(links) < 6; p = p.Args[0] {
+			links = append(links, p.Args[0])
+		}
+		return links
+	}
+	sum := func(links []*ir.Value) *ir.Value {
+		total := s.f.Const(p.Type.Of(ir.I64), 0)
+		for _, link := range slices.Backward(links) {
+			total = s.flagged(ir.Add, ir.NoSignedWrap, total, link.Args[1])
+		}
+		return total
+	}
+	left, right := chain(p), chain(q)
+	for i, base := range left {
+		if j := slices.Index(right, base); j >= 0 {
+			return sum(left[:i]), sum(right[:j])
+		}
+	}
+	return nil, nil
+}
+
+func (s *simplifier) comparePointers(v, p, q *ir.Value) *ir.Value {
+	if x, y := s.offsets(p, q); x != nil {
+		return s.binary(choose(v.Op >= ir.LtU, v.Op-ir.LtU+ir.LtS, v.Op), x, y) // no object wraps round memory
+	}
+	if base, offset := analysis.SplitOffset(p); v.Op <= ir.Ne && q.IsInt(0) && offset == 0 && (base.Op == ir.Alloca || base.Op == ir.Addr) {
+		return s.f.Const(v.Type, truth(v.Op == ir.Ne))
+	}
+	return nil
 }
