@@ -31,6 +31,10 @@ type Block struct {
 	Values       []*Value
 	Args         []*Value
 	Preds, Succs []*Block
+
+	// Where it last was among the predecessors of each successor. It is only a hint, so passes may edit
+	// the lists, but it saves a search of the thousands that a switch gives its end.
+	places [2]int32
 }
 
 // Append puts v at the end of b.
@@ -62,7 +66,30 @@ func (b *Block) AddPhi(t Type, args ...*Value) *Value {
 }
 
 // PredIndex is the place of p among b's predecessors, and so among its phis' operands.
-func (b *Block) PredIndex(p *Block) int { return slices.Index(b.Preds, p) }
+func (b *Block) PredIndex(p *Block) int {
+	for _, i := range p.places {
+		if int(i) < len(b.Preds) && b.Preds[i] == p {
+			return int(i)
+		}
+	}
+	return slices.Index(b.Preds, p)
+}
+
+// notePlace records the hint for predecessor i.
+func (b *Block) notePlace(i int) {
+	if p := b.Preds[i]; len(p.Succs) > 1 && p.Succs[1] == b {
+		p.places[1] = int32(i)
+	} else {
+		p.places[0] = int32(i)
+	}
+}
+
+// ReplacePred puts p in the place of predecessor old, leaving the Succs of both to the caller.
+func (b *Block) ReplacePred(old, p *Block) {
+	i := b.PredIndex(old)
+	b.Preds[i] = p
+	b.notePlace(i)
+}
 
 // JumpTo ends b. As with every new edge, the caller gives the target's phis their operands.
 func (b *Block) JumpTo(to *Block) {
@@ -83,6 +110,7 @@ func (b *Block) ReturnWith(results ...*Value) { b.Exit, b.Args = Return, results
 func (b *Block) link(to *Block) {
 	b.Succs = append(b.Succs, to)
 	to.Preds = append(to.Preds, b)
+	to.notePlace(len(to.Preds) - 1)
 }
 
 // RemovePred drops predecessor i and its phi operands, leaving that block's Succs to the caller.
@@ -108,7 +136,8 @@ func (b *Block) SplitEdge(i int) *Block {
 	to, mid := b.Succs[i], b.Func.NewBlock()
 	mid.Exit, mid.Pos, mid.Cold = Jump, b.Pos, b.Cold || to.Cold
 	mid.Preds, mid.Succs = []*Block{b}, []*Block{to}
-	to.Preds[to.PredIndex(b)], b.Succs[i] = mid, mid
+	to.ReplacePred(b, mid)
+	b.Succs[i] = mid
 	return mid
 }
 
@@ -121,7 +150,7 @@ func (b *Block) SplitAt(i int) *Block {
 		v.Block = tail
 	}
 	for _, s := range tail.Succs {
-		s.Preds[s.PredIndex(b)] = tail
+		s.ReplacePred(b, tail)
 	}
 	b.Exit, b.Args, b.Succs = Open, nil, nil
 	return tail
@@ -146,7 +175,7 @@ func (b *Block) AbsorbSuccessor() {
 	}
 	b.Exit, b.Pos, b.Args, b.Succs = next.Exit, next.Pos, next.Args, next.Succs
 	for _, s := range b.Succs {
-		s.Preds[s.PredIndex(next)] = b
+		s.ReplacePred(next, b)
 	}
 	next.Exit, next.Values, next.Args, next.Preds, next.Succs = Open, nil, nil, nil, nil
 }

@@ -39,6 +39,11 @@ func (f *Func) Reorder() {
 func (f *Func) SetOrder(blocks []*Block) {
 	for i, b := range blocks {
 		b.ID = int32(i)
+		if len(b.Preds) > 2 { // fewer are searched as fast
+			for k := range b.Preds {
+				b.notePlace(k)
+			}
+		}
 	}
 	f.Blocks, f.numBlocks = blocks, int32(len(blocks))
 }

@@ -4,13 +4,16 @@ import "slices"
 
 // Loop is a natural loop.
 type Loop struct {
-	Header *Block
-	Parent *Loop
-	Depth  int      // 1 for an outermost loop
-	Blocks []*Block // in block order, those of inner loops included
-	Inner  []*Loop
+	Header  *Block
+	Parent  *Loop
+	Depth   int      // 1 for an outermost loop
+	Blocks  []*Block // in block order, those of inner loops included; loops may share its memory
+	Inner   []*Loop
+	Height  int      // 1 for an innermost loop
+	Exiting []*Block // those of its blocks that had an edge out of it when it was found, in block order
 
-	nest *LoopNest
+	nest        *LoopNest
+	first, size int // its span in a preorder of the nest, which makes Contains a comparison
 }
 
 // Contains reports whether b is in l, or in a loop inside it.
@@ -44,15 +47,69 @@ func (f *Func) Loops(dom *DomTree) *LoopNest {
 			nest.collect(&Loop{Header: header, nest: nest}, latches)
 		}
 	}
-	for _, b := range f.Blocks {
-		for l := nest.of[b.ID]; l != nil; l = l.Parent {
-			l.Blocks = append(l.Blocks, b)
-			if nest.of[b.ID].Header == b {
-				nest.of[b.ID].Depth++
+	if nest.Loops != nil {
+		nest.number()
+		nest.listBlocks(f.Blocks)
+	}
+	return nest
+}
+
+// number gives each loop its height, depth and span.
+func (n *LoopNest) number() {
+	for _, l := range n.Loops {
+		l.Height, l.size = l.Height+1, l.size+1
+		if p := l.Parent; p != nil {
+			p.Height, p.size = max(p.Height, l.Height), p.size+l.size
+		}
+	}
+	next := 0
+	for _, l := range slices.Backward(n.Loops) {
+		if l.Parent == nil {
+			l.Depth, l.first, next = 1, next, next+l.size
+		}
+		first := l.first + 1
+		for _, inner := range l.Inner {
+			inner.Depth, inner.first, first = l.Depth+1, first, first+inner.size
+		}
+	}
+}
+
+// listBlocks fills in Blocks and Exiting. Most loops are a stretch of the order, and share one list, or
+// a deep nest would take memory by the square of its depth.
+func (n *LoopNest) listBlocks(order []*Block) {
+	spans := make([]struct{ count, end int32 }, len(n.Loops)) // by Loop.first
+	for _, b := range order {
+		if l := n.of[b.ID]; l != nil {
+			spans[l.first].count++
+			spans[l.first].end = b.ID + 1
+		}
+		for l := n.of[b.ID]; l != nil && l.ExitEdge(b) >= 0; l = l.Parent {
+			l.Exiting = append(l.Exiting, b)
+		}
+	}
+	shared, scattered := slices.Clone(order), false
+	for _, l := range n.Loops {
+		s := spans[l.first]
+		if l.Parent != nil {
+			outer := &spans[l.Parent.first]
+			outer.count, outer.end = outer.count+s.count, max(outer.end, s.end)
+		}
+		if s.end-l.Header.ID == s.count {
+			l.Blocks = shared[l.Header.ID:s.end:s.end]
+		} else {
+			l.Blocks, scattered = make([]*Block, 0, s.count), true
+		}
+	}
+	if !scattered {
+		return
+	}
+	for _, b := range order {
+		for l := n.of[b.ID]; l != nil; l = l.Parent {
+			if len(l.Blocks) < cap(l.Blocks) {
+				l.Blocks = append(l.Blocks, b)
 			}
 		}
 	}
-	return nest
 }
 
 // collect walks back from the latches to the header, stepping over loops already found.
@@ -90,8 +147,5 @@ func (n *LoopNest) Of(b *Block) *Loop {
 // Contains reports whether b is in loop. The nil loop is the whole function.
 func (n *LoopNest) Contains(loop *Loop, b *Block) bool {
 	l := n.Of(b)
-	for l != nil && l != loop {
-		l = l.Parent
-	}
-	return l == loop
+	return loop == nil || l != nil && loop.first <= l.first && l.first < loop.first+loop.size
 }

@@ -28,6 +28,9 @@ func Hoist(f *ir.Func) bool {
 	hoisted, promoted := false, false
 	h := &hoister{dom: dom}
 	for _, loop := range nest.Loops {
+		if loop.Height > maxHeight {
+			continue
+		}
 		h.survey(newCycle(nest, loop))
 		hoisted = h.hoist() || hoisted
 		promoted = h.promote() || promoted

@@ -186,7 +186,7 @@ func (in *inliner) block(b *ir.Block, callees map[*ir.Func]*callee) {
 	last := in.Block
 	last.Exit, last.Pos, last.Args, last.Succs = old.Exit, old.Pos, old.Args, old.Succs
 	for _, s := range last.Succs {
-		s.Preds[s.PredIndex(b)] = last
+		s.ReplacePred(b, last)
 	}
 }
 

@@ -24,6 +24,10 @@ func CanonicalizeLoops(f *ir.Func) (*ir.DomTree, *ir.LoopNest) {
 	return dom, nest
 }
 
+// maxHeight is the most levels of loops that a loop may hold, itself included, for Hoist and Unroll to look
+// at it. Each looks at all that a loop holds, and a loop with so many inside takes no time of its own.
+const maxHeight = 8
+
 func hasLoops(f *ir.Func) bool {
 	if len(f.Blocks) == 1 {
 		return false
@@ -92,10 +96,11 @@ func gather(b *ir.Block, preds []*ir.Block) {
 
 // exitsOf lists the blocks outside the loop that it leads to.
 func exitsOf(nest *ir.LoopNest, loop *ir.Loop) (exits []*ir.Block) {
-	for _, b := range loop.Blocks {
+	seen := map[*ir.Block]bool{}
+	for _, b := range loop.Exiting {
 		for _, s := range b.Succs {
-			if !nest.Contains(loop, s) && !slices.Contains(exits, s) {
-				exits = append(exits, s)
+			if !nest.Contains(loop, s) && !seen[s] {
+				exits, seen[s] = append(exits, s), true
 			}
 		}
 	}

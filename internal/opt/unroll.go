@@ -34,7 +34,7 @@ func Unroll(f *ir.Func, hints analysis.Hints) (changed bool) {
 		waits := map[*ir.Loop]bool{}
 		for _, loop := range nest.Loops {
 			u := &unroller{cycle: newCycle(nest, loop), ranges: ranges}
-			if !waits[loop] && u.plan(dom, max(budget, freeUnrolled), indexing[loop.Header] || u.rereads()) {
+			if loop.Height <= maxHeight && !waits[loop] && u.plan(dom, max(budget, freeUnrolled), indexing[loop.Header] || u.rereads()) {
 				plans, waits[loop] = append(plans, u), true
 				budget -= (len(u.turns) - 1) * sizeOf(loop.Blocks)
 			}

@@ -17,8 +17,8 @@ type use struct {
 // be live everywhere are kept in check. A constant is live only within reach of a use. And where
 // there is a crowd, the values that are used last become residents of the frame, and count as constants do.
 const (
-	reach = 600
-	crowd = 192
+	reach = 600 // instructions
+	crowd = 192 // values: a few times the registers of all classes
 )
 
 // liveness finds what is live into each block. One backward pass is exact outside loops and for the
@@ -31,12 +31,40 @@ func (a *allocator) liveness() {
 		exposed[b.ID] = a.exposedUses(b)
 		deepest = max(deepest, b.Depth)
 	}
-	for depth := 0; depth <= deepest; depth++ {
+	for depth := 0; depth <= min(deepest, maxPassDepth); depth++ {
+		if depth == maxPassDepth {
+			a.inheritLiveIn()
+		}
 		for _, b := range slices.Backward(a.f.Blocks) {
 			if b.Depth >= depth {
 				a.updateLiveIn(b, exposed[b.ID])
 			}
 		}
+	}
+}
+
+// maxPassDepth is the depth of loops from which one pass serves all levels, at the price of rough distances.
+const maxPassDepth = 8
+
+// inheritLiveIn completes the headers below maxPassDepth. In SSA form, what is live into a loop's header
+// is live throughout the loop, and so into the headers inside it.
+func (a *allocator) inheritLiveIn() {
+	var around []*mach.Block // the headers, by depth
+	for _, b := range a.f.Blocks {
+		if b.LoopEnd == 0 {
+			continue
+		}
+		if around = append(around[:b.Depth-1], b); b.Depth <= maxPassDepth {
+			continue
+		}
+		a.uses = a.uses[:0]
+		for _, u := range a.blocks[b.ID].liveIn {
+			a.note(u.value, u.distance)
+		}
+		for _, u := range a.blocks[around[b.Depth-2].ID].liveIn {
+			a.note(u.value, min(u.distance+far, farthest))
+		}
+		a.setLiveIn(b, a.uses)
 	}
 }
 
@@ -71,12 +99,11 @@ func (a *allocator) liveOut(b *mach.Block) []use {
 			penalty = far
 		}
 		for _, u := range a.blocks[s.ID].liveIn {
-			a.note(u.value, min(u.distance+penalty, 64*far))
+			a.note(u.value, min(u.distance+penalty, farthest))
 		}
 		if len(s.Phis) > 0 {
-			i := slices.Index(s.Preds, b)
 			for _, phi := range s.Phis {
-				if v := phi.Args[i]; !a.values[v].isLoose {
+				if v := phi.Args[a.blocks[b.ID].edge]; !a.values[v].isLoose {
 					a.note(v, 0)
 				}
 			}
@@ -97,6 +124,10 @@ func (a *allocator) updateLiveIn(b *mach.Block, exposed []use) {
 		v := &a.values[u.value]
 		return v.block == int32(b.ID) || v.isLoose && u.distance >= reach
 	})
+	a.setLiveIn(b, in)
+}
+
+func (a *allocator) setLiveIn(b *mach.Block, in []use) {
 	if len(in) > crowd {
 		in = a.thin(in)
 	}

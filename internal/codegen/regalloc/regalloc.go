@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	never = math.MaxInt32 // the next use of a dead value
-	far   = 1 << 20       // added to a distance by an edge that is rarely taken
+	never    = math.MaxInt32 // the next use of a dead value
+	far      = 1 << 20       // added to a distance by an edge that is rarely taken
+	farthest = 64 * far      // at which distances stop growing, well short of overflow
 )
 
 // value is what the allocator knows of a virtual register.
@@ -56,6 +57,7 @@ type block struct {
 	start, end *state                 // start is the predecessor's end, if there is only one
 	room       [mach.NumClasses]int32 // the fewest registers left over at any point, constants aside
 	phiRegs    mach.RegSet
+	edge       int // its place among its successor's predecessors; with no critical edges, 0 if it has two
 }
 
 // isResident reports whether v has a slot to itself, in which it is from its definition on.
@@ -129,6 +131,9 @@ func (a *allocator) survey() {
 	longest := 0
 	for _, b := range a.f.Blocks {
 		longest = max(longest, len(b.Insts))
+		for i, p := range b.Preds {
+			a.blocks[p.ID].edge = i
+		}
 		for _, phi := range b.Phis {
 			a.values[phi.Dst].block = int32(b.ID)
 			for i, arg := range phi.Args {

@@ -80,6 +80,7 @@ type simplifier struct {
 type numbered struct {
 	value   *ir.Value
 	version int32
+	hash    uint32 // spares a look at the value, which in a large function is a cache miss
 }
 
 func (s *simplifier) walk() {
@@ -225,7 +226,8 @@ func (s *simplifier) fold(v *ir.Value) *ir.Value {
 
 // share returns an equal value that dominates v, or else adds v to the block.
 func (s *simplifier) share(v *ir.Value, version int32) *ir.Value {
-	slot := s.find(v, version)
+	key := numberOf(v, version)
+	slot := s.slot(key)
 	if s.available(slot) {
 		return slot.value
 	}
@@ -233,14 +235,14 @@ func (s *simplifier) share(v *ir.Value, version int32) *ir.Value {
 		s.taken++
 	}
 	// An equal value that does not dominate this block dominates none of those still to come.
-	*slot = numbered{v, version}
+	*slot = key
 	s.out = append(s.out, v)
 	if s.taken*4 > len(s.table)*3 {
 		old := s.table
 		s.table = make([]numbered, 2*len(old))
 		for _, e := range old {
 			if e.value != nil {
-				*s.find(e.value, e.version) = e
+				*s.slot(e) = e
 			}
 		}
 	}
@@ -252,16 +254,22 @@ func (s *simplifier) available(slot *numbered) bool {
 }
 
 // find returns the slot that holds a value equal to v, or the empty one where v belongs.
-func (s *simplifier) find(v *ir.Value, version int32) *numbered {
-	const scramble = 0x9e3779b97f4a7c15
+func (s *simplifier) find(v *ir.Value, version int32) *numbered { return s.slot(numberOf(v, version)) }
+
+func numberOf(v *ir.Value, version int32) numbered {
+	const scramble = 0x9e3779b97f4a7c15 // 2⁶⁴ over the golden ratio
 	hash := uint64(v.Op) | uint64(v.Type)<<8 | uint64(version)<<24 ^ v.Imm<<40
 	for _, a := range v.Args {
 		id := uint64(a.ID+1) * scramble
 		hash = choose(v.Op.Commutes(), hash, hash*31) + (id ^ id>>29)
 	}
-	for i := hash * scramble >> 32; ; i++ {
-		slot := &s.table[i&uint64(len(s.table)-1)]
-		if slot.value == nil || slot.version == version && standsFor(slot.value, v) {
+	return numbered{v, version, uint32(hash * scramble >> 32)}
+}
+
+func (s *simplifier) slot(key numbered) *numbered {
+	for i := key.hash; ; i++ {
+		slot := &s.table[i&uint32(len(s.table)-1)]
+		if slot.value == nil || slot.hash == key.hash && slot.version == key.version && standsFor(slot.value, key.value) {
 			return slot
 		}
 	}
