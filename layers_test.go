@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"internal/cpu", "internal/native"},
 	{"internal/compile"},
 	{"internal/clc"},
-	{"internal/spmd", "internal/check", "internal/opt", "internal/analysis"},
+	{"internal/spmd", "internal/loopvec", "internal/check", "internal/opt", "internal/analysis"},
 	{"internal/codegen"},
 	{"internal/interp"},
 	{"internal/printf", "internal/launch", "internal/ir", "internal/source", "internal/floatmode"},

@@ -19,7 +19,7 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/source"
-	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/plan"
 	"github.com/spf13/cobra"
 )
 
@@ -173,8 +173,8 @@ func (b *builder) show(program *clc.Program, k *clc.Kernel) error {
 		}
 		printIR("vector", "vectorised", m)
 	}
-	var notes []spmd.Note
-	request.Explain = func(n spmd.Note) { notes = append(notes, n) }
+	var notes []plan.Note
+	request.Explain = func(n plan.Note) { notes = append(notes, n) }
 	request.Observe = func(pass string, m *ir.Module) { printIR("all", "after "+pass, m) }
 	variant, err := prepared.Compile(request)
 	if err != nil {
@@ -257,7 +257,7 @@ func knownInteger(p clc.Param, text string) (launch.Arg, error) {
 }
 
 // explanation lists the vectoriser's notes and each line's spills, in the order of the source.
-func explanation(program *clc.Program, k *clc.Kernel, notes []spmd.Note, code *codegen.Object) string {
+func explanation(program *clc.Program, k *clc.Kernel, notes []plan.Note, code *codegen.Object) string {
 	type remark struct {
 		clc.Position
 		text string

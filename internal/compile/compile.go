@@ -10,7 +10,6 @@ package compile
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/analysis"
@@ -20,6 +19,7 @@ import (
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/plan"
 )
 
 // ErrInternal marks a fault of the compiler's own.
@@ -40,18 +40,20 @@ type Request struct {
 	Spec    launch.Spec
 	Threads int                       // that share the launch
 	Address func(*ir.Variable) uint64 // of each Constant and Global variable
-	spmd.Choice
+	plan.Choice
 
 	// The rest serves tests and tools.
 
-	Verify  bool                            // check the IR after each pass, and each register allocation
-	Observe func(pass string, m *ir.Module) // from the pass "vectorize" on, m takes (block, slice, scratch)
-	Explain func(spmd.Note)
+	// Observe sees the IR after each pass. Those of the vectoriser start with "spmd: ", and have a function
+	// for each region. From the pass "vectorize" on, m takes (block, slice, scratch).
+	Observe func(pass string, m *ir.Module)
+	Verify  bool // check the IR after each pass, and each register allocation
+	Explain func(plan.Note)
 }
 
 // Variant is a kernel's machine code for the launches that a Spec describes.
 type Variant struct {
-	spmd.Plan
+	spmd.Result
 	*codegen.Object
 }
 
@@ -77,30 +79,24 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 }
 
 // Vectorize stops short of machine code, and returns the IR that Compile would translate.
-func (k *Kernel) Vectorize(r Request) (m *ir.Module, plan spmd.Plan, err error) {
+func (k *Kernel) Vectorize(r Request) (m *ir.Module, result spmd.Result, err error) {
 	defer floatmode.Reset().Restore()
 	defer catch(&err)
 	j := &job{Request: r, kernel: k, module: k.Module.Clone()}
 	for _, p := range passes {
 		p.run(j)
-		if r.Observe != nil {
-			r.Observe(p.name, j.module)
-		}
-		if !r.Verify {
-			continue
-		}
-		if err := j.module.Verify(); err != nil {
-			return nil, plan, fmt.Errorf("%w: after %s: %w", ErrInternal, p.name, err)
+		if j.passed(p.name, j.module); j.err != nil {
+			return nil, result, j.err
 		}
 	}
-	return j.module, j.plan, nil
+	return j.module, j.result, nil
 }
 
 // Compile makes a variant.
 func (k *Kernel) Compile(r Request) (v *Variant, err error) {
 	defer floatmode.Reset().Restore()
 	defer catch(&err)
-	m, plan, err := k.Vectorize(r)
+	m, result, err := k.Vectorize(r)
 	if err != nil {
 		return nil, err
 	}
@@ -108,5 +104,5 @@ func (k *Kernel) Compile(r Request) (v *Variant, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Variant{plan, object}, nil
+	return &Variant{result, object}, nil
 }

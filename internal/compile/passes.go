@@ -1,21 +1,28 @@
 package compile
 
 import (
+	"fmt"
+
 	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/opt/simplify"
 	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/plan"
+	"github.com/clove-cl/clove/internal/spmd/region"
+	"github.com/clove-cl/clove/internal/spmd/widen"
 )
 
 // job is one variant on its way through the passes.
 type job struct {
 	Request
-	kernel    *Kernel
-	module    *ir.Module
-	keptLanes int    // of the source's own vectors, if they go to registers whole
-	simple    []bool // by function: no pass has changed it since it was simplified
-	plan      spmd.Plan
+	kernel      *Kernel
+	module      *ir.Module
+	sourceLanes int    // of the source's own vectors, if they go to registers whole
+	simple      []bool // by function: no pass has changed it since it was simplified
+	result      spmd.Result
+	err         error // of Verify
 }
 
 type pass struct {
@@ -86,20 +93,36 @@ func (j *job) hoist() {
 }
 
 func (j *job) scalarize() {
-	j.keptLanes = spmd.KeptLanes(j.module, j.config())
-	opt.Scalarize(j.module, j.keptLanes)
+	j.sourceLanes = plan.SourceLanes(j.module, j.machine(), region.Spanned(j.kernel.Traits, &j.Spec))
+	opt.Scalarize(j.module, j.sourceLanes)
 	j.simple = make([]bool, len(j.module.Funcs))
 }
 
 func (j *job) vectorize() {
-	j.module, j.plan = spmd.Vectorize(j.module, j.config())
+	c := &spmd.Config{
+		Machine: j.machine(), Choice: j.Choice, Linkage: widen.Linkage{Address: j.Address, Fail: check.Fail},
+		Traits: j.kernel.Traits, Spec: j.Spec, SourceLanes: j.sourceLanes, Explain: j.Explain,
+	}
+	if j.Observe != nil || j.Verify {
+		c.Observe = func(pass string, m *ir.Module) { j.passed("spmd: "+pass, m) }
+	}
+	j.module, j.result = spmd.Vectorize(j.module, c)
 	j.simple = make([]bool, len(j.module.Funcs))
 }
 
-func (j *job) config() *spmd.Config {
-	return &spmd.Config{
-		Lanes: j.Target.Lanes, VectorRegs: j.Target.VectorRegs, MaskRegs: j.Target.MaskRegs,
-		Traits: j.kernel.Traits, Spec: j.Spec, Threads: j.Threads, KeptLanes: j.keptLanes,
-		Address: j.Address, Explain: j.Explain, Choice: j.Choice,
+func (j *job) machine() plan.Machine {
+	return plan.Machine{Lanes: j.Target.Lanes, VectorRegs: j.Target.VectorRegs, MaskRegs: j.Target.MaskRegs, Threads: j.Threads}
+}
+
+// passed serves the tests and tools that look at the IR between passes.
+func (j *job) passed(pass string, m *ir.Module) {
+	if j.Observe != nil {
+		j.Observe(pass, m)
+	}
+	if !j.Verify || j.err != nil {
+		return
+	}
+	if err := m.Verify(); err != nil {
+		j.err = fmt.Errorf("%w: after %s: %w", ErrInternal, pass, err)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
-	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/plan"
 )
 
 // ErrCompile is the cause of a failure to turn a kernel into code.
@@ -64,19 +64,19 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 		return err
 	}
 	if k.program.target == nil {
-		plan := launch.Plan{Grain: [3]uint64{interpLanes}, Waits: k.source.MayWait}
-		if plan.Waits {
-			plan.Grain[0] = 1 // so that each group can have a thread
+		p := launch.Plan{Grain: [3]uint64{interpLanes}, Waits: k.source.MayWait}
+		if p.Waits {
+			p.Grain[0] = 1 // so that each group can have a thread
 		}
 		loaded := interp.Load(m, interpLanes, k.program.addressOf)
-		k.only, plan.ScratchBytes = new(variant), loaded.ScratchBytes()
-		k.only.best.Store(&code{plan, interpreted{loaded}})
+		k.only, p.ScratchBytes = new(variant), loaded.ScratchBytes()
+		k.only.best.Store(&code{p, interpreted{loaded}})
 	}
 	return nil
 }
 
 // build compiles code for v, as the tuner likes if choice is zero.
-func (k *Kernel) build(v *variant, choice spmd.Choice) (c *code, rivals []spmd.Choice, err error) {
+func (k *Kernel) build(v *variant, choice plan.Choice) (c *code, rivals []plan.Choice, err error) {
 	p, start := k.program, Now()
 	err = k.compiling(func() error {
 		built, err := k.source.Compile(compile.Request{Target: p.target, Spec: v.spec, Threads: p.threads, Address: p.addressOf, Choice: choice})
@@ -87,7 +87,7 @@ func (k *Kernel) build(v *variant, choice spmd.Choice) (c *code, rivals []spmd.C
 		if err != nil {
 			return err
 		}
-		c, rivals, *v.routines = &code{built.Plan.Plan, loaded}, built.Rivals, append(*v.routines, loaded)
+		c, rivals, *v.routines = &code{built.Plan, loaded}, built.Candidates, append(*v.routines, loaded)
 		return nil
 	})
 	v.race.fee = Now() - start

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/clove-cl/clove/internal/launch"
-	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/plan"
 )
 
 // All gangs give the same bits, so any may run any part of a launch. Once a variant has run for
@@ -33,7 +33,7 @@ type race struct {
 	credit atomic.Int64 // the time that launches have taken since the last compilation
 
 	lock   sync.Mutex // held through a launch that is timed; it guards the rest
-	rivals []spmd.Choice
+	rivals []plan.Choice
 	fee    time.Duration // of the last compilation
 	heat   *heat
 }
@@ -48,7 +48,7 @@ type heat struct {
 	sides     [2]struct{ time, cells atomic.Int64 }
 }
 
-func (r *race) open(rivals []spmd.Choice) {
+func (r *race) open(rivals []plan.Choice) {
 	r.rivals = rivals
 	r.on.Store(len(rivals) > 0 && r.fee <= maxFee)
 }

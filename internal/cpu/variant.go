@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/clove-cl/clove/internal/launch"
-	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/plan"
 )
 
 // The first launch of a kernel gets a variant that assumes all that is true of it. When a later one
@@ -56,7 +56,7 @@ func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
 	k.fickle.groups = len(others) >= maxGroups
 	k.fickle.formats = len(others) >= maxFormats
 	v = &variant{spec: k.fickle.steady(facts, args), routines: new(routines)}
-	first, rivals, err := k.build(v, spmd.Choice{})
+	first, rivals, err := k.build(v, plan.Choice{})
 	if err != nil {
 		return nil, err
 	}

@@ -79,6 +79,57 @@ func (b *Builder) Store(space Space, p, value *Value) *Value {
 	return v
 }
 
+// As gives v's bits as type t.
+func (b *Builder) As(t Type, v *Value) *Value {
+	if v.Type == t {
+		return v
+	}
+	return b.Emit(Bitcast, t, v)
+}
+
+// Update appends what an atomic operation would store in place of old.
+func (b *Builder) Update(op AtomicOp, old, operand *Value) *Value {
+	if op == AtomicXchg {
+		return operand
+	}
+	return b.Binary(op.Combines(), old, operand)
+}
+
+// If writes an if and its else, which may be nil, and goes on after them.
+func (b *Builder) If(cond *Value, then, otherwise func()) {
+	arms, after := [2]*Block{b.NewBlock(), b.NewBlock()}, b.NewBlock()
+	cold := b.Block.Cold
+	b.Block.BranchTo(cond, arms[0], arms[1])
+	for i, arm := range [2]func(){then, otherwise} {
+		b.Block, arms[i].Cold = arms[i], cold
+		if arm != nil {
+			arm()
+		}
+		b.Block.JumpTo(after)
+	}
+	b.Block, after.Cold = after, cold
+}
+
+// When writes an if with no else. A nil condition is always true.
+func (b *Builder) When(cond *Value, then func()) {
+	if cond == nil {
+		then()
+	} else {
+		b.If(cond, then, nil)
+	}
+}
+
+// Repeat writes a loop that goes round again while body gives true.
+func (b *Builder) Repeat(body func() *Value) {
+	header, after := b.NewBlock(), b.NewBlock()
+	header.Cold, after.Cold = b.Block.Cold, b.Block.Cold
+	b.Block.JumpTo(header)
+	b.Block = header
+	again := body()
+	b.Block.BranchTo(again, header, after)
+	b.Block = after
+}
+
 // Var is a variable that may be assigned many times, until BuildSSA turns it into phis.
 type Var struct {
 	Index int

@@ -350,6 +350,15 @@ func (op Op) IsCompare() bool { return Eq <= op && op <= FLe }
 // IsConversion reports whether op changes its operand's type.
 func (op Op) IsConversion() bool { return SExt <= op && op <= Bitcast }
 
+// IsDivision reports whether op gives an integer quotient or remainder.
+func (op Op) IsDivision() bool { return DivS <= op && op <= RemU }
+
+// IsBitwise reports whether op is And, Or or Xor.
+func (op Op) IsBitwise() bool { return And <= op && op <= Xor }
+
+// IsMinMax reports whether op picks the lesser or the greater of two integers.
+func (op Op) IsMinMax() bool { return MinS <= op && op <= MaxU }
+
 // IsQuery reports whether op asks about the work-item's place or its launch.
 func (op Op) IsQuery() bool { return GlobalID <= op && op <= PrintBuffer }
 

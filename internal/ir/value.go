@@ -69,6 +69,9 @@ func (v *Value) HasEffect() bool {
 	return v.Op.Writes() || v.Flags&Volatile != 0
 }
 
+// IsPlainAccess reports whether v is a load or a store that may be moved or merged.
+func (v *Value) IsPlainAccess() bool { return (v.Op == Load || v.Op == Store) && v.Flags&Volatile == 0 }
+
 // Int is a constant's value, read as signed.
 func (v *Value) Int() int64 { return v.Type.Signed(v.Imm) }
 

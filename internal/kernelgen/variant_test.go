@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -15,7 +16,7 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
-	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/shape"
 )
 
 // variant is a kernel's first launch, compiled and run without the device, so that it can have any
@@ -85,9 +86,9 @@ func (v *variant) describe(target *codegen.Target) {
 
 func (v *variant) vary(rng *rand.Rand) {
 	keep, s := func() bool { return rng.IntN(3) > 0 }, &v.request.Spec
-	v.request.Verify, v.request.Hopeful = rng.IntN(4) == 0, keep()
+	v.request.Verify, v.request.Speculate = rng.IntN(4) == 0, keep()
 	if keep() {
-		v.request.Gang = spmd.Gang{Lanes: choose(rng.IntN(8) == 0, 1, 0), Cols: 1 << rng.IntN(4), Rows: [...]int{1, 1, 2, 4}[rng.IntN(4)]}
+		v.request.Gang = shape.Gang{Lanes: choose(rng.IntN(8) == 0, 1, 0), Cols: 1 << rng.IntN(4), Rows: [...]int{1, 1, 2, 4}[rng.IntN(4)]}
 	}
 	for d := range 3 {
 		s.Global[d] = choose(keep(), s.Global[d], 0)
@@ -144,7 +145,11 @@ func (v *variant) runStages() error {
 	names, modules := []string{"prepare"}, []*ir.Module{v.kernel.Module}
 	request := v.request
 	request.Verify = true
-	request.Observe = func(pass string, m *ir.Module) { names, modules = append(names, pass), append(modules, m.Clone()) }
+	request.Observe = func(pass string, m *ir.Module) {
+		if !strings.HasPrefix(pass, "spmd: ") { // regions cannot run by themselves
+			names, modules = append(names, pass), append(modules, m.Clone())
+		}
+	}
 	_, plan, err := v.kernel.Vectorize(request)
 	if err != nil {
 		return err

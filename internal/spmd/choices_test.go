@@ -8,7 +8,8 @@ import (
 
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/compile"
-	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/plan"
+	"github.com/clove-cl/clove/internal/spmd/shape"
 )
 
 // These tests hold the vectoriser to the choices that make kernels fast.
@@ -19,7 +20,7 @@ func TestTripsFillTheLanes(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"totals", "mapped", "text"} {
-		tr := trial{codegen.AVX512, size{100, 1, 1}, size{1, 1, 1}, true, spmd.Gang{}, 0}
+		tr := trial{codegen.AVX512, size{100, 1, 1}, size{1, 1, 1}, true, shape.Gang{}, 0}
 		if !strings.Contains(explain(t, prepare(t, string(source), name), tr), "trips at a time") {
 			t.Errorf("%s: its loop runs one trip at a time", name)
 		}
@@ -39,13 +40,13 @@ func TestAccessesStayOutOfGathers(t *testing.T) {
 		"for (uint i = X; i < in[0]; i += in[1]) (out + in[2])[i] = (in + in[3])[i];": "load is contiguous",
 		"out[X] = in[X / 1000 + 1];":                                                  "load is uniform",
 		"out[I] = in[get_group_id(0) * get_local_size(0) + get_local_id(0)];":         "load is contiguous",
-		"uint4 v = vload4(X, in); out[X] = v.x * v.y + v.z * v.w;":                    "load has a stride of 16 bytes",
+		"uint4 v = vload4(X, in); out[X] = v.x * v.y + v.z * v.w;":                    "with a stride of 16 bytes",
 		"uint4 v = vload4(in[X], in); out[X] = v.x * v.y + v.z * v.w;":                "load is of records",
 		"for (uint i = 0; i < in[0]; i++) out[X] += in[min(X + i, in[1])];":           "load is tested for contiguity",
 		"uint a[40]; for (int i = 0; i < in[0]; i++) a[i] = X; out[X] = a[h];":        "store is contiguous",
 	} {
 		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
-		notes := explain(t, k, trial{codegen.AVX512, size{4000, 8, 1}, size{10, 1, 1}, true, spmd.Gang{}, 0})
+		notes := explain(t, k, trial{codegen.AVX512, size{4000, 8, 1}, size{10, 1, 1}, true, shape.Gang{}, 0})
 		has := func(text string) bool { return strings.Contains(notes, text) }
 		if !has(want) || has("gathered") || has("scattered") || has("1 lanes") || has("tested") != strings.Contains(want, "tested") {
 			t.Errorf("%s: got %q; want %q", body, notes, want)
@@ -63,7 +64,7 @@ func TestARowThatIsReadAgainIsLoadedOnce(t *testing.T) {
 		}
 		out[X] = best;
 	}`, "k")
-	tr := trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}
+	tr := trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, shape.Gang{}, 0}
 	m, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k)})
 	if err != nil {
 		t.Fatal(err)
@@ -84,7 +85,7 @@ func TestAnInsertionSortStaysInRegisters(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	notes := explain(t, prepare(t, string(source), "inserted"), trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0})
+	notes := explain(t, prepare(t, string(source), "inserted"), trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, shape.Gang{}, 0})
 	if strings.Contains(notes, "tested") || strings.Contains(notes, "scattered") {
 		t.Errorf("got %s", notes)
 	}
@@ -98,7 +99,7 @@ func TestHalfRegistersAreKeptOnlyWhereSpreadingCosts(t *testing.T) {
 		"a = a * b + c; b = b * c + d; c = c * d + e; d = d * e + a; e = e * a + b;": 8,
 	} {
 		k := prepare(t, "KERNEL(k) {"+start+"for (int i = 0; i < w; i++) {"+strings.Repeat(step, 8)+"} vstore8(as_uint8(a), X, out); }", "k")
-		if got := spmd.KeptLanes(k.Module, &spmd.Config{Lanes: 16, VectorRegs: 32}); got != want {
+		if got := plan.SourceLanes(k.Module, plan.Machine{Lanes: 16, VectorRegs: 32}, size{}); got != want {
 			t.Errorf("%s: keeps %d lanes, want %d", step, got, want)
 		}
 	}
@@ -107,7 +108,7 @@ func TestHalfRegistersAreKeptOnlyWhereSpreadingCosts(t *testing.T) {
 func TestChainsMayTakeEveryRegister(t *testing.T) {
 	k := prepare(t, "KERNEL(k) { float a = X, b = in[X]; for (int i = 0; i < w; i++) {"+
 		strings.Repeat("a = mad(b, a, b); b = mad(a, b, a);", 8)+"} out[X] = b; }", "k")
-	if notes := explain(t, k, trial{codegen.AVX2, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}); !strings.Contains(notes, "8 lanes x 8 vectors") {
+	if notes := explain(t, k, trial{codegen.AVX2, size{4096, 1, 1}, size{64, 1, 1}, true, shape.Gang{}, 0}); !strings.Contains(notes, "8 lanes x 8 vectors") {
 		t.Errorf("got %s; want a gang of 8 vectors", notes)
 	}
 }
@@ -122,7 +123,7 @@ func TestSearchesWithAStackRunInScalars(t *testing.T) {
 		}
 		out[X] = found;
 	}`, "k")
-	if notes := explain(t, k, trial{codegen.AVX2, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}); !strings.Contains(notes, "1 lanes") {
+	if notes := explain(t, k, trial{codegen.AVX2, size{4096, 1, 1}, size{64, 1, 1}, true, shape.Gang{}, 0}); !strings.Contains(notes, "1 lanes") {
 		t.Errorf("got %s; want one lane", notes)
 	}
 }
@@ -131,7 +132,7 @@ func TestSearchesWithAStackRunInScalars(t *testing.T) {
 func explain(t *testing.T, k *compile.Kernel, tr trial) string {
 	t.Helper()
 	var notes strings.Builder
-	if _, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Choice: tr.choice(), Explain: func(n spmd.Note) { fmt.Fprintln(&notes, n.Text) }}); err != nil {
+	if _, _, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k), Choice: tr.choice(), Explain: func(n plan.Note) { fmt.Fprintln(&notes, n.Text) }}); err != nil {
 		t.Fatal(err)
 	}
 	return notes.String()
@@ -142,7 +143,7 @@ func TestVectorsThatNeverMeetMemoryAreSpreadIfTheyFit(t *testing.T) {
 		body := "V a = X + (V)(w), b = a * a; a.s1 = 3; for (int i = 0; i < w; i++) {" +
 			strings.Repeat("a = a * b + a; b = b * a + b;", 8) + "} out[X] = a.s0 + a.s1 + a.s7;"
 		k := prepare(t, "KERNEL(k) { typedef "+vector+" V; "+body+"}", "k")
-		if got := spmd.KeptLanes(k.Module, &spmd.Config{Lanes: 16, VectorRegs: 32}); got != want {
+		if got := plan.SourceLanes(k.Module, plan.Machine{Lanes: 16, VectorRegs: 32}, size{}); got != want {
 			t.Errorf("%s: keeps %d lanes, want %d", vector, got, want)
 		}
 	}
@@ -165,7 +166,7 @@ func TestLoopsThatCannotWaitKeepTheirLanes(t *testing.T) {
 		"for (int j = 0; j < in[0];) if (!atomic_xchg(out + j, 1)) out[j++ + 9] = 0;":                                               true,
 	} {
 		k := prepare(t, "KERNEL(k) {"+body+"}", "k")
-		tr := trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, spmd.Gang{}, 0}
+		tr := trial{codegen.AVX512, size{4096, 1, 1}, size{64, 1, 1}, true, shape.Gang{}, 0}
 		if _, plan, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k)}); err != nil || plan.Waits != waits {
 			t.Errorf("%s: waits is %v; %v", body, plan.Waits, err)
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/interp"
-	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/shape"
 )
 
 var narrowKernels = flag.Int("narrow", 150, "how many random kernels on bytes and shorts to try")
@@ -114,7 +114,7 @@ func TestPackedKernelsAgreeWithTheInterpreter(t *testing.T) {
 			if testing.Short() && !target.Runs() {
 				continue
 			}
-			gang := [...]spmd.Gang{{}, {Cols: 4, Rows: 1}, {Cols: 2, Rows: 2}, {Cols: 8, Rows: 1}, {Cols: 4, Rows: 2}}[random.IntN(5)]
+			gang := [...]shape.Gang{{}, {Cols: 4, Rows: 1}, {Cols: 2, Rows: 2}, {Cols: 8, Rows: 1}, {Cols: 4, Rows: 2}}[random.IntN(5)]
 			tr, got := trial{target, r, size{1, 1, 1}, random.IntN(4) > 0, gang, 0}, make([]uint32, len(want))
 			if err := tr.run(t, k, got, in); err != nil || !slices.Equal(got, want) {
 				t.Fatalf("seed %d, %s, %+v: the results differ, or %v\n%s", seed, target.Name, tr, err, source)
@@ -141,7 +141,7 @@ func TestPackedLoadsStayInTheirBuffer(t *testing.T) {
 		in[i] = 0x09090909
 	}
 	for _, target := range codegen.Targets() {
-		k, tr := prepare(t, source, "k"), trial{target, size{2048, 1, 1}, size{1, 1, 1}, true, spmd.Gang{}, 0}
+		k, tr := prepare(t, source, "k"), trial{target, size{2048, 1, 1}, size{1, 1, 1}, true, shape.Gang{}, 0}
 		got := append(slices.Repeat([]uint32{0x01010101}, 250), make([]uint32, 262)...)
 		want := append(slices.Repeat([]uint32{0x09090909}, 250), slices.Repeat([]uint32{0x07070707}, 262)...)
 		if err := tr.run(t, k, got, in); err != nil || !slices.Equal(got, want) || !strings.Contains(explain(t, k, tr), "to a register") {

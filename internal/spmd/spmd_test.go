@@ -20,7 +20,8 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
-	"github.com/clove-cl/clove/internal/spmd"
+	"github.com/clove-cl/clove/internal/spmd/plan"
+	"github.com/clove-cl/clove/internal/spmd/shape"
 )
 
 var dump = flag.Bool("dump", false, "print the IR of a variant that fails")
@@ -56,7 +57,7 @@ type trial struct {
 	target        *codegen.Target
 	global, local size
 	known         bool
-	gang          spmd.Gang
+	gang          shape.Gang
 	table         int // the bytes of in, if they are known
 }
 
@@ -191,7 +192,7 @@ func TestKernelsAgreeWithTheInterpreter(t *testing.T) {
 func compare(t *testing.T, source, name string, in []uint32) {
 	oracle, k := lower(t, source, name), prepare(t, source, name)
 	want, got := make([]uint32, words), make([]uint32, words)
-	gangs := []spmd.Gang{{Cols: 1, Rows: 1}, {Cols: 2, Rows: 2}, {Cols: 4, Rows: 1}}
+	gangs := []shape.Gang{{Cols: 1, Rows: 1}, {Cols: 2, Rows: 2}, {Cols: 4, Rows: 1}}
 	for i, r := range ranges {
 		for j, target := range codegen.Targets() {
 			if testing.Short() && !target.Runs() {
@@ -201,7 +202,7 @@ func compare(t *testing.T, source, name string, in []uint32) {
 			if err := interp.Run(oracle, interp.Range{Global: ints(r.global), Local: ints(r.local), SubGroup: target.Lanes}, want, in, r.global[0], r.global[1]); err != nil {
 				t.Fatal(err)
 			}
-			for _, tr := range []trial{{target, r.global, r.local, true, spmd.Gang{}, 0}, {target, r.global, r.local, (i+j)%2 == 0, gangs[(i+j)%3], 0}} {
+			for _, tr := range []trial{{target, r.global, r.local, true, shape.Gang{}, 0}, {target, r.global, r.local, (i+j)%2 == 0, gangs[(i+j)%3], 0}} {
 				clear(got)
 				err := tr.run(t, k, got, in)
 				for at := 0; err == nil && at < words; at++ {
@@ -241,7 +242,7 @@ func TestSmallBuffersServeAsTables(t *testing.T) {
 		}
 		for _, target := range codegen.Targets() {
 			got := make([]uint32, len(want))
-			err := trial{target, r.global, r.local, true, spmd.Gang{}, 4 * length}.run(t, prepare(t, source, "k"), got, in)
+			err := trial{target, r.global, r.local, true, shape.Gang{}, 4 * length}.run(t, prepare(t, source, "k"), got, in)
 			if err != nil || !slices.Equal(got, want) {
 				t.Errorf("%s, %d words: the results differ, or %v", target.Name, length, err)
 			}
@@ -259,7 +260,7 @@ func TestPartialBarrierTraps(t *testing.T) {
 		k, memory := prepare(t, "KERNEL(k) {"+body+"}", "k"), make([]uint32, 1024)
 		for _, target := range codegen.Targets() {
 			var fault *launch.Fault
-			err := trial{target, ranges[0].global, ranges[0].local, true, spmd.Gang{}, 0}.run(t, k, memory, memory)
+			err := trial{target, ranges[0].global, ranges[0].local, true, shape.Gang{}, 0}.run(t, k, memory, memory)
 			if !errors.As(err, &fault) || fault.Kind != launch.PartialBarrier || fault.Pos == 0 {
 				t.Errorf("%s on %s: got %v", body, target.Name, err)
 			}
@@ -267,4 +268,4 @@ func TestPartialBarrierTraps(t *testing.T) {
 	}
 }
 
-func (tr trial) choice() spmd.Choice { return spmd.Choice{Gang: tr.gang, Hopeful: tr.gang.Cols > 0} }
+func (tr trial) choice() plan.Choice { return plan.Choice{Gang: tr.gang, Speculate: tr.gang.Cols > 0} }

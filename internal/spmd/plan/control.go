@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// Block is the plan for a block.
+type Block struct {
+	Full     bool // all the gang's lanes are on
+	Collects bool // it has a mask of its own, which its edges build up; otherwise it has its anchor's
+	Skipped  bool // the gang branches around it if that mask is empty
+	Frozen   []Frozen
+}
+
+// Frozen is a value that both goes round a loop and leaves it, at its latch. It needs just one register,
+// if the lanes that have left stop changing it.
+type Frozen struct {
+	Carried, Result *ir.Value // its phis in the header and in the exit
+}
+
+func (c *Copy) planBlocks(masked bool) {
+	c.Block = make([]Block, len(c.Blocks))
+	c.Block[0].Full = !masked
+	for _, b := range c.Blocks[1:] {
+		p, divergent := &c.Block[b.ID], c.Divergent[b.ID]
+		p.Collects = divergent || c.Mixed[b.ID] && !c.Rejoins(b)
+		p.Full = !p.Collects && c.Block[c.Nodes[b.ID].Anchor.ID].Full
+		p.Skipped = p.Collects && !divergent && !c.isHarmless(b)
+		if c.Splits(b) && !p.Full {
+			p.Frozen = c.frozenAt(b)
+		}
+	}
+}
+
+// isHarmless reports whether b may run with no lane on, and costs less so than to branch around.
+func (c *Copy) isHarmless(b *ir.Block) bool {
+	const worthSkipping = 10 // values, which take about as long as the test and its mispredictions
+	switch {
+	case b.Cold || b.Exit == ir.Branch || len(b.Values) > worthSkipping:
+		return false
+	case b.Exit == ir.Return && len(b.Args) > 0:
+		return false
+	case b.Exit == ir.Jump && (!c.Mixed[b.Succs[0].ID] || len(c.Nodes[b.ID].Anchored) > 0):
+		return false // what follows takes it that some lane is on
+	}
+	return !slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
+		if v.Op == ir.Load { // only a contiguous one has a mask that switches it off
+			from := c.Of(v.Args[0])
+			return !from.IsAffine() || from.DX != int64(v.Type.Size())
+		}
+		return v.Op != ir.Phi && (!v.Op.Pure() || isSlow(v.Op))
+	})
+}
+
+func isSlow(op ir.Op) bool { return op.IsDivision() || op == ir.FDiv || op == ir.Sqrt }
+
+// frozenAt serves a loop whose only way out is at its latch.
+func (c *Copy) frozenAt(latch *ir.Block) (frozen []Frozen) {
+	const fewPhis = 4 // without mask registers a blend is slow, and stays out of the loop's chain if it can
+	header, exit := latch.Succs[0], latch.Succs[1]
+	if header.ID > latch.ID {
+		header, exit = exit, header
+	}
+	isOnlyExit := header.ID <= latch.ID && len(c.Nodes[header.ID].Exits) == 1 && len(exit.Preds) == 1
+	if !isOnlyExit || !c.kernel.machine.MaskRegs && len(exit.Phis()) <= fewPhis {
+		return nil
+	}
+	carriers, back := map[*ir.Value]*ir.Value{}, header.PredIndex(latch)
+	for _, phi := range header.Phis() {
+		carriers[phi.Args[back]] = phi
+	}
+	for _, result := range exit.Phis() {
+		phi := carriers[result.Args[0]]
+		if phi == nil {
+			continue
+		}
+		if s, t := c.Of(phi), c.Of(result); !s.IsAffine() && s.Rows == t.Rows && s.Elem == t.Elem {
+			frozen = append(frozen, Frozen{phi, result})
+		}
+	}
+	return frozen
+}

@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/spmd/shape"
+)
+
+// A gather costs more than the scalar loads that it stands for, and in a divergent loop half the
+// lanes are idle. A kernel that does little else, as a sparse matrix product, is faster one
+// work-item at a time. The figures are cycles, on recent x86 cores.
+const (
+	scalarOp     = 0.3
+	vectorOp     = 0.6
+	slowOp       = 4.0 // a division or a call, and as much again for every four lanes
+	loadLatency  = 8.0
+	floatLatency = 4.0
+	mispredicted = 6.0 // a branch that goes either way, on average
+	leavingLoop  = 1.0 // the misprediction at the end of a loop of uncertain length, shared among its trips
+
+	gatheredLane = 1.8
+	driftingLane = 4.5 // tested, and then gathered or scattered
+	recordLane   = 0.9 // the first two fields of a record
+	fieldLane    = 0.3 // each further one
+)
+
+// idleLanes is how many times longer a divergent loop runs than its average work-item needs.
+const idleLanes = 2.0
+
+// cyclesOf prices a load or a store, for each lane.
+func (c *Copy) cyclesOf(v *ir.Value, a *Access) float64 {
+	const driftDepth = 10 // operations between an address and its phi
+	switch g := a.Group; {
+	case a.Kind != Table && c.drifts(v.Args[0], driftDepth):
+		return driftingLane
+	case a.Kind == Interleaved && g.Stride <= PieceBytes: // a few shuffles for the whole vector
+		return 0
+	case a.Kind == Interleaved || a.Kind == Transposed:
+		return perField(len(g.Members))
+	case a.Kind == Columnar:
+		return perField(a.Size)
+	case a.Kind == Gathered:
+		return gatheredLane
+	}
+	return 0
+}
+
+func perField(fields int) float64 {
+	return (recordLane + fieldLane*float64(max(fields-2, 0))) / float64(fields)
+}
+
+// drifts reports whether v follows what each lane moves in its own way in a divergent loop, such as
+// the top of a stack. The lanes start in step, and soon are not.
+func (c *Copy) drifts(v *ir.Value, depth int) bool {
+	if depth == 0 || c.Of(v).Kind != shape.Likely {
+		return false
+	}
+	return v.Op == ir.Phi && c.Divergent[v.Block.ID] || slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return c.drifts(x, depth-1) })
+}
+
+// dearAccesses counts those that take time for each lane.
+func (c *Copy) dearAccesses() (n int) {
+	for _, a := range c.Accesses {
+		if a.Cycles > 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func (c *Copy) prefersScalar() bool {
+	const margin = 1.5 // the estimate of scalars is the less certain
+	if c.dearAccesses() == 0 {
+		return false
+	}
+	scalar, vector := c.cycles()
+	return scalar*margin < vector
+}
+
+// cycles estimates the time for one work-item, alone and in a vector.
+func (c *Copy) cycles() (scalar, vector float64) {
+	for _, b := range c.Blocks {
+		if b.Cold {
+			continue
+		}
+		idle, loop := 1.0, c.Nest.Of(b)
+		for l := loop; l != nil; l = l.Parent {
+			if c.Divergent[l.Header.ID] {
+				idle = idleLanes
+			}
+		}
+		alone, together := c.blockCycles(b)
+		// Scalar code also waits for its own results, and for branches; a vector's lanes hide both.
+		switch isLatch := loop != nil && b == loop.Blocks[len(loop.Blocks)-1]; {
+		case isLatch && c.Splits(b):
+			alone = max(alone, recurrence(loop)) + leavingLoop
+		case isLatch:
+			alone = max(alone, recurrence(loop))
+		case c.Splits(b):
+			alone += mispredicted
+		}
+		if c.Mixed[b.ID] && len(b.Preds) == 1 && c.Nest.Of(b.Preds[0]) == loop {
+			alone /= 2 // a work-item takes one side of a branch, and a gang both
+		}
+		times := c.Frequency(b)
+		scalar, vector = scalar+times*alone, vector+times*idle*together/float64(c.Gang.Lanes)
+	}
+	return scalar, vector
+}
+
+// blockCycles is the time that b's operations take for one work-item, and for a vector of them.
+func (c *Copy) blockCycles(b *ir.Block) (alone, together float64) {
+	lanes := float64(c.Gang.Lanes)
+	for _, v := range b.Values {
+		if v.Op == ir.Phi || v.Op == ir.PtrAdd || c.IsIndex[v.ID] { // these fold into their users
+			continue
+		}
+		alone, together = alone+scalarOp, together+vectorOp
+		if isSlow(v.Op) || v.Op == ir.Call {
+			alone, together = alone+slowOp, together+slowOp*lanes/4
+		} else if v.Op == ir.Load || v.Op == ir.Store {
+			together += c.Accesses[v].Cycles * lanes
+		}
+	}
+	return alone, together
+}
+
+// recurrence is the latency of the longest chain that goes round a loop, which no trip can beat.
+func recurrence(loop *ir.Loop) (longest float64) {
+	const maxPhis, maxBlocks = 8, 16 // a larger loop is bound by its throughput
+	phis := loop.Header.Phis()
+	if len(loop.Inner) > 0 || len(loop.Blocks) > maxBlocks {
+		return 0
+	}
+	for _, phi := range phis[:min(len(phis), maxPhis)] {
+		ready := map[*ir.Value]float64{phi: 0}
+		for _, b := range loop.Blocks {
+			for _, v := range b.Values {
+				for _, x := range v.Args {
+					if at, ok := ready[x]; ok && (v.Op != ir.Phi || b != loop.Header) {
+						ready[v] = max(ready[v], at+latency(v))
+					}
+				}
+			}
+		}
+		for _, x := range phi.Args {
+			longest = max(longest, ready[x])
+		}
+	}
+	return longest
+}
+
+func latency(v *ir.Value) float64 {
+	switch {
+	case v.Op == ir.Load:
+		return loadLatency
+	case v.Op == ir.Phi || v.Op == ir.PtrAdd || v.Op.IsConversion() && v.Type.IsInt():
+		return 0
+	case v.Type.IsFloat():
+		return floatLatency
+	}
+	return 1
+}
