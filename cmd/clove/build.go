@@ -2,22 +2,16 @@ package main
 
 import (
 	"cmp"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/clove-cl/clove/cmd/clove/internal/npy"
 	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/codegen/disasm"
-	"github.com/clove-cl/clove/internal/compile"
+	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/ir"
-	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/source"
 	"github.com/clove-cl/clove/internal/spmd/plan"
 	"github.com/spf13/cobra"
@@ -25,8 +19,8 @@ import (
 
 const buildHelp = `Build a program and print its diagnostics. On request, show what Clove's compiler makes of it.
 
-Clove compiles a kernel when it is launched, knowing the launch. --global, --local and NAME=VALUE for
-integer parameters say which launch to show. Buffers are taken not to overlap.`
+Clove compiles a kernel when it is launched, knowing the launch. --global, --local and NAME=VALUE say
+which launch to show: an integer's value, or the elements of a buffer. Buffers are taken not to overlap.`
 
 // The stages of --ir.
 var irStages = []string{"lowered", "scalar", "vector", "all"}
@@ -60,7 +54,7 @@ func buildCommand() *cobra.Command {
 	flags.BoolVar(&b.explain, "explain", false, "say by source line what became of accesses, branches and registers")
 	flags.StringVar(&b.isa, "isa", "", "the instruction `set`: "+strings.Join(targetNames(), ", ")+" (default CLOVE_ISA, or this CPU's best)")
 	flags.StringVarP(&b.global, "global", "g", "", "the range's `size` (default: unknown)")
-	flags.StringVarP(&b.local, "local", "l", "", "a work-group's `size` (default 64, 16,16 or 8,4,4 where one is needed)")
+	flags.StringVarP(&b.local, "local", "l", "", "a work-group's `size` (default: the device's choice for --global, or else 64, 16,16 or 8,4,4)")
 	completeFlag(cmd, "ir", func([]string) []string { return irStages })
 	completeFlag(cmd, "isa", func([]string) []string { return targetNames() })
 	return cmd
@@ -127,9 +121,9 @@ func (b *builder) assign(kernels []*clc.Kernel, assignments []string) error {
 	for _, assignment := range assignments {
 		name, value, _ := strings.Cut(assignment, "=")
 		if value == "" || !slices.ContainsFunc(kernels, func(k *clc.Kernel) bool {
-			return slices.ContainsFunc(k.Params, func(p clc.Param) bool { return p.Name == name && p.Type.Form().IsInteger() })
+			return slices.ContainsFunc(k.Params, func(p clc.Param) bool { return p.Name == name && (p.Type.Form().IsInteger() || isBuffer(p)) })
 		}) {
-			return fmt.Errorf("%q is not NAME=VALUE for an integer parameter", assignment)
+			return fmt.Errorf("%q is not NAME=VALUE for an integer or a buffer", assignment)
 		}
 		b.assignments[name] = value
 	}
@@ -154,7 +148,15 @@ func (b *builder) show(program *clc.Program, k *clc.Kernel) error {
 	}
 	lowered := program.Lower(k)
 	printIR("lowered", "as lowered", lowered)
-	prepared, err := compile.Prepare(lowered)
+	target, errTarget := b.target()
+	device, err := cpu.Open()
+	if err != nil {
+		return err
+	}
+	device = device.Retarget(target)
+	code := device.NewProgram()
+	defer code.Release()
+	prepared, request, err := b.preview(code, device, k, lowered)
 	if err != nil {
 		return err
 	}
@@ -162,9 +164,8 @@ func (b *builder) show(program *clc.Program, k *clc.Kernel) error {
 	if !b.disassemble && !b.explain && b.ir != "vector" && b.ir != "all" {
 		return nil
 	}
-	request, err := b.request(k, prepared)
-	if err != nil {
-		return err
+	if errTarget != nil {
+		return errTarget
 	}
 	if b.ir == "vector" {
 		m, _, err := prepared.Vectorize(request)
@@ -190,70 +191,6 @@ func (b *builder) show(program *clc.Program, k *clc.Kernel) error {
 		})))
 	}
 	return nil
-}
-
-// request describes a launch as the device would.
-func (b *builder) request(k *clc.Kernel, prepared *compile.Kernel) (compile.Request, error) {
-	target, errTarget := b.target()
-	global, errGlobal := parseInts("--global", b.global)
-	local, errLocal := parseInts("--local", b.local)
-	storage := new(launch.Storage)
-	if err := errors.Join(errTarget, errGlobal, errLocal, storage.Place(prepared.Module.Variables)); err != nil {
-		return compile.Request{}, err
-	}
-	spec := launch.Spec{ZeroOffset: true, SmallIDs: true, SmallBuffers: true, Args: make([]launch.Arg, len(k.Params))}
-	if local == nil && k.RequiredSize[0] != 0 {
-		local = k.RequiredSize[:]
-	} else if local == nil {
-		local = [][]int{{64}, {16, 16}, {8, 4, 4}}[max(0, dimensions(prepared.Module)-1)]
-	}
-	group, err := triple("--local", local, launch.MaxGroupSize)
-	if err == nil && global != nil {
-		spec.Global, err = triple("--global", global, launch.MaxSmall)
-	}
-	if err == nil && group[0]*group[1]*group[2] > launch.MaxGroupSize {
-		err = fmt.Errorf("a work-group has %d work-items at most", launch.MaxGroupSize)
-	}
-	if prepared.NeedsGroups {
-		spec.Group = group
-	}
-	if prepared.NeedsGroups || prepared.SeesGroups {
-		spec.Local = group
-	}
-	for i, p := range k.Params {
-		spec.Args[i].NoAlias = p.Type.Kind == types.Pointer && p.Space != types.Local
-		if text, ok := b.assignments[p.Name]; ok && p.Type.Form().IsInteger() && err == nil {
-			spec.Args[i], err = knownInteger(p, text)
-		}
-	}
-	return compile.Request{Target: target, Spec: spec, Threads: runtime.NumCPU(), Address: storage.Address}, err
-}
-
-func triple(flag string, numbers []int, limit int) ([3]uint64, error) {
-	sizes := [3]uint64{1, 1, 1}
-	if len(numbers) > 3 || slices.Min(numbers) < 1 || slices.Max(numbers) > limit {
-		return sizes, fmt.Errorf("%s takes up to three sizes from 1 to %d", flag, limit)
-	}
-	for i, n := range numbers {
-		sizes[i] = uint64(n)
-	}
-	return sizes, nil
-}
-
-func knownInteger(p clc.Param, text string) (launch.Arg, error) {
-	layout, err := layoutOf(p.Type)
-	if err != nil {
-		return launch.Arg{}, err
-	}
-	value, err := npy.ParseValue(text)
-	if err != nil {
-		return launch.Arg{}, fmt.Errorf("%s: %w", p.Name, err)
-	}
-	var word [8]byte
-	if err := layout.Fields[0].Store(word[:], value); err != nil {
-		return launch.Arg{}, fmt.Errorf("%s: %w", p.Name, err)
-	}
-	return launch.Arg{Known: true, Bits: binary.LittleEndian.Uint64(word[:])}, nil
 }
 
 // explanation lists the vectoriser's notes and each line's spills, in the order of the source.
@@ -291,19 +228,4 @@ func explanation(program *clc.Program, k *clc.Kernel, notes []plan.Note, code *c
 		text += fmt.Sprintf("%s:%d:%d: %s\n", r.File, r.Line, r.Column, r.text)
 	}
 	return text
-}
-
-// dimensions returns how many a kernel asks for its place in.
-func dimensions(m *ir.Module) int {
-	dims := 0
-	for _, f := range m.Funcs {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				if v.Op == ir.GlobalID || v.Op == ir.LocalID || v.Op == ir.GroupID {
-					dims = max(dims, int(v.Imm)+1)
-				}
-			}
-		}
-	}
-	return dims
 }

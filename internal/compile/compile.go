@@ -30,7 +30,7 @@ type Kernel struct {
 	launch.Traits
 	PrivateBytes int  // of the arrays that stay in memory, for each work-item
 	MayWait      bool // a work-item may wait for another; a variant's Plan may know better
-	Tallies      []Tally
+	Reductions   []Reduction
 	Module       *ir.Module // one work-item, as the interpreter runs it
 }
 
@@ -73,7 +73,7 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 	k.MayWait = new(analysis.Waits).In(m.Funcs[0])
 	k.NeedsGroups = k.NeedsGroups || k.MayWait && k.SeesGroups
 	if !slices.ContainsFunc(m.Funcs, makesPointers) {
-		k.Tallies = findTallies(m.Funcs[0])
+		k.Reductions = findReductions(m.Funcs[0])
 	}
 	return k, nil
 }

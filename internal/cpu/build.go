@@ -59,7 +59,7 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 	for _, f := range m.Funcs {
 		size += f.Size()
 	}
-	k.fickle = fickle{args: make([]bool, len(k.params)), all: size >= hugeKernel}
+	k.despecialized = despecialized{args: make([]bool, len(k.params)), all: size >= hugeKernel}
 	if err := k.program.place(m.Variables); err != nil {
 		return err
 	}
@@ -75,11 +75,32 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 	return nil
 }
 
+func (k *Kernel) request(spec launch.Spec, choice plan.Choice) compile.Request {
+	p := k.program
+	return compile.Request{Target: p.target, Spec: spec, Threads: p.threads, Address: p.addressOf, Choice: choice}
+}
+
+// Preview returns what d would ask of the compiler, if l were k's first launch.
+func (d *Device) Preview(k *Kernel, l *Launch) (*compile.Kernel, compile.Request, error) {
+	if err := k.prepare(); err != nil {
+		return nil, compile.Request{}, err
+	}
+	var t launchTask
+	t.setRange(d, k, l)
+	t.describe(k, l)
+	for corner := 0; k.info.NeedsGroups && corner < corners; corner++ {
+		if _, ok := t.enterBox(corner); ok {
+			break
+		}
+	}
+	return k.source, k.request(k.despecialized.steady(&t.spec, l.Args), plan.Choice{}), nil
+}
+
 // build compiles code for v, as the tuner likes if choice is zero.
-func (k *Kernel) build(v *variant, choice plan.Choice) (c *code, rivals []plan.Choice, err error) {
-	p, start := k.program, Now()
+func (k *Kernel) build(v *variant, choice plan.Choice) (c *code, candidates []plan.Choice, err error) {
+	start := Now()
 	err = k.compiling(func() error {
-		built, err := k.source.Compile(compile.Request{Target: p.target, Spec: v.spec, Threads: p.threads, Address: p.addressOf, Choice: choice})
+		built, err := k.source.Compile(k.request(v.spec, choice))
 		if err != nil {
 			return err
 		}
@@ -87,9 +108,9 @@ func (k *Kernel) build(v *variant, choice plan.Choice) (c *code, rivals []plan.C
 		if err != nil {
 			return err
 		}
-		c, rivals, *v.routines = &code{built.Plan, loaded}, built.Candidates, append(*v.routines, loaded)
+		c, candidates, *v.routines = &code{built.Plan, loaded}, built.Candidates, append(*v.routines, loaded)
 		return nil
 	})
-	v.race.fee = Now() - start
-	return c, rivals, err
+	v.autotuner.compileTime = Now() - start
+	return c, candidates, err
 }

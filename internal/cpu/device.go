@@ -5,8 +5,8 @@
 // workers (worker.go) as it is worth. For a launch, Run first describes it as a launch.Spec, finds
 // or compiles a variant of the kernel that assumes no more than that (variant.go), and cuts the
 // range into slices along the variant's grain (run.go, grid.go). Threads count into copies of a
-// buffer where they can (tally.go). A variant that is run a lot is timed against others of its
-// kind (race.go).
+// buffer where they can (reduction.go). A variant that is run a lot is timed against others of its
+// kind (autotune.go).
 package cpu
 
 import (
@@ -113,6 +113,9 @@ func chooseTarget(isa string) (*codegen.Target, error) {
 func (d *Device) Sub(first, count int) *Device {
 	return &Device{d.target, d.codeRefused, d.workers[first : first+count]}
 }
+
+// Retarget returns d as if it had another instruction set, which only Preview may use.
+func (d *Device) Retarget(t *codegen.Target) *Device { return &Device{target: t, workers: d.workers} }
 
 // Info describes d.
 func (d *Device) Info() Info {

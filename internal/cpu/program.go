@@ -98,11 +98,11 @@ type Kernel struct {
 	params  []ir.Parameter
 	only    *variant // the interpreter's, which assumes nothing
 
-	effects  func() *analysis.Effects
-	variants atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
-	lock     sync.Mutex                 // held to make one
-	fickle   fickle
-	sparse   atomic.Bool // its tallies are not worth copies
+	effects       func() *analysis.Effects
+	variants      atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
+	lock          sync.Mutex                 // held to make one
+	despecialized despecialized
+	sparse        atomic.Bool // its reductions are not worth copies
 }
 
 // Info lowers k if that is yet to be done.

@@ -84,7 +84,7 @@ type launchTask struct {
 	spec         launch.Spec // all that is true of this box
 	variant      *variant
 	code         *code
-	heat         *heat // or nil
+	trial        *trial // or nil
 	grid         grid
 	scratchBytes int
 	owner        any
@@ -95,7 +95,7 @@ type launchTask struct {
 // forget drops the references to what the caller owns.
 func (t *launchTask) forget() {
 	clear(t.spec.Args)
-	t.variant, t.code, t.heat = nil, nil, nil
+	t.variant, t.code, t.trial = nil, nil, nil
 }
 
 func (j *job) runLaunch(d *Device, k *Kernel, l *Launch) error {
@@ -164,24 +164,31 @@ func (j *job) runBoxes(d *Device, k *Kernel, l *Launch) error {
 	if !k.info.NeedsGroups {
 		return j.runBox(d, k, l, launch.Slice{End: t.block.Global})
 	}
-	for corner := range 8 {
-		var box launch.Slice
-		empty := false
-		for i, size := range t.block.Global {
-			whole := size - size%t.block.Local[i]
-			if box.End[i], t.spec.Group[i] = whole, t.block.Local[i]; corner>>i&1 != 0 {
-				box.Begin[i], box.End[i], t.spec.Group[i] = whole, size, size-whole
+	for corner := range corners {
+		if box, ok := t.enterBox(corner); ok {
+			if err := j.runBox(d, k, l, box); err != nil {
+				return err
 			}
-			empty = empty || box.Begin[i] == box.End[i]
-		}
-		if empty {
-			continue
-		}
-		if err := j.runBox(d, k, l, box); err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+// corners numbers the boxes, with a bit for each dimension in which one holds the last groups.
+const corners = 8
+
+// enterBox sets the size of a box's groups in t.spec, and reports whether it has any.
+func (t *launchTask) enterBox(corner int) (box launch.Slice, ok bool) {
+	for i, size := range t.block.Global {
+		whole := size - size%t.block.Local[i]
+		if box.End[i], t.spec.Group[i] = whole, t.block.Local[i]; corner>>i&1 != 0 {
+			box.Begin[i], box.End[i], t.spec.Group[i] = whole, size, size-whole
+		}
+		if box.Begin[i] == box.End[i] {
+			return box, false
+		}
+	}
+	return box, true
 }
 
 func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err error) {
@@ -194,11 +201,11 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 		items *= float64(box.End[i] - box.Begin[i])
 	}
 	estimate := v.cost.of(items)
-	if t.heat = k.startHeat(v, estimate); t.heat != nil {
-		defer func() { v.endHeat(err == nil) }()
+	if t.trial = k.startTrial(v, estimate); t.trial != nil {
+		defer func() { v.endTrial(err == nil) }()
 	}
 	t.code = v.best.Load()
-	t.layOut(t.heat.planWith(t.code.Plan), l.Args, box)
+	t.layOut(t.trial.planWith(t.code.Plan), l.Args, box)
 	if d.target != nil {
 		checkHandlers()
 	}
@@ -217,7 +224,7 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 		return err
 	}
 	v.cost.update(spent, items)
-	v.race.earn(spent, len(d.workers))
+	v.autotuner.earn(spent, len(d.workers))
 	return j.mergeCopies(d, k, spent)
 }
 
@@ -257,8 +264,8 @@ func (t *launchTask) run(on *thread, first, end uint64) error {
 		}
 		return err
 	}
-	if t.heat != nil {
-		return t.heat.run(t, first, end, run)
+	if t.trial != nil {
+		return t.trial.run(t, first, end, run)
 	}
 	return run(t.code, first, end)
 }

@@ -267,7 +267,7 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 	for _, items := range []uint64{64, 1 << 18} {
 		l := line(items, buffer(alloc(t, int(4*items))), buffer(alloc(t, int(4*items))), scalar(1), scalar(2))
 		l.Cancel = new(Cancel)
-		// Launches that take long, as under load, earn the compilation of a rival. But rivals are few.
+		// Launches that take long, as under load, earn the compilation of a candidate. But candidates are few.
 		n := 1.0
 		for round := 0; round < 50 && n > 0; round++ {
 			n = testing.AllocsPerRun(20, func() { mustRun(t, d, k, l) })

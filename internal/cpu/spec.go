@@ -47,7 +47,7 @@ func (t *launchTask) describe(k *Kernel, l *Launch) {
 			s.Args[i].Data = a.Data[:launch.ImageFixedBytes]
 		}
 	}
-	k.chooseCopies(s, l.Args, items, memory)
+	k.privatize(s, l.Args, items, memory)
 	s.PastCaches = memory > minCacheBytes && memory > machine().CacheBytes && float64(memory) <= items*maxItemBytes
 }
 
@@ -56,7 +56,8 @@ func overlapsAnother(args []Arg, i int) bool {
 	for j := range args {
 		other := &args[j]
 		distance := launch.Address(other.Memory) - start
-		if j != i && (other.Kind == Pointer || other.Memory != nil && (distance < size || -distance < uint64(len(other.Memory)))) {
+		meets := other.Memory != nil && (distance < size || -distance < uint64(len(other.Memory)))
+		if j != i && (other.Kind == Pointer || meets) {
 			return true
 		}
 	}
@@ -65,13 +66,16 @@ func overlapsAnother(args []Arg, i int) bool {
 
 // holds reports whether all that a variant assumed is true of a launch that facts describes.
 func holds(assumed, facts *launch.Spec) bool {
-	if !groupHolds(assumed, facts.Group) || !sizesHold(assumed.Local, facts.Local) || !sizesHold(assumed.Global, facts.Global) ||
-		assumed.ZeroOffset && !facts.ZeroOffset || assumed.SmallIDs && !facts.SmallIDs || assumed.SmallBuffers && !facts.SmallBuffers ||
-		assumed.PastCaches && !facts.PastCaches {
+	switch {
+	case !groupHolds(assumed, facts.Group), !sizesHold(assumed.Local, facts.Local), !sizesHold(assumed.Global, facts.Global):
+		return false
+	case assumed.ZeroOffset && !facts.ZeroOffset, assumed.SmallIDs && !facts.SmallIDs:
+		return false
+	case assumed.SmallBuffers && !facts.SmallBuffers, assumed.PastCaches && !facts.PastCaches:
 		return false
 	}
 	for i := range assumed.Args {
-		if a, fact := &assumed.Args[i], &facts.Args[i]; !argHolds(a, fact) || !sizeHolds(a, fact) || a.Copied != fact.Copied {
+		if a, fact := &assumed.Args[i], &facts.Args[i]; !argHolds(a, fact) || !sizeHolds(a, fact) || a.Privatized != fact.Privatized {
 			return false
 		}
 	}
@@ -97,16 +101,17 @@ func sizesHold(assumed, fact [3]uint64) bool {
 }
 
 func argHolds(assumed, fact *launch.Arg) bool {
-	return (!assumed.Known || fact.Known && assumed.Bits == fact.Bits) && (!assumed.NoAlias || fact.NoAlias) &&
-		(assumed.Data == nil || bytes.Equal(assumed.Data, fact.Data))
+	sameBits := !assumed.Known || fact.Known && assumed.Bits == fact.Bits
+	sameData := assumed.Data == nil || bytes.Equal(assumed.Data, fact.Data)
+	return sameBits && sameData && (!assumed.NoAlias || fact.NoAlias)
 }
 
 func sizeHolds(assumed, fact *launch.Arg) bool {
 	return assumed.Bytes == 0 || assumed.Bytes == fact.Bytes
 }
 
-// fickle is what has changed from one launch of a kernel to another, and is not assumed again.
-type fickle struct {
+// despecialized is what has changed from one launch of a kernel to another, and is not assumed again.
+type despecialized struct {
 	local, global  [3]bool
 	args           []bool
 	offset, tables bool
@@ -116,7 +121,7 @@ type fickle struct {
 }
 
 // learn notes where facts contradict what a variant assumed.
-func (f *fickle) learn(assumed, facts *launch.Spec) {
+func (f *despecialized) learn(assumed, facts *launch.Spec) {
 	for d := range 3 {
 		f.local[d] = f.local[d] || assumed.Local[d] != facts.Local[d]
 		f.global[d] = f.global[d] || assumed.Global[d] != facts.Global[d]
@@ -128,9 +133,9 @@ func (f *fickle) learn(assumed, facts *launch.Spec) {
 	}
 }
 
-// steady returns a copy of facts without what is fickle. The samplers and the copies always stay;
+// steady returns a copy of facts without what is despecialized. The samplers and the copies always stay;
 // there are only so many of them.
-func (f *fickle) steady(facts *launch.Spec, args []Arg) launch.Spec {
+func (f *despecialized) steady(facts *launch.Spec, args []Arg) launch.Spec {
 	s := *facts
 	for d := range 3 {
 		if f.all || f.global[d] {
@@ -157,7 +162,7 @@ func (f *fickle) steady(facts *launch.Spec, args []Arg) launch.Spec {
 				s.Args[i].Bytes = 0
 			}
 		}
-		s.Args[i].Copied = a.Copied
+		s.Args[i].Privatized = a.Privatized
 	}
 	return s
 }

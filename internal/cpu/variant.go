@@ -26,7 +26,7 @@ type variant struct {
 	spec      launch.Spec
 	best      atomic.Pointer[code]
 	cost      cost
-	race      race
+	autotuner autotuner
 	*routines // all that it has had, since a launch may still be running any
 }
 
@@ -50,18 +50,18 @@ func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
 		return v, nil
 	}
 	if len(others) > 0 {
-		k.fickle.learn(&others[len(others)-1].spec, facts)
+		k.despecialized.learn(&others[len(others)-1].spec, facts)
 	}
-	k.fickle.all = k.fickle.all || len(others) >= maxAttempts
-	k.fickle.groups = len(others) >= maxGroups
-	k.fickle.formats = len(others) >= maxFormats
-	v = &variant{spec: k.fickle.steady(facts, args), routines: new(routines)}
-	first, rivals, err := k.build(v, plan.Choice{})
+	k.despecialized.all = k.despecialized.all || len(others) >= maxAttempts
+	k.despecialized.groups = len(others) >= maxGroups
+	k.despecialized.formats = len(others) >= maxFormats
+	v = &variant{spec: k.despecialized.steady(facts, args), routines: new(routines)}
+	first, candidates, err := k.build(v, plan.Choice{})
 	if err != nil {
 		return nil, err
 	}
 	v.best.Store(first)
-	v.race.open(rivals)
+	v.autotuner.open(candidates)
 	if len(others) == maxVariants {
 		// A launch may be running it still.
 		runtime.AddCleanup(others[0], (*routines).free, others[0].routines)

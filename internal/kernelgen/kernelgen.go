@@ -62,7 +62,7 @@ const (
 	Waits    Theme = "waits"
 	Flow     Theme = "flow"
 	Run      Theme = "run"   // many launches, each a little unlike the last
-	Heavy    Theme = "heavy" // launches long enough for races, tallies and tables
+	Heavy    Theme = "heavy" // launches long enough for autotuning, privatised buffers and tables
 	Floats   Theme = "floats"
 )
 

@@ -56,12 +56,12 @@ const MaxTable = 1 << 10
 
 // Arg is what is known of one argument.
 type Arg struct {
-	Known   bool // the word is Bits
-	Bits    uint64
-	NoAlias bool   // a buffer that overlaps no other argument
-	Copied  bool   // each thread is given a copy of its own
-	Bytes   int    // the size of a buffer of at most MaxTable bytes, or 0
-	Data    []byte // the first bytes pointed at: of a struct, a vector or an image's descriptor
+	Known      bool // the word is Bits
+	Bits       uint64
+	NoAlias    bool   // a buffer that overlaps no other argument
+	Privatized bool   // each thread is given a copy of its own
+	Bytes      int    // the size of a buffer of at most MaxTable bytes, or 0
+	Data       []byte // the first bytes pointed at: of a struct, a vector or an image's descriptor
 }
 
 // Plan is what the compiler tells the device about a variant. Its entry point takes the addresses

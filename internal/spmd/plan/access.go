@@ -179,7 +179,7 @@ func (c *Copy) columnarRows(v *ir.Value) int {
 // does both).
 func (c *Copy) planAtomic(v *ir.Value) Access {
 	arg := c.ArgumentOf(v.Args[0])
-	a := Access{Unshared: v.Space == ir.Local || v.Space == ir.Private || arg >= 0 && c.kernel.Spec.Args[arg].Copied}
+	a := Access{Unshared: v.Space == ir.Local || v.Space == ir.Private || arg >= 0 && c.kernel.Spec.Args[arg].Privatized}
 	combines := v.Op == ir.Atomic && ir.AtomicOp(v.Imm) != ir.AtomicXchg
 	switch {
 	case c.Gang.Lanes == 1:

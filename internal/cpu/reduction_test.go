@@ -29,7 +29,7 @@ func randomBytes(t *testing.T, size int) []byte {
 	return memory
 }
 
-func TestCopiedTalliesAgreeWithTheInterpreter(t *testing.T) {
+func TestPrivatizedBuffersAgreeWithTheInterpreter(t *testing.T) {
 	oracle, in := newDevice(t, Interpreter, "1"), randomBytes(t, 4*tallyItems)
 	onEachISA(t, func(t *testing.T, d *Device) {
 		for _, element := range []string{"int", "uint", "long", "ulong"} {
@@ -38,7 +38,7 @@ func TestCopiedTalliesAgreeWithTheInterpreter(t *testing.T) {
 				want, got, k := randomBytes(t, 8*3001), randomBytes(t, 8*3001), tallyKernel(t, d, element, body)
 				mustRun(t, oracle, tallyKernel(t, oracle, element, body), line(tallyItems, buffer(want), buffer(in)))
 				mustRun(t, d, k, line(tallyItems, buffer(got), buffer(in)))
-				if !bytes.Equal(got, want) || d.target != nil && !(*k.variants.Load())[0].spec.Args[0].Copied {
+				if !bytes.Equal(got, want) || d.target != nil && !(*k.variants.Load())[0].spec.Args[0].Privatized {
 					t.Errorf("%s of %s: the results differ, or there were no copies", op, element)
 				}
 			}
@@ -46,7 +46,7 @@ func TestCopiedTalliesAgreeWithTheInterpreter(t *testing.T) {
 	})
 }
 
-func TestWhatIsNoTally(t *testing.T) {
+func TestWhatIsNoReduction(t *testing.T) {
 	for _, body := range []string{
 		"if (atomic_inc(table + at) == 3) atomic_inc(table);",
 		"atomic_add(table + at, table[1]);",
@@ -60,8 +60,8 @@ func TestWhatIsNoTally(t *testing.T) {
 		"atomic_inc(table); atomic_inc(x & 4 ? table : (global int *)in);",
 	} {
 		k := tallyKernel(t, newDevice(t, "", "1"), "int", body)
-		if _, err := k.Info(); err != nil || len(k.source.Tallies) > 0 {
-			t.Errorf("%s: got %v and %v", body, k.source.Tallies, err)
+		if _, err := k.Info(); err != nil || len(k.source.Reductions) > 0 {
+			t.Errorf("%s: got %v and %v", body, k.source.Reductions, err)
 		}
 	}
 }

@@ -16,42 +16,43 @@ import (
 )
 
 // Threads that count into the same memory spend their time on locks, and on passing its cache lines
-// around. So each gets a blank copy of a compile.Tally, which it updates without a lock, and the
+// around. So a compile.Reduction is privatised: each thread updates a blank copy without a lock, and the
 // copies are merged into the buffer at the end. That is atomic: other launches may be counting too.
 
 const (
-	minTalliedItems = 1 << 12
-	copyPerItem     = 32        // bytes of all the threads' copies that a work-item's time can pay for
-	maxCopyBytes    = 256 << 20 // of them all
-	mergedAtOnce    = 4 << 10   // bytes
-	sparseBytes     = 64        // for each entry that was touched
+	minPrivatizedItems = 1 << 12
+	copyPerItem        = 32        // bytes of all the threads' copies that a work-item's time can pay for
+	maxCopyBytes       = 256 << 20 // of them all
+	mergedAtOnce       = 4 << 10   // bytes
+	sparseBytes        = 64        // for each entry that was touched
 )
 
-// chooseCopies marks the tallies that are small beside the launch, which has so much memory in all.
-func (k *Kernel) chooseCopies(s *launch.Spec, args []Arg, items float64, memory uint64) {
+// privatize marks the reductions that are small beside the launch, which has so much memory in all.
+func (k *Kernel) privatize(s *launch.Spec, args []Arg, items float64, memory uint64) {
 	if k.only != nil || k.sparse.Load() {
 		return
 	}
-	for _, t := range k.source.Tallies {
+	for _, t := range k.source.Reductions {
 		buffer := args[t.Param].Memory
 		size := uint64(len(buffer))
 		work := max(items, float64(memory-size)/4) // a few work-items may each go through a long input
 		all := float64(size) * float64(k.program.threads)
-		s.Args[t.Param].Copied = s.Args[t.Param].NoAlias && size > 0 && (launch.Address(buffer)|size)%uint64(t.Type.Size()) == 0 &&
-			work >= minTalliedItems && all <= min(work*copyPerItem, maxCopyBytes)
+		isWhole := size > 0 && (launch.Address(buffer)|size)%uint64(t.Type.Size()) == 0 // aligned entries
+		pays := work >= minPrivatizedItems && all <= min(work*copyPerItem, maxCopyBytes)
+		s.Args[t.Param].Privatized = s.Args[t.Param].NoAlias && isWhole && pays
 	}
 }
 
-// copies is the tallies of a launch that are copied.
+// copies is the reductions of a launch that are privatised.
 type copies struct {
-	tallies []tally
-	lock    sync.Mutex
-	views   []*view
+	reductions []reduction
+	lock       sync.Mutex
+	views      []*view
 }
 
-// tally is also the task of merging its copies, in units of mergedAtOnce.
-type tally struct {
-	compile.Tally
+// reduction is also the task of merging its copies, in units of mergedAtOnce.
+type reduction struct {
+	compile.Reduction
 	buffer  []byte
 	copies  []*native.Buffer
 	touched uint64 // entries, counted by the merge
@@ -65,26 +66,26 @@ type view struct {
 }
 
 func (c *copies) start(k *Kernel, s *launch.Spec, args []Arg) {
-	for _, t := range k.source.Tallies {
-		if s.Args[t.Param].Copied {
-			c.tallies = append(c.tallies, tally{Tally: t, buffer: args[t.Param].Memory})
+	for _, t := range k.source.Reductions {
+		if s.Args[t.Param].Privatized {
+			c.reductions = append(c.reductions, reduction{Reduction: t, buffer: args[t.Param].Memory})
 		}
 	}
 }
 
 func (c *copies) free() {
-	for _, t := range c.tallies {
+	for _, t := range c.reductions {
 		for _, own := range t.copies {
 			own.Free()
 		}
 	}
-	c.tallies, c.views = nil, nil
+	c.reductions, c.views = nil, nil
 }
 
 // blockFor gives a thread its block, and makes its copies when it first asks.
 func (t *launchTask) blockFor(on *thread) (*launch.Block, error) {
 	c := &t.copies
-	if c.tallies == nil {
+	if c.reductions == nil {
 		return &t.block, nil
 	}
 	c.lock.Lock()
@@ -95,22 +96,22 @@ func (t *launchTask) blockFor(on *thread) (*launch.Block, error) {
 	v := &view{on, t.block, slices.Clone(t.words)}
 	v.block.Args, c.views = address(&v.words[0]), append(c.views, v)
 	c.lock.Unlock()
-	for i := range c.tallies {
-		tally := &c.tallies[i]
-		own, err := native.Alloc(len(tally.buffer))
+	for i := range c.reductions {
+		reduction := &c.reductions[i]
+		own, err := native.Alloc(len(reduction.buffer))
 		if err != nil {
 			return nil, err
 		}
-		tally.blank(own.Bytes())
-		v.words[tally.Param] = launch.Address(own.Bytes())
+		reduction.blank(own.Bytes())
+		v.words[reduction.Param] = launch.Address(own.Bytes())
 		c.lock.Lock()
-		tally.copies = append(tally.copies, own)
+		reduction.copies = append(reduction.copies, own)
 		c.lock.Unlock()
 	}
 	return &v.block, nil
 }
 
-func (t *tally) blank(memory []byte) {
+func (t *reduction) blank(memory []byte) {
 	start := unsafe.Pointer(&memory[0])
 	all := rows{dst: start, src: start, width: uintptr(len(memory)), count: 1}
 	all.fill(binary.LittleEndian.AppendUint64(nil, t.Op.Identity(t.Type))[:t.Type.Size()])
@@ -118,8 +119,8 @@ func (t *tally) blank(memory []byte) {
 
 // mergeCopies ends a launch that took so long, and gives up on copies that were little but a cost.
 func (j *job) mergeCopies(d *Device, k *Kernel, launched time.Duration) error {
-	for i := range j.launch.copies.tallies {
-		t := &j.launch.copies.tallies[i]
+	for i := range j.launch.copies.reductions {
+		t := &j.launch.copies.reductions[i]
 		size := uint64(len(t.buffer))
 		spent, err := j.do(d, t, ceilDiv(size, mergedAtOnce), time.Duration(size))
 		if err != nil {
@@ -132,7 +133,7 @@ func (j *job) mergeCopies(d *Device, k *Kernel, launched time.Duration) error {
 	return nil
 }
 
-func (t *tally) run(_ *thread, first, end uint64) (err error) {
+func (t *reduction) run(_ *thread, first, end uint64) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // the buffer may be the host's
 	defer launch.CatchFault(&err)
 	from, to := first*mergedAtOnce, min(end*mergedAtOnce, uint64(len(t.buffer)))
@@ -144,7 +145,7 @@ func (t *tally) run(_ *thread, first, end uint64) (err error) {
 	return nil
 }
 
-func merge[T uint32 | uint64](t *tally, from, to uint64, load func(*T) T, swap func(*T, T, T) bool) {
+func merge[T uint32 | uint64](t *reduction, from, to uint64, load func(*T) T, swap func(*T, T, T) bool) {
 	entries := func(memory []byte) []T {
 		return unsafe.Slice((*T)(unsafe.Pointer(&memory[from])), (to-from)/uint64(t.Type.Size()))
 	}

@@ -7,18 +7,18 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// Tally is a buffer that a kernel only ever updates by one atomic operation, whose result it ignores.
+// Reduction is a buffer that a kernel only ever updates by one atomic operation, whose result it ignores.
 // Nothing in the kernel can tell when those updates happen, or in what order.
 //
 // Assumes: no other pointer leads to the buffer. Another argument does not (tested at launch), and the
 // kernel has no pointer of another origin (proved by makesPointers).
-type Tally struct {
+type Reduction struct {
 	Param int
 	Op    ir.AtomicOp
 	Type  ir.Type
 }
 
-func findTallies(f *ir.Func) (tallies []Tally) {
+func findReductions(f *ir.Func) (reductions []Reduction) {
 	spoiled := make([]bool, len(f.Params))
 	use := func(v *ir.Value) {
 		if v.Op == ir.Atomic {
@@ -37,10 +37,10 @@ func findTallies(f *ir.Func) (tallies []Tally) {
 			if analysis.IsDerived(v) {
 				args = args[1:]
 			} else if v.Op == ir.Atomic && ir.AtomicOp(v.Imm) != ir.AtomicXchg {
-				t := Tally{paramOf(args[0]), ir.AtomicOp(v.Imm), v.Type}
-				if i := slices.IndexFunc(tallies, func(u Tally) bool { return u.Param == t.Param }); i < 0 && t.Param >= 0 {
-					tallies, args = append(tallies, t), args[1:]
-				} else if i >= 0 && tallies[i] == t {
+				t := Reduction{paramOf(args[0]), ir.AtomicOp(v.Imm), v.Type}
+				if i := slices.IndexFunc(reductions, func(u Reduction) bool { return u.Param == t.Param }); i < 0 && t.Param >= 0 {
+					reductions, args = append(reductions, t), args[1:]
+				} else if i >= 0 && reductions[i] == t {
 					args = args[1:]
 				}
 			}
@@ -49,11 +49,11 @@ func findTallies(f *ir.Func) (tallies []Tally) {
 			}
 		}
 	}
-	return slices.DeleteFunc(tallies, func(t Tally) bool { return spoiled[t.Param] })
+	return slices.DeleteFunc(reductions, func(t Reduction) bool { return spoiled[t.Param] })
 }
 
 // makesPointers reports whether f gets a pointer from memory or from an integer. That may lead into
-// any buffer, and see a tally's updates.
+// any buffer, and see a reduction's updates.
 func makesPointers(f *ir.Func) bool {
 	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
 		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {

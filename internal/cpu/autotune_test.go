@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-func TestRivalsShareALaunch(t *testing.T) {
+func TestCandidatesShareALaunch(t *testing.T) {
 	const width, height = 1003, 50
 	onEachISA(t, func(t *testing.T, d *Device) {
 		if d.target == nil {
-			t.Skip("the interpreter has no rivals")
+			t.Skip("the interpreter has no candidates")
 		}
 		k := sourceKernel(t, d, `kernel void k(global uint *out, global const uint *in) {
 			uint i = get_global_id(1) * get_global_size(0) + get_global_id(0), at = i;
@@ -24,11 +24,11 @@ func TestRivalsShareALaunch(t *testing.T) {
 		l := &Launch{Dims: 2, Global: [3]uint64{width, height}, Args: []Arg{buffer(out), buffer(in)}}
 		mustRun(t, d, k, l)
 		v := (*k.variants.Load())[0]
-		rivals := len(v.race.rivals)
-		for v.race.on.Store(true); v.race.on.Load(); {
+		candidates := len(v.autotuner.candidates)
+		for v.autotuner.on.Store(true); v.autotuner.on.Load(); {
 			clear(out)
 			v.cost.update(time.Millisecond, width*height)
-			v.race.credit.Store(int64(time.Hour))
+			v.autotuner.credit.Store(int64(time.Hour))
 			mustRun(t, d, k, l)
 			for i := range uint64(width * height) {
 				if want := i * [...]uint64{7, 49, 343}[i%3] % (width * height); word(out, i) != want {
@@ -36,15 +36,15 @@ func TestRivalsShareALaunch(t *testing.T) {
 				}
 			}
 		}
-		if rivals < 2 || len(*v.routines) != 1+rivals {
-			t.Errorf("%d rivals gave %d routines", rivals, len(*v.routines))
+		if candidates < 2 || len(*v.routines) != 1+candidates {
+			t.Errorf("%d candidates gave %d routines", candidates, len(*v.routines))
 		}
 	})
 }
 
-func TestARivalMustClearlyWinTwice(t *testing.T) {
+func TestACandidateMustClearlyWinTwice(t *testing.T) {
 	for _, c := range []struct {
-		ratios []float64 // of the rival's time to the best's, in each launch
+		ratios []float64 // of the candidate's time to the best's, in each launch
 		wins   bool
 	}{
 		{[]float64{0.5, 0.5, 0.5, 0.5}, true},
@@ -53,18 +53,18 @@ func TestARivalMustClearlyWinTwice(t *testing.T) {
 		{[]float64{0.95, 0.95}, false},
 		{[]float64{10}, false},
 	} {
-		v, rival := new(variant), new(code)
-		v.race.heat = &heat{rival: rival}
+		v, candidate := new(variant), new(code)
+		v.autotuner.trial = &trial{candidate: candidate}
 		for _, ratio := range c.ratios {
-			v.race.lock.Lock()
+			v.autotuner.lock.Lock()
 			for i, share := range [...]float64{1, ratio} {
-				v.race.heat.sides[i].time.Add(int64(share * float64(minHeatTime)))
-				v.race.heat.sides[i].cells.Add(100)
+				v.autotuner.trial.sides[i].time.Add(int64(share * float64(minTrialTime)))
+				v.autotuner.trial.sides[i].cells.Add(100)
 			}
-			v.endHeat(true)
+			v.endTrial(true)
 		}
-		if v.race.heat != nil || v.best.Load() == rival != c.wins {
-			t.Errorf("%v: the heat is %v and the best %v", c.ratios, v.race.heat, v.best.Load())
+		if v.autotuner.trial != nil || v.best.Load() == candidate != c.wins {
+			t.Errorf("%v: the trial is %v and the best %v", c.ratios, v.autotuner.trial, v.best.Load())
 		}
 	}
 }
