@@ -28,6 +28,27 @@ const (
 	LaneByLane              // any other
 )
 
+// kinds gives the words for each, and the cycles that it takes for each lane beyond a contiguous access.
+// Where fields move together, those are for the first two.
+var kinds = [...]struct {
+	text   string
+	cycles float64
+}{
+	Uniform:     {"is uniform", 0},
+	Packed:      {"is contiguous", 0},
+	Contiguous:  {"is contiguous", 0},
+	Table:       {"is a permutation of a small table", 0},
+	Window:      {"is of near neighbours: contiguous, and permuted", 0},
+	Interleaved: {"is interleaved", 0.9},
+	Transposed:  {"is of records that lie apart: one access for each, transposed", 0.9},
+	Butterfly:   {"is contiguous, with its lanes exchanged", 0},
+	Columnar:    {"runs down the rows, and is transposed", 0.9},
+	Tested:      {"is tested for contiguity at run time", 0},
+	Gathered:    {"is gathered", 1.8},
+	Combined:    {"runs once for the gang", 0},
+	LaneByLane:  {"runs lane by lane", 0},
+}
+
 // Access is the plan for a load, a store or an atomic operation.
 type Access struct {
 	Kind      Kind

@@ -19,10 +19,8 @@ const (
 	mispredicted = 6.0 // a branch that goes either way, on average
 	leavingLoop  = 1.0 // the misprediction at the end of a loop of uncertain length, shared among its trips
 
-	gatheredLane = 1.8
 	driftingLane = 4.5 // tested, and then gathered or scattered
-	recordLane   = 0.9 // the first two fields of a record
-	fieldLane    = 0.3 // each further one
+	fieldLane    = 0.3 // each field of a record after the first two
 )
 
 // idleLanes is how many times longer a divergent loop runs than its average work-item needs.
@@ -31,23 +29,18 @@ const idleLanes = 2.0
 // cyclesOf prices a load or a store, for each lane.
 func (c *Copy) cyclesOf(v *ir.Value, a *Access) float64 {
 	const driftDepth = 10 // operations between an address and its phi
+	fields := 1
 	switch g := a.Group; {
 	case a.Kind != Table && c.drifts(v.Args[0], driftDepth):
 		return driftingLane
 	case a.Kind == Interleaved && g.Stride <= PieceBytes: // a few shuffles for the whole vector
 		return 0
 	case a.Kind == Interleaved || a.Kind == Transposed:
-		return perField(len(g.Members))
+		fields = len(g.Members)
 	case a.Kind == Columnar:
-		return perField(a.Size)
-	case a.Kind == Gathered:
-		return gatheredLane
+		fields = a.Size
 	}
-	return 0
-}
-
-func perField(fields int) float64 {
-	return (recordLane + fieldLane*float64(max(fields-2, 0))) / float64(fields)
+	return (kinds[a.Kind].cycles + fieldLane*float64(max(fields-2, 0))) / float64(fields)
 }
 
 // drifts reports whether v follows what each lane moves in its own way in a divergent loop, such as

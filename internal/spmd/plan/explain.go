@@ -58,24 +58,8 @@ func (c *Copy) explain(tell func(Note), told map[*Copy]bool) {
 	}
 }
 
-var kindTexts = [...]string{
-	Uniform:     "is uniform",
-	Packed:      "is contiguous",
-	Contiguous:  "is contiguous",
-	Table:       "is a permutation of a small table",
-	Window:      "is of near neighbours: contiguous, and permuted",
-	Interleaved: "is interleaved",
-	Transposed:  "is of records that lie apart: one access for each, transposed",
-	Butterfly:   "is contiguous, with its lanes exchanged",
-	Columnar:    "runs down the rows, and is transposed",
-	Tested:      "is tested for contiguity at run time",
-	Gathered:    "is gathered",
-	Combined:    "runs once for the gang",
-	LaneByLane:  "runs lane by lane",
-}
-
 func (c *Copy) describe(v *ir.Value, a *Access) string {
-	text := v.Op.String() + " " + kindTexts[a.Kind]
+	text := v.Op.String() + " " + kinds[a.Kind].text
 	switch {
 	case a.Kind == Gathered && v.Op == ir.Store:
 		text = "store is scattered"
