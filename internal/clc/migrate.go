@@ -19,13 +19,21 @@ func NarrowLongLong(text string) string {
 	if log.Errors() > 0 {
 		return text
 	}
-	kept, sawLong := tokens[:0], false
+	// Other specifiers may stand between the two words, and some have brackets.
+	kept, sawLong, outside := tokens[:0], false, []bool(nil)
 	for _, t := range tokens {
 		word := table.Text(t)
 		if word == "long" && sawLong {
 			continue
 		}
-		sawLong = word == "long" || sawLong && t.Kind == token.Ident
+		switch last := len(outside) - 1; {
+		case t.Kind == token.LParen:
+			sawLong, outside = false, append(outside, sawLong)
+		case t.Kind == token.RParen && last >= 0:
+			sawLong, outside = outside[last], outside[:last]
+		default:
+			sawLong = word == "long" || sawLong && t.Kind == token.Ident
+		}
 		if narrow := narrowSpelling(t.Kind, word); narrow != word {
 			t.Sym, t.Flags = table.Intern(narrow), t.Flags|token.Expanded
 		}
@@ -35,14 +43,15 @@ func NarrowLongLong(text string) string {
 }
 
 func narrowSpelling(kind token.Kind, word string) string {
-	if kind == token.Ident && strings.HasPrefix(word, "__builtin_") {
-		return strings.NewReplacer("zll", "zl", "tll", "tl", "yll", "yl", "sll", "sl", "_llabs", "_labs").Replace(word)
+	switch word {
+	case "__builtin_clzll", "__builtin_ctzll", "__builtin_popcountll", "__builtin_parityll", "__builtin_ffsll", "__builtin_llabs":
+		return strings.Replace(word, "ll", "l", 1)
 	}
-	digits := strings.TrimRight(word, "uUlL")
-	suffix := strings.ToLower(word[len(digits):])
 	if kind != token.Number {
 		return word
 	}
+	digits := strings.TrimRight(word, "uUlL")
+	suffix := strings.ToLower(word[len(digits):])
 	if n, err := strconv.ParseUint(digits, 0, 64); err == nil && n > math.MaxInt64 {
 		return digits + "ul"
 	}

@@ -60,19 +60,30 @@ func (r *binaryReader) take(n uint32) []byte {
 func (r *binaryReader) number() uint32 { return binary.LittleEndian.Uint32(r.take(4)) }
 func (r *binaryReader) text() string   { return string(r.take(r.number())) }
 
+// decodeBinary gives the units as the newest format would hold them.
 func decodeBinary(b []byte) (kind uint32, units []storedUnit, err error) {
+	version, kind, units, err := splitBinary(b)
+	if version == 1 {
+		for i := range units {
+			units[i].text = clc.NarrowLongLong(units[i].text)
+		}
+	}
+	return kind, units, err
+}
+
+func splitBinary(b []byte) (version, kind uint32, units []storedUnit, err error) {
 	if !bytes.HasPrefix(b, []byte(binaryMagic)) {
-		return 0, nil, driver.Errorf(driver.InvalidBinary, "the binary was not made by Clove")
+		return 0, 0, nil, driver.Errorf(driver.InvalidBinary, "the binary was not made by Clove")
 	}
 	damaged := driver.Errorf(driver.InvalidBinary, "the binary is damaged")
 	end := len(b) - 4
 	if end < len(binaryMagic) || crc32.ChecksumIEEE(b[:end]) != binary.LittleEndian.Uint32(b[end:]) {
-		return 0, nil, damaged
+		return 0, 0, nil, damaged
 	}
 	r := binaryReader{rest: b[len(binaryMagic):end]}
-	version := r.number()
+	version = r.number()
 	if version < 1 || version > binaryVersion {
-		return 0, nil, driver.Errorf(driver.InvalidBinary, "the binary has format %d, and this release reads up to %d", version, binaryVersion)
+		return 0, 0, nil, driver.Errorf(driver.InvalidBinary, "the binary has format %d, and this release reads up to %d", version, binaryVersion)
 	}
 	kind = r.number()
 	for n := r.number(); n > 0 && !r.short; n-- {
@@ -80,14 +91,9 @@ func decodeBinary(b []byte) (kind uint32, units []storedUnit, err error) {
 	}
 	known := kind == driver.ProgramBinaryTypeCompiledObject || kind == driver.ProgramBinaryTypeLibrary || kind == driver.ProgramBinaryTypeExecutable
 	if r.short || len(r.rest) > 0 || len(units) == 0 || !known {
-		return 0, nil, damaged
+		return 0, 0, nil, damaged
 	}
-	for i := range units {
-		if version == 1 {
-			units[i].text = clc.NarrowLongLong(units[i].text)
-		}
-	}
-	return kind, units, nil
+	return version, kind, units, nil
 }
 
 // CheckBinary reports whether a binary can be loaded.
@@ -95,6 +101,6 @@ func CheckBinary(b []byte) error {
 	if len(b) == 0 {
 		return invalidValue("a binary is empty")
 	}
-	_, _, err := decodeBinary(b)
+	_, _, _, err := splitBinary(b)
 	return err
 }

@@ -92,6 +92,23 @@ func TestStoredBinariesStillOpen(t *testing.T) {
 	}
 }
 
+// The sample was built from narrow.cl when long long had 64 bits, and these are the results it gave.
+func TestFormat1KeepsItsLongLong(t *testing.T) {
+	c, q := open(t, 0)
+	want := []int64{80808, 16, 32, 15, 3, 2, 0, 10, 36463, 8131, 16, 4}
+	stored := must(os.ReadFile("testdata/narrow.bin"))
+	for _, format := range []string{"as stored", "as saved again"} {
+		p := must(load(c, stored))
+		ok(t, p.Build("", nil))
+		out, got := buffer(c, make([]byte, 8*len(want))), make([]int64, len(want))
+		must(q.Launch(blocking, must(p.CreateKernel("k")), items(1), []driver.Arg{memArg(out)}))
+		if must(binary.Decode(contents(q, out), binary.LittleEndian, got)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", format, got, want)
+		}
+		stored = must(p.Binaries())[0]
+	}
+}
+
 func TestDamagedBinariesAreRefused(t *testing.T) {
 	c, _ := open(t, 0)
 	good := must(os.ReadFile("testdata/format1.bin"))
@@ -108,8 +125,10 @@ func TestDamagedBinariesAreRefused(t *testing.T) {
 
 // The checksum is put right, or the fuzzer would never get past it.
 func FuzzBinary(f *testing.F) {
-	good := must(os.ReadFile("testdata/format1.bin"))
-	f.Add(good[:len(good)-4])
+	for _, name := range must(filepath.Glob("testdata/*.bin")) {
+		good := must(os.ReadFile(name))
+		f.Add(good[:len(good)-4])
+	}
 	c, _ := open(f, 0)
 	f.Fuzz(func(t *testing.T, body []byte) {
 		b := binary.LittleEndian.AppendUint32(slices.Clip(body), crc32.ChecksumIEEE(body))
@@ -118,7 +137,14 @@ func FuzzBinary(f *testing.F) {
 			wantCode(t, err, driver.InvalidBinary)
 			return
 		}
-		if !bytes.Equal(must(p.Binaries())[0], b) {
+		// An older format comes back as the newest, which must then stay as it is.
+		again := must(p.Binaries())[0]
+		if version, _, _, _ := splitBinary(b); version < binaryVersion {
+			migrated := must(load(c, again))
+			b = must(migrated.Binaries())[0]
+			ok(t, migrated.Release())
+		}
+		if !bytes.Equal(again, b) {
 			t.Error("the binary changed")
 		}
 		// Building turns an object or a library into an executable, which must load too.
