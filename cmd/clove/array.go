@@ -76,6 +76,7 @@ func layoutOf(t types.Type) (npy.Type, error) {
 		}
 		return layout, nil
 	}
+	t = t.Form() // no file has numbers of 128 bits
 	number := npy.Number{Kind: 'u', Size: t.Elem().Size()}
 	switch {
 	case t.Kind == types.Pointer:

@@ -63,7 +63,7 @@ func toFloat(x number, to builtin.Kind, rounding string) number {
 }
 
 func TestConversions(t *testing.T) {
-	for to := builtin.Char; to <= builtin.Double; to++ {
+	for _, to := range numberKinds {
 		for _, lanes := range []string{"", "2", "3", "4", "8", "16"} {
 			for _, sat := range []string{"", "_sat"} {
 				for _, rounding := range roundings {

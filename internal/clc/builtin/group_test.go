@@ -147,7 +147,7 @@ func TestReadingOtherWorkItems(t *testing.T) {
 			return choose(m.x() > 1 && m.ballot(func(x float64) bool { return x > 1 && x != m.x() }) == 0, 1, 0)
 		},
 	} {
-		for k := builtin.Char; k <= builtin.Double; k++ {
+		for _, k := range numberKinds {
 			if k >= builtin.Int || !strings.HasPrefix(expression, "work") {
 				checkGroups(t, k, expression, want)
 			}

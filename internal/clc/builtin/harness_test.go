@@ -211,6 +211,12 @@ func overloads(t testing.TB, name string, keep func(builtin.Kind) bool) (some []
 	return some
 }
 
+// numberKinds are those that vectors are made of.
+var numberKinds = []builtin.Kind{
+	builtin.Char, builtin.UChar, builtin.Short, builtin.UShort, builtin.Int, builtin.UInt, builtin.Long, builtin.ULong,
+	builtin.Half, builtin.Float, builtin.Double,
+}
+
 func isInteger(k builtin.Kind) bool { return builtin.Char <= k && k <= builtin.ULong }
 func isFloat(k builtin.Kind) bool   { return builtin.Half <= k && k <= builtin.Double }
 func isNumber(k builtin.Kind) bool  { return isInteger(k) || isFloat(k) }

@@ -383,6 +383,7 @@ var index = [...]entry{
 	{"__magnitude", "__magnitude", &libWide},
 	{"__mask", "__mask", &libSubgroup},
 	{"__max", "__max", &libSampler},
+	{"__meet", "__meet", &libCollective},
 	{"__min", "__min", &libSampler},
 	{"__move_bytes", "__move_bytes", &libClang},
 	{"__mul_overflows", "__mul_overflows", &libWide},

@@ -25,7 +25,7 @@ func rotated(x number, by uint64) *big.Int {
 // Each gives the exact result, which is wrapped, or saturated if the name says so. The key lists the
 // functions that compute it.
 var integerFunctions = map[string]func(a []number) *big.Int{
-	"abs __builtin_abs __builtin_labs __builtin_llabs": func(a []number) *big.Int { return new(big.Int).Abs(a[0].int()) },
+	"abs __builtin_abs __builtin_labs": func(a []number) *big.Int { return new(big.Int).Abs(a[0].int()) },
 
 	"abs_diff": func(a []number) *big.Int { return new(big.Int).Abs(difference(a[0].int(), a[1].int())) },
 	"add_sat":  func(a []number) *big.Int { return sum(a[0].int(), a[1].int()) },
@@ -41,15 +41,18 @@ var integerFunctions = map[string]func(a []number) *big.Int{
 	"upsample": func(a []number) *big.Int { return sum(left(a[0].int(), a[0].size()), a[1].int()) },
 
 	"mad24 mad_sat": func(a []number) *big.Int { return sum(product(a[0].int(), a[1].int()), a[2].int()) },
-	"clz __builtin_clz __builtin_clzl __builtin_clzll": func(a []number) *big.Int {
+	"clz __builtin_clz __builtin_clzl": func(a []number) *big.Int {
 		return whole(int(a[0].size()) - bits.Len64(a[0].bits))
 	},
-	"ctz __builtin_ctz __builtin_ctzl __builtin_ctzll": func(a []number) *big.Int {
+	"ctz __builtin_ctz __builtin_ctzl": func(a []number) *big.Int {
 		return whole(min(bits.TrailingZeros64(a[0].bits), int(a[0].size())))
 	},
 	"__builtin_ffs __builtin_ffsl": func(a []number) *big.Int { return whole(bits.Len64(a[0].bits & -a[0].bits)) },
 	"popcount __builtin_popcount __builtin_popcountl": func(a []number) *big.Int {
 		return whole(bits.OnesCount64(a[0].bits))
+	},
+	"__builtin_clrsb __builtin_clrsbl": func(a []number) *big.Int {
+		return whole(int(a[0].size()) - 1 - greater(a[0].int(), new(big.Int).Not(a[0].int())).BitLen())
 	},
 	"__builtin_parity __builtin_parityl": func(a []number) *big.Int { return whole(bits.OnesCount64(a[0].bits) % 2) },
 	"rotate __builtin_rotateleft8 __builtin_rotateleft16 __builtin_rotateleft32 __builtin_rotateleft64": func(a []number) *big.Int {

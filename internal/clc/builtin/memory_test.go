@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clove-cl/clove/internal/clc/builtin"
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/printf"
@@ -23,7 +22,7 @@ func counting(n int) []byte {
 
 func TestVectorLoadsAndStores(t *testing.T) {
 	const n = 21
-	for k := builtin.Char; k <= builtin.Double; k++ {
+	for _, k := range numberKinds {
 		for _, lanes := range []int{2, 3, 4, 8, 16} {
 			size := elemOf(k).Size()
 			in, out := counting((n*lanes+1)*size), make([]byte, (n*lanes+4)*size)

@@ -222,9 +222,11 @@ func (c *Checker) warnIfChanged(e *tree.Expr, t types.Type) {
 		return
 	}
 	n, bits := e.Type.IR().Signed(e.Lane(0)), t.IR().Bits()
-	if bits < 64 && (n < -1<<bits || n >= 1<<bits) && c.reach == Live {
+	lowHalfIsAll := !e.Type.Kind.IsWide() || e.Lane(1) == 0 || e.Lane(1) == ^uint64(0)
+	fits := lowHalfIsAll && (bits == 64 || -1<<bits <= n && n < 1<<bits)
+	if !fits && c.reach == Live {
 		c.Warnf("constant-conversion", e.Pos, "implicit conversion from %s to %s changes value from %d to %d",
-			e.Type, t, e.Int(), c.constant(t, e.Lane(0), e.Pos).Int())
+			e.Type, t, exactly(e), c.constant(t, e.Lane(0), e.Pos).Int())
 	}
 }
 

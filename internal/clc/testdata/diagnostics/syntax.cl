@@ -26,6 +26,6 @@ void misplaced(struct bits *b) {
 	register int r; // error: does not support the 'register' storage class
 	b->fine = 09; // error: invalid digit
 	b->fine = 1q; // error: invalid suffix 'q'
-	b->fine = 99999999999999999999; // error: too large
+	b->fine = 0x100000000000000000000000000000000; // error: too large
 	b->fine = 1.0e; // error: invalid floating-point constant
 }
