@@ -1,25 +1,43 @@
 package preprocess
 
 import (
-	"cmp"
 	"errors"
-	"strconv"
+	"math/big"
 	"strings"
 
 	"github.com/clove-cl/clove/internal/clc/token"
 )
 
+// intmaxBits is the width of long long, in which clang computes conditions.
+const intmaxBits = 128
+
 // A value is an intmax_t or a uintmax_t.
 type value struct {
-	bits     uint64
+	n        *big.Int // never changed
 	unsigned bool
 }
 
+func signed(n int64) value { return value{n: big.NewInt(n)} }
+
 func truth(b bool) value {
 	if b {
-		return value{bits: 1}
+		return signed(1)
 	}
-	return value{}
+	return signed(0)
+}
+
+func (v value) isTrue() bool { return v.n.Sign() != 0 }
+
+// wrapped is the value that has n's low bits.
+func wrapped(n *big.Int, unsigned bool) value {
+	if n.BitLen() < intmaxBits && (n.Sign() >= 0 || !unsigned) {
+		return value{n, unsigned}
+	}
+	modulus := new(big.Int).Lsh(big.NewInt(1), intmaxBits)
+	if n = new(big.Int).Mod(n, modulus); !unsigned && n.BitLen() == intmaxBits {
+		n.Sub(n, modulus)
+	}
+	return value{n, unsigned}
 }
 
 // An evaluator computes the expression of an #if as it parses it, by precedence climbing.
@@ -27,7 +45,7 @@ type evaluator struct {
 	*preprocessor
 	tok     token.Token
 	nesting int
-	dead    int // above 0 in an operand that is not evaluated
+	dead    bool // in an operand that is not evaluated
 	failed  bool
 }
 
@@ -38,7 +56,7 @@ func (p *preprocessor) evaluate() bool {
 	if e.tok.Kind != token.EOF {
 		e.fail(e.tok, "token is not a valid binary operator in a preprocessor subexpression")
 	}
-	return v.bits != 0 && !e.failed
+	return v.isTrue() && !e.failed
 }
 
 func (e *evaluator) fail(at token.Token, format string, args ...any) {
@@ -67,10 +85,10 @@ func (e *evaluator) operand(live bool, parse func() value) value {
 	if e.nesting++; e.nesting > MaxNesting {
 		e.fatalf(e.tok.Pos, "preprocessor expression is nested deeper than the limit of %d", MaxNesting)
 	}
-	dead := int(truth(!live).bits)
-	e.dead += dead
+	wasDead := e.dead
+	e.dead = wasDead || !live
 	v := parse()
-	e.dead -= dead
+	e.dead = wasDead
 	e.nesting--
 	return v
 }
@@ -90,13 +108,13 @@ func (e *evaluator) conditional() value {
 		return c
 	}
 	e.advance()
-	x := e.operand(c.bits != 0, e.expression)
+	x := e.operand(c.isTrue(), e.expression)
 	e.expect(token.Colon)
-	y := e.operand(c.bits == 0, e.conditional)
-	if c.bits == 0 {
-		x.bits = y.bits
+	y := e.operand(!c.isTrue(), e.conditional)
+	if !c.isTrue() {
+		x.n = y.n
 	}
-	return value{x.bits, x.unsigned || y.unsigned}
+	return wrapped(x.n, x.unsigned || y.unsigned)
 }
 
 func (e *evaluator) binary(precedence int) value {
@@ -104,10 +122,10 @@ func (e *evaluator) binary(precedence int) value {
 	for e.tok.Kind.Precedence() >= precedence {
 		op := e.tok
 		e.advance()
-		decided := op.Kind == token.AndAnd && x.bits == 0 || op.Kind == token.OrOr && x.bits != 0
+		decided := op.Kind == token.AndAnd && !x.isTrue() || op.Kind == token.OrOr && x.isTrue()
 		y := e.operand(!decided, func() value { return e.binary(op.Kind.Precedence() + 1) })
-		if (op.Kind == token.Div || op.Kind == token.Rem) && y.bits == 0 {
-			if y.bits = 1; e.dead == 0 {
+		if (op.Kind == token.Div || op.Kind == token.Rem) && !y.isTrue() {
+			if y.n = big.NewInt(1); !e.dead {
 				e.fail(op, "division by zero in preprocessor expression")
 			}
 		}
@@ -117,51 +135,42 @@ func (e *evaluator) binary(precedence int) value {
 }
 
 func apply(op token.Kind, x, y value) value {
-	switch {
-	case op == token.AndAnd:
-		return truth(x.bits != 0 && y.bits != 0)
-	case op == token.OrOr:
-		return truth(x.bits != 0 || y.bits != 0)
-	case op == token.Shl:
-		return value{x.bits << y.bits, x.unsigned}
-	case op == token.Shr && x.unsigned:
-		return value{x.bits >> y.bits, true}
-	case op == token.Shr:
-		return value{uint64(int64(x.bits) >> y.bits), false}
-	case x.unsigned || y.unsigned:
-		return arithmetic(op, x.bits, y.bits, true)
+	switch op {
+	case token.AndAnd:
+		return truth(x.isTrue() && y.isTrue())
+	case token.OrOr:
+		return truth(x.isTrue() || y.isTrue())
+	case token.Shl:
+		return wrapped(new(big.Int).Lsh(x.n, y.shiftCount()), x.unsigned)
+	case token.Shr:
+		return wrapped(new(big.Int).Rsh(x.n, y.shiftCount()), x.unsigned)
 	}
-	return arithmetic(op, int64(x.bits), int64(y.bits), false)
+	unsigned := x.unsigned || y.unsigned
+	x, y = wrapped(x.n, unsigned), wrapped(y.n, unsigned)
+	if compute := arithmetic[op]; compute != nil {
+		return wrapped(compute(new(big.Int), x.n, y.n), unsigned)
+	}
+	return truth(comparisons[op][x.n.Cmp(y.n)+1])
+}
+
+// shiftCount shifts every bit out if v is negative or too large.
+func (v value) shiftCount() uint {
+	if !v.n.IsUint64() {
+		return intmaxBits
+	}
+	return uint(min(v.n.Uint64(), intmaxBits))
+}
+
+var arithmetic = [token.NumKinds]func(z, x, y *big.Int) *big.Int{
+	token.Add: (*big.Int).Add, token.Sub: (*big.Int).Sub, token.Mul: (*big.Int).Mul,
+	token.Div: (*big.Int).Quo, token.Rem: (*big.Int).Rem,
+	token.And: (*big.Int).And, token.Or: (*big.Int).Or, token.Xor: (*big.Int).Xor,
 }
 
 // comparisons holds each operator's result when the left operand is less, equal and greater.
 var comparisons = [...][3]bool{
 	token.Lt: {true, false, false}, token.Eq: {false, true, false}, token.Gt: {false, false, true},
 	token.Ge: {false, true, true}, token.Ne: {true, false, true}, token.Le: {true, true, false},
-}
-
-func arithmetic[T int64 | uint64](op token.Kind, x, y T, unsigned bool) value {
-	switch op {
-	case token.Add:
-		x += y
-	case token.Sub:
-		x -= y
-	case token.Mul:
-		x *= y
-	case token.Div:
-		x /= y
-	case token.Rem:
-		x %= y
-	case token.And:
-		x &= y
-	case token.Or:
-		x |= y
-	case token.Xor:
-		x ^= y
-	default:
-		return truth(comparisons[op][cmp.Compare(x, y)+1])
-	}
-	return value{uint64(x), unsigned}
 }
 
 func (e *evaluator) unary() value {
@@ -173,11 +182,11 @@ func (e *evaluator) unary() value {
 	v := e.operand(true, e.unary)
 	switch op {
 	case token.Sub:
-		v.bits = -v.bits
+		v = wrapped(new(big.Int).Neg(v.n), v.unsigned)
 	case token.Tilde:
-		v.bits = ^v.bits
+		v = wrapped(new(big.Int).Not(v.n), v.unsigned)
 	case token.Not:
-		v = truth(v.bits == 0)
+		v = truth(!v.isTrue())
 	}
 	return v
 }
@@ -202,12 +211,13 @@ func (e *evaluator) primary() (v value) {
 	case t.Kind == token.Char:
 		var c int32
 		c, err = token.CharValue(e.table.Text(t))
-		v.bits = uint64(c)
+		v = signed(int64(c))
 	default:
 		err = errors.New("expected value in expression")
 	}
 	if err != nil {
 		e.fail(e.tok, "%v", err)
+		v = signed(0)
 	}
 	e.advance()
 	return v
@@ -228,15 +238,21 @@ func (e *evaluator) defined() (value, error) {
 	return truth(e.lookup(t.Sym) != nil), nil
 }
 
+var errTooLarge = errors.New("integer literal is too large to be represented in any integer type")
+
 func integer(text string) (value, error) {
 	digits := strings.TrimRight(text, "uUlL")
 	suffix := strings.ToLower(text[len(digits):])
-	n, err := strconv.ParseUint(digits, 0, 64)
-	switch longs := strings.TrimSuffix(strings.TrimPrefix(suffix, "u"), "u"); {
-	case errors.Is(err, strconv.ErrRange):
-		return value{}, errors.New("integer literal is too large to be represented in any integer type")
-	case err != nil, strings.ContainsAny(digits, "_oO"), !strings.HasPrefix("ll", longs), len(suffix) > len(longs)+1:
-		return value{}, errors.New("'" + text + "' is not an integer, in a preprocessor expression")
+	longs := strings.TrimSuffix(strings.TrimPrefix(suffix, "u"), "u")
+	if len(strings.TrimLeft(digits, "0xXbB")) > intmaxBits { // and slow to convert
+		return value{}, errTooLarge
 	}
-	return value{n, strings.Contains(suffix, "u") || int64(n) < 0}, nil
+	n, ok := new(big.Int).SetString(digits, 0)
+	switch {
+	case !ok, strings.ContainsAny(digits, "_oO"), !strings.HasPrefix("ll", longs), len(suffix) > len(longs)+1:
+		return value{}, errors.New("'" + text + "' is not an integer, in a preprocessor expression")
+	case n.BitLen() > intmaxBits:
+		return value{}, errTooLarge
+	}
+	return value{n, strings.Contains(suffix, "u") || n.BitLen() == intmaxBits}, nil
 }

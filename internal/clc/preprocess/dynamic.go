@@ -81,7 +81,7 @@ func (p *preprocessor) compute(name token.Token, d dynamic) bool {
 	case pragmaOperator:
 		return p.pragmaOperator(name)
 	default:
-		text = strconv.FormatUint(truth(p.query(name, d)).bits, 10)
+		text = truth(p.query(name, d)).n.String()
 	}
 	p.charge(name.Pos, 16)
 	t, _ := p.spell(name.Pos, text)
