@@ -50,7 +50,7 @@ func TestPredefinedMacros(t *testing.T) {
 	for options, condition := range map[string]string{
 		"":                      "__OPENCL_C_VERSION__ == 120 && cl_khr_fp64 && !defined __opencl_c_images && !defined __FAST_RELAXED_MATH__",
 		"-cl-std=CL3.0":         "__OPENCL_C_VERSION__ == 300 && __opencl_c_generic_address_space && !defined __opencl_c_pipes",
-		"-cl-fast-relaxed-math": "__FAST_RELAXED_MATH__ && !defined cl_khr_gl_sharing",
+		"-cl-fast-relaxed-math": "__FAST_RELAXED_MATH__ && __FINITE_MATH_ONLY__ && !defined cl_khr_gl_sharing",
 		"-D SUM(a,b)=a+b":       "SUM(1, 2) == 3 && __has_attribute(__packed__) && !__has_attribute(x)",
 		"-DX -UX":               "!defined X && __has_builtin(__builtin_expect) && __has_builtin(__builtin_offsetof) && !__has_builtin(__builtin_x)",
 	} {

@@ -62,6 +62,11 @@ func (in *Input) predefined(name string) (body string, ok bool) {
 		return "1", true
 	case "__FAST_RELAXED_MATH__":
 		return "1", in.Options.FastRelaxedMath
+	case "__FINITE_MATH_ONLY__":
+		if in.Options.FiniteMathOnly {
+			return "1", true
+		}
+		return "0", true
 	case "__opencl_c_int64": // which clang defines for every version
 		return "1", true
 	}
@@ -74,7 +79,8 @@ func supports(query, name string) bool {
 	case "__has_attribute":
 		return parse.IsAttribute(name)
 	case "__has_builtin":
-		return strings.HasPrefix(name, "__builtin_") && parse.IsKeyword(name) || strings.HasPrefix(name, "__") && sema.IsBuiltin(name)
+		isKeyword := strings.HasPrefix(name, "__builtin_") && parse.IsKeyword(name)
+		return isKeyword || strings.HasPrefix(name, "__") && sema.IsBuiltin(name)
 	}
 	switch name {
 	case "attribute_overloadable", "attribute_ext_vector_type", "c_static_assert", "c_generic_selections", "c_alignas", "c_alignof":

@@ -317,6 +317,7 @@ var index = [...]entry{
 	{"__combine_add", "__combine_add", &libCollective},
 	{"__combine_max", "__combine_max", &libCollective},
 	{"__combine_min", "__combine_min", &libCollective},
+	{"__compare_bytes", "__compare_bytes", &libClang},
 	{"__copy_bytes", "__copy_bytes", &libClang},
 	{"__cos_poly", "__cos_poly", &libMathpolytrig},
 	{"__cosh_poly", "__cosh_poly", &libMathpolyexp},

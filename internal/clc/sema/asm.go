@@ -45,6 +45,9 @@ func (c *Checker) Asm(a *Asm) {
 		}
 	}
 	for i, out := range a.Outputs {
+		if !c.modify(out.X, out.X.Pos) {
+			continue
+		}
 		if values[i] != nil {
 			out.X = c.Assign(token.Assign, out.X, c.variable(values[i], a.Pos), a.Pos)
 		}

@@ -251,7 +251,6 @@ func (c *Checker) BeginSwitch(e *tree.Expr) *Switch {
 	if !isBad(e) {
 		e = c.toArithmetic(e, s.t)
 	}
-	s.t.Kind = s.t.Kind.Narrow() // no case has more than 64 bits
 	c.emit(tree.Stmt{Action: tree.Switch, Pos: e.Pos, X: e, Else: s.End, Cases: cases})
 	return s
 }
@@ -268,11 +267,11 @@ func (c *Checker) caseLabel(pos source.Pos) tree.Label {
 
 // Case is case low:, or case low ... high: where high is not nil.
 func (c *Checker) Case(s *Switch, low, high *tree.Expr, pos source.Pos) {
-	to, t := c.caseLabel(pos), s.t.IR()
-	first, ok := c.Integer(low)
+	to, t := c.caseLabel(pos), types.Scalar(s.t.Kind.Narrow()).IR()
+	first, ok := c.caseValue(s, low)
 	last := first
 	if high != nil && ok {
-		last, ok = c.Integer(high)
+		last, ok = c.caseValue(s, high)
 	}
 	if !ok {
 		return
@@ -287,6 +286,18 @@ func (c *Checker) Case(s *Switch, low, high *tree.Expr, pos source.Pos) {
 	if first <= last && (s.t.Kind.IsSigned() || first < 0 == (last < 0)) {
 		cases.Ranges = append(cases.Ranges, tree.Range{Low: first, High: last, To: to, Pos: low.Pos})
 	}
+}
+
+// caseValue is the value of a case. In a switch on 128 bits it must have no more than 64.
+func (c *Checker) caseValue(s *Switch, e *tree.Expr) (int64, bool) {
+	if e = c.Value(e); s.t.Kind.IsWide() && e.Op == tree.Const && e.Type.IsInteger() {
+		e = c.toKind(e, s.t.Kind)
+		if s.t.Kind.IsSigned() && !exactly(e).IsInt64() {
+			c.Errorf(e.Pos, "integer constant does not fit in 64 bits")
+			return 0, false
+		}
+	}
+	return c.Integer(e)
 }
 
 // Default is default:.

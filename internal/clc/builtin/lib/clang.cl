@@ -163,7 +163,10 @@ global void *__builtin_memmove(global void *to, const $A void *from, size_t n) {
 local void *__builtin_memmove(local void *to, const $A void *from, size_t n) { return __move_bytes(to, from, n), to; }
 generic void *__builtin_memmove(generic void *to, const $A void *from, size_t n) { return __move_bytes(to, from, n), to; }
 
-int __builtin_memcmp(const generic void *x, const $A void *y, size_t n) {
+int __builtin_memcmp(const generic void *x, const $A void *y, size_t n) { return __compare_bytes(x, y, n); }
+int __builtin_memcmp(const constant void *x, const $A void *y, size_t n) { return __compare_bytes((const generic void *)x, y, n); }
+
+int __compare_bytes(const generic void *x, const $A void *y, size_t n) {
 	int order = 0;
 	for (size_t i = 0; i < n && !order; i++)
 		order = ((const generic uchar *)x)[i] - ((const $A uchar *)y)[i];
