@@ -151,6 +151,14 @@ func (p *preprocessor) checkCount(name token.Token, m *macro, count int) bool {
 
 // substitute returns m's body with the arguments in place of the parameters, and # and ## applied.
 func (p *preprocessor) substitute(pos source.Pos, m *macro, firstArg int) span {
+	if m.withRest != nil {
+		rest := firstArg + len(m.params) - 1
+		if p.expandArgument(pos, rest); p.args[rest].expanded.from < p.args[rest].expanded.to {
+			m = m.withRest
+		} else {
+			m = m.withoutRest
+		}
+	}
 	body := p.body(m)
 	p.charge(pos, 1+len(body))
 	for i, t := range body {

@@ -35,6 +35,8 @@ type macro struct {
 	parsed bool
 	body   []token.Token
 
+	withRest, withoutRest *macro // what is expanded in its place, if it uses __VA_OPT__
+
 	dynamic dynamic // not 0 for a macro that the preprocessor computes
 }
 
@@ -88,8 +90,11 @@ func (p *preprocessor) define() {
 	p.in.AtLineEnd()
 	m.textPos = p.in.Pos()
 	m.text = p.in.RestOfLine()
-	// Only # and ## can be misplaced, so other bodies can wait for their first use.
+	// Only #, ## and __VA_OPT__ can be misplaced, so other bodies can wait for their first use.
 	if (strings.Contains(m.text, "#") || strings.Contains(m.text, "%:")) && !p.checkOperators(m) {
+		return
+	}
+	if m.variadic && strings.Contains(m.text, "__VA_OPT__") && !p.splitOptional(m) {
 		return
 	}
 	if old := p.symbol(name.Sym).macro; old != nil && old.pos != source.NoPos && !p.same(old, m) {

@@ -96,3 +96,8 @@ a+++b 1.e+5x 0x1p-3 1..2 ... .. a->b >>= $d __LINE__
 L
 #define PLUS +
 +PLUS-A. PLUS+
+#define NOTHING_AT_ALL
+#define optional(first, ...) f(first __VA_OPT__(, (__VA_ARGS__) #first)) __VA_OPT__() first ## __VA_OPT__(_more) end
+optional(a) optional(b,) optional(c, 1, 2)
+#define counted(...) 0 __VA_OPT__(+ 1) __VA_OPT__(- (2))
+counted() counted(NOTHING_AT_ALL) counted(,) counted(counted())
