@@ -249,6 +249,10 @@ func (p *parser) keywordExpression() (x *tree.Expr) {
 		p.expect(token.Comma)
 		x = p.Unary(token.And, p.postfix(p.member(p.AtZero(t, pos), false)), pos)
 		x = p.Cast(types.Scalar(types.ULong), x, pos)
+	case kwBitCast:
+		t := p.typeName()
+		p.expect(token.Comma)
+		x = p.Reinterpret(t, p.assignment(), pos)
 	case kwTypesCompatible:
 		t := p.typeName()
 		p.expect(token.Comma)

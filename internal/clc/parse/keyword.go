@@ -71,6 +71,7 @@ const (
 	kwChoose
 	kwOffsetof
 	kwAsType
+	kwBitCast
 	kwConvertVector
 	kwTypesCompatible
 
@@ -84,7 +85,7 @@ var keywords = [...]struct {
 }{
 	{}, {"void", kwVoid}, {"_Bool", kwBool}, {"char", kwChar}, {"short", kwShort}, {"int", kwInt}, {"long", kwLong},
 	{"__int128", kwInt128}, {"half", kwHalf}, {"float", kwFloat}, {"double", kwDouble},
-	{"signed", kwSigned}, {"__signed__", kwSigned}, {"unsigned", kwUnsigned},
+	{"signed", kwSigned}, {"__signed", kwSigned}, {"__signed__", kwSigned}, {"unsigned", kwUnsigned},
 	{"struct", kwStruct}, {"union", kwUnion}, {"enum", kwEnum},
 	{"typeof", kwTypeof}, {"__typeof", kwTypeof}, {"__typeof__", kwTypeof},
 	{"const", kwConst}, {"__const", kwConst}, {"__const__", kwConst},
@@ -106,7 +107,7 @@ var keywords = [...]struct {
 	{"sizeof", kwSizeof}, {"_Alignof", kwAlignof}, {"__alignof", kwAlignof}, {"__alignof__", kwAlignof},
 	{"vec_step", kwVecStep}, {"__extension__", kwExtension}, {"_Generic", kwSelection},
 	{"__builtin_choose_expr", kwChoose}, {"__builtin_offsetof", kwOffsetof}, {"__builtin_astype", kwAsType},
-	{"__builtin_convertvector", kwConvertVector}, {"__builtin_types_compatible_p", kwTypesCompatible},
+	{"__builtin_bit_cast", kwBitCast}, {"__builtin_convertvector", kwConvertVector}, {"__builtin_types_compatible_p", kwTypesCompatible},
 }
 
 // NewTable returns a table of spellings that the parser can use.

@@ -11,6 +11,8 @@ type pragmas struct {
 	unroll  int   // for the statement that starts now
 	pack    int
 	packs   []int
+
+	storageClasses bool // auto and register are allowed
 }
 
 func (p *parser) applyPragmas() {
@@ -51,7 +53,10 @@ func (p *parser) standardPragma() {
 	case "EXTENSION":
 		pos := p.tok.Pos
 		name := p.word()
-		if p.accept(token.Colon) && p.word() == "enable" && !p.Library && !p.HasExtension(name) {
+		enable := p.accept(token.Colon) && p.word() == "enable"
+		if name == "cl_clang_storage_class_specifiers" {
+			p.pragmas.storageClasses = enable
+		} else if enable && !p.Library && !p.HasExtension(name) {
 			p.Warnf("ignored-pragmas", pos, "unsupported OpenCL extension '%s' - ignoring", name)
 		}
 	}

@@ -157,7 +157,9 @@ func (p *parser) otherSpecifier(d *sema.Decl) bool {
 		}
 		d.Storage = sema.Typedef + sema.Storage(kw-kwTypedef)
 	case kwAuto:
-		p.Errorf(p.tok.Pos, "OpenCL C does not support the '%s' storage class specifier", p.Table.Text(p.tok))
+		if !p.pragmas.storageClasses {
+			p.Errorf(p.tok.Pos, "OpenCL C does not support the '%s' storage class specifier", p.Table.Text(p.tok))
+		}
 	case kwInline:
 		d.Inline = true
 	case kwKernel:
@@ -186,9 +188,16 @@ func (p *parser) tagged() types.Type {
 	attrs := sema.Attributes{Pack: p.pragmas.pack}
 	p.attributes(&attrs)
 	var tag token.Sym
-	if p.tok.Kind != token.LBrace {
+	if p.tok.Kind != token.LBrace && !p.startsEnumBase(kind) {
 		pos = p.tok.Pos
 		tag = p.name().Sym
+	}
+	var enum sema.Enum
+	if p.startsEnumBase(kind) {
+		at := p.next().Pos
+		if p.FixEnum(&enum, p.specifiers(sema.Attributes{}).Type, at); p.tok.Kind != token.LBrace {
+			p.fail("expected '{' after the type of an enum")
+		}
 	}
 	switch {
 	case p.tok.Kind == token.Semicolon && alone:
@@ -198,7 +207,7 @@ func (p *parser) tagged() types.Type {
 	}
 	t := p.Tag(kind, tag, sema.Defining, pos)
 	if !kind.IsRecord() {
-		enum := p.enumerators()
+		p.enumerators(&enum)
 		p.attributes(&attrs)
 		return p.DefineEnum(t, tag, &enum, &attrs)
 	}
@@ -212,7 +221,12 @@ func (p *parser) tagged() types.Type {
 	return t
 }
 
-func (p *parser) enumerators() (enum sema.Enum) {
+// startsEnumBase reports whether the ": uchar" of "enum small : uchar" comes next.
+func (p *parser) startsEnumBase(kind types.Kind) bool {
+	return !kind.IsRecord() && p.tok.Kind == token.Colon && p.startsType(p.peek())
+}
+
+func (p *parser) enumerators(enum *sema.Enum) {
 	for more := true; more && p.tok.Kind != token.RBrace; more = p.accept(token.Comma) {
 		name := p.name()
 		p.attributes(&sema.Attributes{})
@@ -220,10 +234,9 @@ func (p *parser) enumerators() (enum sema.Enum) {
 		if p.accept(token.Assign) {
 			value = p.conditional()
 		}
-		p.Enumerator(&enum, name.Sym, value, name.Pos)
+		p.Enumerator(enum, name.Sym, value, name.Pos)
 	}
 	p.expect(token.RBrace)
-	return enum
 }
 
 // members appends those of one declaration in a struct or a union.

@@ -82,6 +82,8 @@ func (c *Checker) call(o *tree.Object, args []*tree.Expr, pos source.Pos) *tree.
 	}
 	if o.Builtin == nil {
 		c.use(o, pos)
+	} else if folded := c.foldCall(o, args, pos); folded != nil {
+		return folded
 	}
 	e := c.node(tree.Call, result, pos, args...)
 	e.Object = o

@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"github.com/clove-cl/clove/internal/clc/token"
 	"github.com/clove-cl/clove/internal/clc/tree"
 	"github.com/clove-cl/clove/internal/clc/types"
@@ -208,6 +209,16 @@ func (c *Checker) declareField(tag *types.Tag, f *types.Field, index int, pos so
 // Enum is an enum whose constants are being declared.
 type Enum struct {
 	next, low, high int64
+	fixed           types.Kind // the type that the source gives it, or Invalid
+}
+
+// FixEnum gives an enum and its constants a type of the source's choice.
+func (c *Checker) FixEnum(enum *Enum, t types.Type, pos source.Pos) {
+	if t.IsInteger() && t.Kind != types.Bool && !t.Kind.IsWide() {
+		enum.fixed = t.Kind
+	} else if t.Kind != types.Invalid {
+		c.Errorf(pos, "%s is an invalid underlying type for an enum", t)
+	}
 }
 
 // Enumerator declares the next constant of an enum. Its value may be nil.
@@ -218,7 +229,12 @@ func (c *Checker) Enumerator(enum *Enum, sym token.Sym, value *tree.Expr, pos so
 	}
 	enum.next, enum.low, enum.high = n+1, min(enum.low, n), max(enum.high, n)
 	t := intType
-	if int64(int32(n)) != n {
+	if enum.fixed != types.Invalid {
+		if t = types.Scalar(enum.fixed); value == nil && c.constant(t, uint64(n), pos).Int() != n {
+			c.Errorf(pos, "enumerator value %d is not representable in the underlying type %s", n, t)
+		}
+		enum.next = c.constant(t, uint64(n), pos).Int() + 1
+	} else if int64(int32(n)) != n {
 		t = types.Scalar(smallest(min(n, 0), max(n, 0), types.Int))
 	}
 	c.bindNew(sym, &tree.Object{Name: c.Table.Name(sym), Pos: pos, Class: tree.Enumerator, Type: t, Value: c.constant(t, uint64(n), pos)})
@@ -230,7 +246,7 @@ func (c *Checker) DefineEnum(t types.Type, sym token.Sym, enum *Enum, attrs *Att
 	if attrs.Packed {
 		least = types.Char
 	}
-	t = types.Tagged(smallest(enum.low, enum.high, least), t.Tag())
+	t = types.Tagged(cmp.Or(enum.fixed, smallest(enum.low, enum.high, least)), t.Tag())
 	t.Tag().Complete = true
 	if o := c.inThisScope(sym, tags); o != nil {
 		o.Type = t

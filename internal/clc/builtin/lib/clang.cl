@@ -208,7 +208,12 @@ $t __sync_$F_and_fetch(volatile $A $t *p, $t x) { return __operator_$F(atom_$F(p
 $t __atomic_fetch_$F(volatile $A $t *p, $t x, int order) { return atom_$F(p, x); }
 $t __atomic_$F_fetch(volatile $A $t *p, $t x, int order) { return __sync_$F_and_fetch(p, x); }
 
+//@ F=min,max T=words A=shared
+$t __atomic_fetch_$F(volatile $A $t *p, $t x, int order) { return atom_$F(p, x); }
+$t __atomic_$F_fetch(volatile $A $t *p, $t x, int order) { return $F(atom_$F(p, x), x); }
+
 //@ T=words A=shared
+$t __sync_swap(volatile $A $t *p, $t x) = atomic xchg;
 $t __sync_val_compare_and_swap(volatile $A $t *p, $t expected, $t x) = atomic cmpxchg;
 bool __sync_bool_compare_and_swap(volatile $A $t *p, $t expected, $t x) { return atom_cmpxchg(p, expected, x) == expected; }
 $t __sync_lock_test_and_set(volatile $A $t *p, $t x) = atomic xchg;
@@ -224,3 +229,4 @@ bool __atomic_compare_exchange_n(volatile $A $t *p, generic $t *expected, $t x, 
 //@
 void __sync_synchronize(void) = fence;
 void __atomic_thread_fence(int order) = fence;
+void __atomic_signal_fence(int order) = fence;

@@ -1,6 +1,8 @@
 typedef long long pair __attribute__((ext_vector_type(2))); // error: invalid vector element type
 long long long triple; // error: invalid combination of type specifiers
 enum { HUGE = 1ull << 64 }; // error: does not fit in 64 bits
+enum real : float { HALF }; // error: invalid underlying type
+enum tiny : char { TOP = 127, OVER }; // error: 128 is not representable
 
 void f(long long n, unsigned long long u, const int fixed, float x, bool b) {
 	long l = 0x10000000000000005; // warning: changes value from 18446744073709551621 to 5

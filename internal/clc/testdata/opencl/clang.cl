@@ -62,6 +62,22 @@ kernel void dead_code(global int *failed, int one) {
 	CHECK(n == 4 && optional(off, one) == 1 && sizeof absent(1) == 4);
 }
 
+constant long magnitude = __builtin_labs(-5);
+enum small : uchar { LAST = 254, BEYOND };
+typedef enum : __signed long { FIRST = 1 } large;
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+
+kernel void declarations(global int *failed, int one) {
+	register enum small s = BEYOND;
+	auto large l = -FIRST;
+	CHECK(sizeof s == 1 && sizeof LAST == 1 && s == 255 && sizeof l == 8 && l < 0 && _Generic(s, enum small: 1, default: 0));
+	CHECK(__builtin_bit_cast(float, 0x40000000 * one) == 2 && magnitude == 5);
+}
+
+_Static_assert(__builtin_clz(8) == 28 && __builtin_clzl(8) == 60 && __builtin_ctz(48) == 4 && __builtin_ctzl(1ul << 40) == 40, "");
+_Static_assert(__builtin_popcount(-1) == 32 && __builtin_parityl(7) == 1 && __builtin_ffs(INT_MIN) == 32 && __builtin_ffsl(0) == 0, "");
+_Static_assert(__builtin_bswap16(0x1234) == 0x3412 && __builtin_bswap64(1) == 1ul << 56 && __builtin_bitreverse8(3) == 0xc0, "");
+
 kernel void hints(global int *failed, int one) {
 	int list[2] = {3, 4}, *p = __builtin_assume_aligned(list, 4);
 	__builtin_nontemporal_store(one + 4, p);
@@ -117,6 +133,8 @@ kernel void atomics(global int *failed, int one) {
 	CHECK(!__atomic_compare_exchange_n(&n, &expected, 1, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED) && expected == 8);
 	CHECK(__atomic_compare_exchange_n(&n, &expected, 1, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED) && n == 1);
 	CHECK(__sync_lock_test_and_set(&n, 3) == 1 && __atomic_exchange_n(&n, 4, __ATOMIC_ACQ_REL) == 3 && __atomic_load_n(&n, __ATOMIC_ACQUIRE) == 4);
+	CHECK(__atomic_fetch_max(&n, 9, __ATOMIC_RELAXED) == 4 && __atomic_min_fetch(&n, -2, __ATOMIC_RELAXED) == -2 && __sync_swap(&n, 1) == -2);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	__sync_lock_release(&n);
 	__sync_synchronize();
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
