@@ -2,6 +2,7 @@ package clc
 
 import (
 	"github.com/clove-cl/clove/internal/clc/tree"
+	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/opt"
 	"github.com/clove-cl/clove/internal/source"
@@ -24,9 +25,18 @@ func (l *linker) checkMissing() {
 	}
 }
 
+// liveMissing returns the marks of missing names that outlast inlining and unrolling.
 func liveMissing(m *ir.Module) (traps []*ir.Value) {
-	if opt.Inline(m) == nil && opt.Unroll(m.Funcs[0], nil) {
-		opt.Simplify(m.Funcs[0], nil)
+	defer floatmode.Reset().Restore()
+	if opt.Inline(m) == nil {
+		for _, f := range m.Funcs {
+			opt.MakeReducible(f)
+			if opt.Unroll(f, nil) {
+				opt.Simplify(f, nil)
+			}
+		}
+		// This drops the functions whose last calls have gone. A module too large for it keeps its traps.
+		_ = opt.Inline(m)
 	}
 	for _, f := range m.Funcs {
 		for _, b := range f.Blocks {

@@ -19,4 +19,9 @@ kernel void k(global int *p, int n) {
 		asm("nop"); // error: inline assembly is not supported
 	p[1] = table[n]; // error: undefined reference to 'table'
 	p[2] = helper(true, n);
+	if (n)
+		goto inside;
+	for (int i = 0; i < 2; i++)
+	inside:
+		p[3] = absent(3); // error: undefined reference to 'absent'
 }

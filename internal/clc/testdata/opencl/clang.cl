@@ -53,12 +53,14 @@ int optional(bool wanted, int n) {
 	return wanted ? absent(n) + absent_table[n] + absent_pair().b : n;
 }
 
+__attribute__((noinline)) int apart(int n) { return absent(n); }
+
 kernel void dead_code(global int *failed, int one) {
 	int off = 0, n = one;
 	if (0)
 		n = absent(n);
 	for (int i = 0; i < 3; i++)
-		n += i > 2 ? absent(i) : 1;
+		n += i > 2 ? absent(i) + apart(i) : 1;
 	CHECK(n == 4 && optional(off, one) == 1 && sizeof absent(1) == 4);
 }
 
