@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
+	"math/big"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -209,6 +211,14 @@ func (c *call) value(p *parameter) (any, error) {
 	if p.Type.IsVector() && !strings.Contains(p.text, ",") && !isNPY(p.text) { // a scalar widens, as in OpenCL C
 		p.text = strings.Repeat(","+p.text, p.Type.Count())[1:]
 	}
+	if n, ok := new(big.Int).SetString(p.text, 0); ok && p.Type.Kind.IsWide() {
+		if !fitsWide(n, p.Type.Kind.IsSigned()) {
+			return nil, fmt.Errorf("%s does not fit in %s", p.text, p.Type.Name())
+		}
+		ones := new(big.Int).SetUint64(math.MaxUint64)
+		low := new(big.Int).And(n, ones)
+		p.text = fmt.Sprintf("%d,%d", low, n.And(n.Rsh(n, 64), ones))
+	}
 	if err := p.load(); err != nil {
 		return nil, err
 	}
@@ -216,6 +226,14 @@ func (c *call) value(p *parameter) (any, error) {
 		return nil, fmt.Errorf("%q is %d numbers, not %d", p.text, n, p.element.Numbers())
 	}
 	return unchecked(p.array.Data), nil
+}
+
+// fitsWide reports whether 128 bits hold n.
+func fitsWide(n *big.Int, signed bool) bool {
+	if n.Sign() < 0 {
+		return signed && new(big.Int).Not(n).BitLen() < 128
+	}
+	return n.BitLen() < 128 || n.BitLen() == 128 && !signed
 }
 
 // extent returns the length of an array, or its size along an axis.
