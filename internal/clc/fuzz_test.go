@@ -58,10 +58,10 @@ func FuzzBuild(f *testing.F) {
 
 // Words in one of these lists can stand for each other, so that a mutant often gets past the parser.
 var alike = []string{
-	"int bool char uint long half float double int2 half2 uchar3 float4 long16 void event_t sampler_t image2d_t atomic_int S",
+	"int bool char uint long __int128 half float double int2 half2 uchar3 float4 long16 void event_t sampler_t image2d_t atomic_int S",
 	"+ - * / % & | ^ << >> < >= == != && || , = += *= <<= ?:",
 	"global local constant private generic const volatile static extern typedef inline",
-	`0 1 2 -1 3u 1.5f 2.0 1e9 1.0h "s" true NULL (void)0 (int2)(1,2) ({}) (S){} sizeof(int) 0x7fffffffffffffff`,
+	`0 1 2 -1 3u 1ull 0x10000000000000000 1.5f 2.0 1e9 1.0h "s" true NULL (void)0 (int2)(1,2) ({}) (S){} sizeof(int) 0x7fffffffffffffff`,
 	"x xy hi odd s0 zyx a c",
 }
 

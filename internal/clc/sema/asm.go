@@ -45,7 +45,8 @@ func (c *Checker) Asm(a *Asm) {
 		}
 	}
 	for i, out := range a.Outputs {
-		if !c.modify(out.X, out.X.Pos) {
+		isMemory := out.X.Type.Kind == types.Array // as in "+m"(table)
+		if !isMemory && !c.modify(out.X, out.X.Pos) {
 			continue
 		}
 		if values[i] != nil {

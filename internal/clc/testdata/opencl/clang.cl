@@ -33,7 +33,7 @@ kernel void empty_assembly(global int *failed, int one) {
 	int kept = one, copied = 0, named = 0, list[2] = {0}, i = 0;
 	__asm__("");
 	__asm__ volatile(" \n" "\t" ::: "memory");
-	__asm__ __volatile__("" : "+r"(kept));
+	__asm__ __volatile__("" : "+r"(kept), "+m"(list));
 	__asm("" : "=r"(copied), [to] "=r"(named) : "0"(one + 1), "[to]"(one + 2));
 	__asm__("" : "=r"(list[i++]) : "0"(7), "r"(kept++));
 	CHECK(kept == 2 && copied == 2 && named == 3 && list[0] == 7 && i == 1 && labelled(one) == 2);
