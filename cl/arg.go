@@ -221,12 +221,19 @@ func (l *argList) value(p *param, value any) ([]byte, error) {
 	case []gotype.Unchecked:
 		return append(l.room(len(bytesOf(v)))[:0], bytesOf(v)...), nil
 	case int:
-		if !p.elem.IsInteger() || kind.IsWide() {
+		if !p.elem.IsInteger() {
 			return nil, p.constantMismatch(value)
 		}
-		bits := 8 * kind.Size()
-		if wide := int64(v); kind.IsSigned() && wide != wide<<(64-bits)>>(64-bits) || !kind.IsSigned() && (v < 0 || uint64(v)>>bits != 0) {
+		n, unused := int64(v), max(64-8*kind.Size(), 0) // bits
+		fits := n == n<<unused>>unused
+		if !kind.IsSigned() {
+			fits = n >= 0 && uint64(n) == uint64(n)<<unused>>unused
+		}
+		if !fits {
 			return nil, badArg("%d does not fit in %s", v, p.Type)
+		}
+		if kind.IsWide() {
+			return append(l.room(kind.Size())[:0], bytesOf([]int64{n, n >> 63})...), nil
 		}
 		return l.scalar(uint64(v), kind.Size()), nil
 	case float64:

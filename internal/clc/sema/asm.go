@@ -45,6 +45,10 @@ func (c *Checker) Asm(a *Asm) {
 		}
 	}
 	for i, out := range a.Outputs {
+		isMemory := out.X.Type.Kind == types.Array // as in "+m"(table)
+		if !isMemory && !c.modify(out.X, out.X.Pos) {
+			continue
+		}
 		if values[i] != nil {
 			out.X = c.Assign(token.Assign, out.X, c.variable(values[i], a.Pos), a.Pos)
 		}

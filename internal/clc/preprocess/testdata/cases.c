@@ -40,7 +40,7 @@ log("a") log("a", 1, (2, 3)) log("a",) all() all(1,2 , 3) named(f) named(f, 1, 2
 
 #if -1 < 0u || (2 || 1 / 0) != 1 || (0 && 1 % 0) || (1 ? -1 : 0u) < 0
 wrong
-#elif 0x10 >> 2 == 010 / 2 && -7 / 2 == -3 && -7 % 2 == -1 && -8 >> 1 == -4 && ~0ul == 18446744073709551615u
+#elif 0x10 >> 2 == 010 / 2 && -7 / 2 == -3 && -7 % 2 == -1 && -8 >> 1 == -4 && ~0ul > 18446744073709551614u
 right
 #elif 1 / 0
 #else
@@ -96,3 +96,8 @@ a+++b 1.e+5x 0x1p-3 1..2 ... .. a->b >>= $d __LINE__
 L
 #define PLUS +
 +PLUS-A. PLUS+
+#define NOTHING_AT_ALL
+#define optional(first, ...) f(first __VA_OPT__(, (__VA_ARGS__) #first)) __VA_OPT__() first ## __VA_OPT__(_more) end
+optional(a) optional(b,) optional(c, 1, 2)
+#define counted(...) 0 __VA_OPT__(+ 1) __VA_OPT__(- (2))
+counted() counted(NOTHING_AT_ALL) counted(,) counted(counted())
