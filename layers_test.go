@@ -17,18 +17,23 @@ var layers = [][]string{
 	{"internal/core", "internal/driver"},
 	{"internal/cpu", "internal/native"},
 	{"internal/compile"},
-	{"internal/clc"},
+	{"internal/front/clc", "internal/front/builtin", "internal/program"},
 	{"internal/spmd", "internal/loopvec", "internal/check", "internal/opt", "internal/analysis"},
 	{"internal/codegen"},
 	{"internal/interp"},
 	{"internal/printf", "internal/launch", "internal/ir", "internal/source", "internal/floatmode"},
 }
 
+var front = []string{"internal/front/clc", "internal/front/builtin"}
+
 // apart names what a package must not import although it lies below.
 var apart = map[string][]string{
-	"internal/clc":     {"internal/spmd", "internal/codegen", "internal/interp"},
-	"internal/compile": {"internal/clc"},
-	"internal/cpu":     {"internal/clc"},
+	"internal/front/clc": {"internal/spmd", "internal/codegen", "internal/interp"},
+	"internal/compile":   front,
+	"internal/core":      front,
+	"internal/cpu":       front,
+	"internal/program":   {"internal/spmd", "internal/opt"},
+	"internal/spmd":      {"internal/check"},
 }
 
 func list(t *testing.T, args ...string) []string {
@@ -64,6 +69,19 @@ func TestPackageCLLinksLittle(t *testing.T) {
 	for _, path := range list(t, "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./cl") {
 		if !strings.HasPrefix(path, module) && !strings.HasPrefix(path, "golang.org/x/sys/") {
 			t.Errorf("cl links %s", path)
+		}
+	}
+}
+
+func TestCompilerPackagesAreSmall(t *testing.T) {
+	const maxFiles = 20
+	var patterns []string
+	for _, p := range slices.Concat(layers[slices.IndexFunc(layers, func(l []string) bool { return l[0] == "internal/compile" }):]...) {
+		patterns = append(patterns, "./"+p+"/...")
+	}
+	for _, line := range list(t, append([]string{"-f", "{{.ImportPath}} {{join .GoFiles \" \"}}"}, patterns...)...) {
+		if fields := strings.Fields(line); len(fields)-1 > maxFiles {
+			t.Errorf("%s has %d files", fields[0], len(fields)-1)
 		}
 	}
 }

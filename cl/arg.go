@@ -9,10 +9,10 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/gotype"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // Local is the argument for a pointer to local memory: Local[float32](64) gives each work-group 64 floats.

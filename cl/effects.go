@@ -7,10 +7,11 @@ import (
 	"sync"
 
 	"github.com/clove-cl/clove/internal/analysis"
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // What a kernel reads and writes comes from its IR. For an installed driver that is our own front
@@ -69,12 +70,12 @@ func (k *Kernel) summarize() (summary *analysis.Effects, sure bool) {
 
 // startLinking returns a way to get a program's sources as our own front end builds them. The work
 // begins now, beside the driver's own, unless it would read files of the caller's in the background.
-func (q *Queue) startLinking(inputs []buildInput) func() *clc.Program {
+func (q *Queue) startLinking(inputs []buildInput) func() *program.Program {
 	if q.device.isBuiltin() {
 		return nil
 	}
 	sources := q.frontEndInputs(inputs)
-	linked := sync.OnceValue(func() *clc.Program { return link(sources) })
+	linked := sync.OnceValue(func() *program.Program { return link(sources) })
 	if !slices.ContainsFunc(inputs, func(in buildInput) bool { return in.headers != nil && in.mayVary() }) {
 		go linked()
 	}
@@ -82,10 +83,10 @@ func (q *Queue) startLinking(inputs []buildInput) func() *clc.Program {
 }
 
 // link returns nil if our front end cannot read the sources.
-func link(sources []clc.Input) *clc.Program {
-	var units []*clc.Unit
+func link(sources []program.Input) *program.Program {
+	var units []program.Unit
 	for _, in := range sources {
-		unit, err := clc.Compile(in)
+		unit, err := clc.Compiler{}.Compile(in)
 		if err != nil {
 			return nil
 		}
@@ -94,7 +95,7 @@ func link(sources []clc.Input) *clc.Program {
 	if len(units) == 0 {
 		return nil
 	}
-	linked, _ := clc.Link(units...)
+	linked, _ := clc.Compiler{}.Link(units...)
 	return linked
 }
 

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/gotype"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // Generated is for the code that clove gen writes. It applies the options that clove gen was given,
@@ -28,12 +29,12 @@ func (in buildInput) checkGenerated(signatures []string) error {
 	stale := func(format string, args ...any) error {
 		return driver.Errorf(driver.BuildProgramFailure, "the generated code no longer matches %s; run go generate: "+format, append([]any{in.name}, args...)...)
 	}
-	options, err := clc.ParseOptions(in.options())
+	options, err := program.ParseOptions(in.options())
 	if err != nil {
 		return driver.Errorf(driver.InvalidBuildOptions, "options %q: %v", in.options(), err)
 	}
 	headers := &embedded{FS: in.headers}
-	kernels, err := clc.Signatures(clc.Input{Name: in.name, Source: in.text(), Options: options, FS: headers})
+	kernels, err := clc.Signatures(program.Input{Name: in.name, Source: in.text(), Options: options, FS: headers})
 	switch {
 	case headers.onDisk != "":
 		return stale("it does not embed %s", headers.onDisk)
@@ -44,7 +45,7 @@ func (in buildInput) checkGenerated(signatures []string) error {
 	}
 	for _, was := range signatures {
 		name, _, _ := strings.Cut(was, "(")
-		i := slices.IndexFunc(kernels, func(k *clc.Kernel) bool { return k.Name == name })
+		i := slices.IndexFunc(kernels, func(k *program.Kernel) bool { return k.Name == name })
 		if i < 0 {
 			return stale("the kernel %s is gone", name)
 		}

@@ -338,3 +338,12 @@ func TestTablesOfChangingSizes(t *testing.T) {
 		}
 	})
 }
+
+func TestIntFillsALongLong(t *testing.T) {
+	q := must(cl.Open())
+	defer q.Close()
+	out := must(cl.NewBuffer[[2]uint64](q, 1))
+	k := must(q.Build("kernel void k(global long long *out, long long n) { *out = n * 2; }")).Kernel("k")
+	k.Launch(cl.Range(1), out, -3)
+	holds(t, out, [2]uint64{1<<64 - 6, 1<<64 - 1})
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/clc"
 )
 
 // Platform is one driver.
@@ -33,7 +34,7 @@ func newPlatform(drv driver.Platform) (*Platform, error) {
 	return p, nil
 }
 
-var builtin = sync.OnceValues(func() (*Platform, error) { return newPlatform(core.Platform()) })
+var builtin = sync.OnceValues(func() (*Platform, error) { return newPlatform(core.Platform(clc.Compiler{})) })
 
 var platforms = sync.OnceValues(func() ([]*Platform, error) {
 	first, err := builtin()

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // Program is compiled OpenCL C, for all the devices of its queue's context.
@@ -23,8 +23,8 @@ type Program struct {
 	inputs  []buildInput // the sources, where they are known
 	kernels *kernelCache
 	// declared is the kernels as our own front end sees them.
-	declared func() []*clc.Kernel
-	linked   func() *clc.Program // likewise with their bodies, on an installed driver
+	declared func() []*program.Kernel
+	linked   func() *program.Program // likewise with their bodies, on an installed driver
 }
 
 type kernelCache struct {

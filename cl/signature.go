@@ -6,9 +6,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // A kernel's signature comes from its driver, which knows best what its macros were. But a driver
@@ -83,7 +84,7 @@ func typeNamed(name string) types.Type {
 }
 
 // complete fills in what the driver left open, unless the driver evidently saw something else.
-func (p *param) complete(declared clc.Param) {
+func (p *param) complete(declared program.Param) {
 	pointer := declared.Type.Kind == types.Pointer
 	if p.elem.Kind != types.Invalid || p.Type != "" && (p.Name != "" && p.Name != declared.Name || p.pointer != pointer) {
 		return
@@ -105,7 +106,7 @@ func (p *param) complete(declared clc.Param) {
 }
 
 // declaredKernels reads the program's sources as its device would. It skips those that it cannot read.
-func (p *Program) declaredKernels() (kernels []*clc.Kernel) {
+func (p *Program) declaredKernels() (kernels []*program.Kernel) {
 	for _, in := range p.queue.frontEndInputs(p.inputs) {
 		found, _ := clc.Signatures(in)
 		kernels = append(kernels, found...)
@@ -113,19 +114,19 @@ func (p *Program) declaredKernels() (kernels []*clc.Kernel) {
 	return kernels
 }
 
-func (q *Queue) frontEndInputs(sources []buildInput) (inputs []clc.Input) {
+func (q *Queue) frontEndInputs(sources []buildInput) (inputs []program.Input) {
 	ask := q.device.ask()
 	features := append(ask.list(driver.DeviceExtensions), ask.names(driver.DeviceOpenCLCFeatures)...)
 	for _, in := range sources {
-		options, err := clc.ParseOptions(in.options())
+		options, err := program.ParseOptions(in.options())
 		if err != nil { // perhaps for a vendor's own
-			options, err = clc.ParseOptions(withoutVendorFlags(in.options()))
+			options, err = program.ParseOptions(withoutVendorFlags(in.options()))
 		}
 		if err != nil {
 			continue
 		}
 		options.WarningsAsErrors = false
-		inputs = append(inputs, clc.Input{Name: in.name, Source: in.text(), Options: options, FS: in.headers, Features: features})
+		inputs = append(inputs, program.Input{Name: in.name, Source: in.text(), Options: options, FS: in.headers, Features: features})
 	}
 	return inputs
 }

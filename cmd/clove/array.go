@@ -10,13 +10,13 @@ import (
 
 	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/cmd/clove/internal/npy"
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/gotype"
+	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // elementOf returns the layout of a parameter's value, of what it points at, or of its pixels.
-func elementOf(p clc.Param, calls string) (npy.Type, error) {
+func elementOf(p program.Param, calls string) (npy.Type, error) {
 	t := p.Type
 	switch {
 	case t.Kind == types.Sampler:
@@ -40,7 +40,7 @@ func elementOf(p clc.Param, calls string) (npy.Type, error) {
 }
 
 // pixelKind returns the numbers that a kernel reads or writes an image as, which its type does not say.
-func pixelKind(p clc.Param, calls string) (types.Kind, error) {
+func pixelKind(p program.Param, calls string) (types.Kind, error) {
 	var kinds []types.Kind
 	for suffix, kind := range map[string]types.Kind{"f": types.Float, "h": types.Float, "i": types.Int, "ui": types.UInt} {
 		if p.Access != types.WriteOnly && strings.Contains(calls, "read_image"+suffix) || p.Access != types.ReadOnly && strings.Contains(calls, "write_image"+suffix) {

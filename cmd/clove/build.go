@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/codegen/disasm"
 	"github.com/clove-cl/clove/internal/cpu"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/program"
 	"github.com/clove-cl/clove/internal/source"
 	"github.com/clove-cl/clove/internal/spmd/plan"
 	"github.com/spf13/cobra"
@@ -93,35 +94,35 @@ func (b *builder) run(path string, assignments []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := clc.Build(in)
+	built, err := clc.Build(in)
 	if err != nil {
 		return asBuildError(err)
 	}
-	kernels := program.Kernels
+	kernels := built.Kernels
 	if b.kernel != "" {
 		k, err := chooseKernel(kernels, b.kernel)
 		if err != nil {
 			return err
 		}
-		kernels = []*clc.Kernel{k}
+		kernels = []*program.Kernel{k}
 	}
 	if err := b.assign(kernels, assignments); err != nil {
 		return err
 	}
 	for _, k := range kernels {
-		if err := b.show(program, k); err != nil {
+		if err := b.show(built, k); err != nil {
 			return fmt.Errorf("kernel %s: %w", k.Name, err)
 		}
 	}
 	return nil
 }
 
-func (b *builder) assign(kernels []*clc.Kernel, assignments []string) error {
+func (b *builder) assign(kernels []*program.Kernel, assignments []string) error {
 	b.assignments = map[string]string{}
 	for _, assignment := range assignments {
 		name, value, _ := strings.Cut(assignment, "=")
-		if value == "" || !slices.ContainsFunc(kernels, func(k *clc.Kernel) bool {
-			return slices.ContainsFunc(k.Params, func(p clc.Param) bool { return p.Name == name && (p.Type.Form().IsInteger() || isBuffer(p)) })
+		if value == "" || !slices.ContainsFunc(kernels, func(k *program.Kernel) bool {
+			return slices.ContainsFunc(k.Params, func(p program.Param) bool { return p.Name == name && (p.Type.Form().IsInteger() || isBuffer(p)) })
 		}) {
 			return fmt.Errorf("%q is not NAME=VALUE for an integer or a buffer", assignment)
 		}
@@ -140,13 +141,13 @@ func (b *builder) target() (*codegen.Target, error) {
 	return nil, fmt.Errorf("choose an instruction set with --isa: %s", strings.Join(targetNames(), ", "))
 }
 
-func (b *builder) show(program *clc.Program, k *clc.Kernel) error {
+func (b *builder) show(built *program.Program, k *program.Kernel) error {
 	printIR := func(stage, title string, m *ir.Module) {
 		if b.ir == stage || b.ir == "all" {
 			fmt.Printf("; %s, %s\n%s\n", k.Name, title, printable(m.String()))
 		}
 	}
-	lowered := program.Lower(k)
+	lowered := built.Lower(k)
 	printIR("lowered", "as lowered", lowered)
 	target, errTarget := b.target()
 	device, err := cpu.Open()
@@ -182,11 +183,11 @@ func (b *builder) show(program *clc.Program, k *clc.Kernel) error {
 		return err
 	}
 	if b.explain {
-		fmt.Print(printable(explanation(program, k, notes, variant.Object)))
+		fmt.Print(printable(explanation(built, k, notes, variant.Object)))
 	}
 	if b.disassemble {
 		fmt.Println(printable(disasm.Text(variant.Object, func(pos source.Pos) string {
-			at := program.Position(pos)
+			at := built.Position(pos)
 			return fmt.Sprintf("%s:%d", at.File, at.Line)
 		})))
 	}
@@ -194,19 +195,19 @@ func (b *builder) show(program *clc.Program, k *clc.Kernel) error {
 }
 
 // explanation lists the vectoriser's notes and each line's spills, in the order of the source.
-func explanation(program *clc.Program, k *clc.Kernel, notes []plan.Note, code *codegen.Object) string {
+func explanation(built *program.Program, k *program.Kernel, notes []plan.Note, code *codegen.Object) string {
 	type remark struct {
-		clc.Position
+		source.Position
 		text string
 	}
 	var remarks []remark
 	for _, n := range notes {
-		remarks = append(remarks, remark{program.Position(cmp.Or(n.Pos, k.Pos)), n.Text})
+		remarks = append(remarks, remark{built.Position(cmp.Or(n.Pos, k.Pos)), n.Text})
 	}
 	// Only the deepest loop that a line is in counts for its speed.
-	spills := map[clc.Position]codegen.Spill{}
+	spills := map[source.Position]codegen.Spill{}
 	for _, s := range code.Spills {
-		line := program.Position(cmp.Or(s.Pos, k.Pos))
+		line := built.Position(cmp.Or(s.Pos, k.Pos))
 		line.Column = 1
 		if sum := spills[line]; s.Depth == sum.Depth {
 			s.Stores, s.Loads = s.Stores+sum.Stores, s.Loads+sum.Loads

@@ -12,9 +12,9 @@ import (
 
 	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/cmd/clove/internal/npy"
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/gotype"
+	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // call is a kernel with what the command line gives it and wants from it.
@@ -25,7 +25,7 @@ type call struct {
 }
 
 type parameter struct {
-	clc.Param
+	program.Param
 	text    string     // its value on the command line
 	element npy.Type   // of what it points at, of a pixel, or its own
 	array   *npy.Array // for a buffer or an image; the shape counts elements

@@ -8,12 +8,12 @@ import (
 	"strconv"
 
 	"github.com/clove-cl/clove/cmd/clove/internal/npy"
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // standInGroups is the length of a range that was not given, in work-groups along each dimension.
@@ -21,7 +21,7 @@ const standInGroups = 4
 
 // preview has the device describe the launch that the command line does. What that leaves open gets
 // a stand-in, and is then struck from the request, as if it had changed from launch to launch.
-func (b *builder) preview(p *cpu.Program, d *cpu.Device, k *clc.Kernel, m *ir.Module) (*compile.Kernel, compile.Request, error) {
+func (b *builder) preview(p *cpu.Program, d *cpu.Device, k *program.Kernel, m *ir.Module) (*compile.Kernel, compile.Request, error) {
 	l, err := b.launch(k, dimensions(m))
 	if err != nil {
 		return nil, compile.Request{}, err
@@ -48,7 +48,7 @@ func (b *builder) preview(p *cpu.Program, d *cpu.Device, k *clc.Kernel, m *ir.Mo
 }
 
 // launch gives the sizes, for a kernel that asks for its place in so many dimensions.
-func (b *builder) launch(k *clc.Kernel, dims int) (*cpu.Launch, error) {
+func (b *builder) launch(k *program.Kernel, dims int) (*cpu.Launch, error) {
 	global, errGlobal := parseInts("--global", b.global)
 	local, errLocal := parseInts("--local", b.local)
 	err := errors.Join(errGlobal, errLocal)
@@ -76,7 +76,7 @@ func (b *builder) launch(k *clc.Kernel, dims int) (*cpu.Launch, error) {
 
 // argument gives a buffer an element for each work-item, unless its length was given. Its memory is
 // never touched.
-func (b *builder) argument(p clc.Param, items uint64) (cpu.Arg, *cpu.Memory, error) {
+func (b *builder) argument(p program.Param, items uint64) (cpu.Arg, *cpu.Memory, error) {
 	text, given := b.assignments[p.Name]
 	switch {
 	case p.Type.Kind.IsImage():
@@ -105,7 +105,7 @@ func (b *builder) argument(p clc.Param, items uint64) (cpu.Arg, *cpu.Memory, err
 	return cpu.Arg{Kind: cpu.Scalar}, nil, nil
 }
 
-func isBuffer(p clc.Param) bool { return p.Type.Kind == types.Pointer && p.Space != types.Local }
+func isBuffer(p program.Param) bool { return p.Type.Kind == types.Pointer && p.Space != types.Local }
 
 func triple(flag string, numbers []int, limit int) ([3]uint64, error) {
 	sizes := [3]uint64{1, 1, 1}
@@ -118,7 +118,7 @@ func triple(flag string, numbers []int, limit int) ([3]uint64, error) {
 	return sizes, nil
 }
 
-func integerBits(p clc.Param, text string) (uint64, error) {
+func integerBits(p program.Param, text string) (uint64, error) {
 	layout, err := layoutOf(p.Type)
 	if err != nil {
 		return 0, err

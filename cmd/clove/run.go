@@ -10,8 +10,9 @@ import (
 
 	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/cmd/clove/internal/extent"
-	"github.com/clove-cl/clove/internal/clc"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/program"
 	"github.com/spf13/cobra"
 )
 
@@ -140,7 +141,7 @@ func (r *runner) run(path string, assignments []string) (err error) {
 
 // inspected is a kernel's signature, and what its body tells of how to call it.
 type inspected struct {
-	*clc.Kernel
+	*program.Kernel
 	module *ir.Module // nil if only the device's compiler can read the body
 	calls  string     // holds the name of every function that it calls
 }
@@ -150,7 +151,7 @@ func (r *runner) inspect(source sourceFile) (inspected, error) {
 	if err != nil {
 		return inspected{}, err
 	}
-	program, err := clc.Build(in)
+	built, err := clc.Build(in)
 	if err != nil { // but the device took it, so it uses something of the vendor's
 		kernels, err := signatures(in)
 		if err != nil {
@@ -159,11 +160,11 @@ func (r *runner) inspect(source sourceFile) (inspected, error) {
 		k, err := chooseKernel(kernels, r.kernel)
 		return inspected{Kernel: k, calls: source.text}, err
 	}
-	k, err := chooseKernel(program.Kernels, r.kernel)
+	k, err := chooseKernel(built.Kernels, r.kernel)
 	if err != nil {
 		return inspected{}, err
 	}
-	m := program.Lower(k)
+	m := built.Lower(k)
 	var calls []string
 	for _, f := range m.Funcs[1:] {
 		calls = append(calls, f.Name)

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/clove-cl/clove/cl"
-	"github.com/clove-cl/clove/internal/clc"
+	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/program"
 	"github.com/spf13/cobra"
 )
 
@@ -71,17 +72,17 @@ func (f *compilerFlags) read(path string) (sourceFile, error) {
 	return sourceFile{filepath.ToSlash(path), string(text), beside + " " + f.String(), f.macros()}, err
 }
 
-func (s sourceFile) input() (clc.Input, error) {
-	options, err := clc.ParseOptions(s.options)
-	var macros []clc.Macro
+func (s sourceFile) input() (program.Input, error) {
+	options, err := program.ParseOptions(s.options)
+	var macros []program.Macro
 	for _, m := range s.macros {
 		if strings.ContainsAny(m[0]+m[1], "\r\n") {
-			return clc.Input{}, fmt.Errorf("the macro %q has more than one line", m[0])
+			return program.Input{}, fmt.Errorf("the macro %q has more than one line", m[0])
 		}
-		macros = append(macros, clc.Macro{Name: m[0], Body: m[1]})
+		macros = append(macros, program.Macro{Name: m[0], Body: m[1]})
 	}
 	options.Macros = append(macros, options.Macros...)
-	return clc.Input{Name: s.path, Source: s.text, Options: options}, err
+	return program.Input{Name: s.path, Source: s.text, Options: options}, err
 }
 
 // build builds the source on a device, and prints the warnings.
@@ -101,20 +102,20 @@ func (s sourceFile) build(q *cl.Queue, options ...cl.BuildOption) (*cl.Program, 
 }
 
 // signatures returns the source's kernels as Clove's front end reads them.
-func signatures(in clc.Input) ([]*clc.Kernel, error) {
+func signatures(in program.Input) ([]*program.Kernel, error) {
 	kernels, err := clc.Signatures(in)
 	return kernels, asBuildError(err)
 }
 
 func asBuildError(err error) error {
-	if failure, ok := errors.AsType[*clc.Error](err); ok {
+	if failure, ok := errors.AsType[*program.Error](err); ok {
 		return &cl.BuildError{Log: failure.Log, Err: err}
 	}
 	return err
 }
 
 // chooseKernel returns the kernel of that name or, for no name, the only one.
-func chooseKernel(kernels []*clc.Kernel, name string) (*clc.Kernel, error) {
+func chooseKernel(kernels []*program.Kernel, name string) (*program.Kernel, error) {
 	var names []string
 	for _, k := range kernels {
 		if k.Name == name || name == "" && len(kernels) == 1 {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/clc"
 )
 
 func main() {
@@ -33,7 +34,7 @@ func main() {
 		driver.PlatformExtensions, driver.PlatformHostTimerResolution, driver.PlatformNumericVersion,
 		driver.PlatformExtensionsWithVersion, driver.PlatformICDSuffixKHR,
 	} {
-		value, err := core.Platform().Info(name)
+		value, err := core.Platform(clc.Compiler{}).Info(name)
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -8,21 +8,22 @@ import (
 
 	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/internal/analysis"
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/compile"
+	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 func summarize(t *testing.T, source string) *analysis.Effects {
 	t.Helper()
-	options, err := clc.ParseOptions("-cl-std=CL3.0")
+	options, err := program.ParseOptions("-cl-std=CL3.0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := clc.Build(clc.Input{Source: source, Options: options})
+	built, err := clc.Build(program.Input{Source: source, Options: options})
 	if err != nil {
 		t.Fatal(err)
 	}
-	k, err := compile.Prepare(program.Lower(program.Kernel("k")))
+	k, err := compile.Prepare(built.Lower(built.Kernel("k")))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,11 +5,11 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // argument is an argument that has been checked against its parameter. It does not hold mem.
@@ -21,7 +21,7 @@ type argument struct {
 	interior bool // it points into such an allocation, past its start
 }
 
-func kindOfParam(p *clc.Param) driver.ArgKind {
+func kindOfParam(p *program.Param) driver.ArgKind {
 	switch kind := p.Type.Kind; {
 	case kind == types.Pointer && p.Space == types.Local:
 		return driver.ArgLocal
@@ -78,7 +78,7 @@ func (k *Kernel) argError(index int, err error) error {
 	return fmt.Errorf("argument %d of kernel %s (%s %s): %w", index, k.signature.Name, p.TypeName, p.Name, err)
 }
 
-func (a *argument) bind(c *Context, p *clc.Param, arg *driver.Arg) error {
+func (a *argument) bind(c *Context, p *program.Param, arg *driver.Arg) error {
 	want := kindOfParam(p)
 	*a = argument{set: true}
 	switch {
@@ -106,7 +106,7 @@ func (a *argument) bind(c *Context, p *clc.Param, arg *driver.Arg) error {
 	return a.bindBuffer(c, arg.Object)
 }
 
-func (a *argument) bindValue(p *clc.Param, value []byte) error {
+func (a *argument) bindValue(p *program.Param, value []byte) error {
 	if len(value) != p.Type.Size() {
 		return driver.Errorf(driver.InvalidArgSize, "it has %d bytes, not %d", p.Type.Size(), len(value))
 	}
@@ -152,7 +152,7 @@ func (a *argument) bindSampler(c *Context, object driver.Object) error {
 	return nil
 }
 
-func (a *argument) bindImage(c *Context, p *clc.Param, object driver.Object) error {
+func (a *argument) bindImage(c *Context, p *program.Param, object driver.Object) error {
 	m, err := c.image(object, "it")
 	if err != nil {
 		return err

@@ -15,7 +15,6 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/driver"
 )
 
@@ -63,10 +62,8 @@ func (r *binaryReader) text() string   { return string(r.take(r.number())) }
 // decodeBinary gives the units as the newest format would hold them.
 func decodeBinary(b []byte) (kind uint32, units []storedUnit, err error) {
 	version, kind, units, err := splitBinary(b)
-	if version == 1 {
-		for i := range units {
-			units[i].text = clc.NarrowLongLong(units[i].text)
-		}
+	for i := range units {
+		units[i].text = thePlatform.compiler.Upgrade(units[i].text, version)
 	}
 	return kind, units, err
 }

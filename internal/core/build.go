@@ -7,11 +7,10 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/check"
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/builtin"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/native"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // product is what a compilation, a link or a binary gives a program.
@@ -22,7 +21,7 @@ type product struct {
 	checks check.Mode
 
 	// These are set once an executable has been linked.
-	linked *clc.Program
+	linked *program.Program
 	code   *cpu.Program
 }
 
@@ -30,7 +29,7 @@ type product struct {
 // from source has no text.
 type unit struct {
 	storedUnit
-	compiled *clc.Unit
+	compiled program.Unit
 }
 
 func (r *product) release() {
@@ -53,13 +52,13 @@ func (r *product) binary() []byte {
 }
 
 // compile adds a unit.
-func (r *product) compile(in clc.Input, stored storedUnit) error {
-	in.Features = append(extensions(), builtin.Features[:]...)
-	compiled, err := clc.Compile(in)
+func (r *product) compile(in program.Input, stored storedUnit) error {
+	in.Features = append(extensions(), program.Features[:]...)
+	compiled, err := thePlatform.compiler.Compile(in)
 	if err != nil {
 		return err
 	}
-	r.log += compiled.Log
+	r.log += compiled.Warnings()
 	r.units = append(r.units, unit{stored, compiled})
 	return nil
 }
@@ -71,13 +70,13 @@ func (r *product) include(units []unit) error {
 			r.units = append(r.units, u)
 			continue
 		}
-		options, err := clc.ParseOptions(u.options)
+		options, err := program.ParseOptions(u.options)
 		if err != nil {
 			return err
 		}
 		// What a later release warns of must not stop a stored binary.
 		options.NoWarnings, options.WarningsAsErrors = true, false
-		if err := r.compile(clc.Input{Name: u.name, Source: u.text, Options: options, Preprocessed: true}, u.storedUnit); err != nil {
+		if err := r.compile(program.Input{Name: u.name, Source: u.text, Options: options, Preprocessed: true}, u.storedUnit); err != nil {
 			return err
 		}
 	}
@@ -86,15 +85,15 @@ func (r *product) include(units []unit) error {
 
 // link finishes a product of the given kind from its units.
 func (r *product) link(kind uint32, c *Context) (err error) {
-	compiled := make([]*clc.Unit, len(r.units))
+	compiled := make([]program.Unit, len(r.units))
 	for i, u := range r.units {
 		compiled[i] = u.compiled
 	}
 	switch kind {
 	case driver.ProgramBinaryTypeLibrary:
-		err = clc.CheckLibrary(compiled...)
+		err = thePlatform.compiler.CheckLibrary(compiled...)
 	case driver.ProgramBinaryTypeExecutable:
-		if r.linked, err = clc.Link(compiled...); err == nil {
+		if r.linked, err = thePlatform.compiler.Link(compiled...); err == nil {
 			r.code = c.devices[0].cpu.NewProgram()
 		}
 	}
@@ -108,13 +107,13 @@ func (p *Program) Build(options string, headers fs.FS) error {
 		return driver.Errorf(driver.InvalidOperation, "a linked program cannot be built")
 	}
 	return p.produce(options, driver.BuildProgramFailure, func(r *product) error {
-		parsed, options, err := r.parseOptions(options, clc.ParseOptions, driver.InvalidBuildOptions)
+		parsed, options, err := r.parseOptions(options, program.ParseOptions, driver.InvalidBuildOptions)
 		switch {
 		case err != nil:
 		case p.origin == fromBinary:
 			err = r.include(p.current().units)
 		default:
-			err = r.compile(clc.Input{Name: p.name, Source: p.source, Options: parsed, FS: headers}, storedUnit{name: p.name, options: options})
+			err = r.compile(program.Input{Name: p.name, Source: p.source, Options: parsed, FS: headers}, storedUnit{name: p.name, options: options})
 		}
 		if err != nil {
 			return err
@@ -125,7 +124,7 @@ func (p *Program) Build(options string, headers fs.FS) error {
 
 // Compile compiles the program's source.
 func (p *Program) Compile(options string, headers fs.FS) error {
-	return p.compile(options, clc.Input{FS: headers})
+	return p.compile(options, program.Input{FS: headers})
 }
 
 // CompileWith is Compile with other programs as headers. The first of a name counts.
@@ -137,15 +136,15 @@ func (p *Program) CompileWith(options string, names []string, headers []*Program
 		}
 		texts[names[i]] = header.source
 	}
-	return p.compile(options, clc.Input{Headers: texts})
+	return p.compile(options, program.Input{Headers: texts})
 }
 
-func (p *Program) compile(options string, in clc.Input) error {
+func (p *Program) compile(options string, in program.Input) error {
 	if p.origin != fromSource {
 		return driver.Errorf(driver.InvalidOperation, "the program has no source")
 	}
 	return p.produce(options, driver.CompileProgramFailure, func(r *product) (err error) {
-		if in.Options, options, err = r.parseOptions(options, clc.ParseOptions, driver.InvalidCompilerOptions); err != nil {
+		if in.Options, options, err = r.parseOptions(options, program.ParseOptions, driver.InvalidCompilerOptions); err != nil {
 			return err
 		}
 		in.Name, in.Source, r.kind = p.name, p.source, driver.ProgramBinaryTypeCompiledObject
@@ -171,7 +170,7 @@ func (c *Context) LinkProgramFor(list []driver.Device, options string, inputs []
 	if err != nil {
 		return nil, err
 	}
-	parsed, _, err := all.parseOptions(options, clc.ParseLinkOptions, driver.InvalidLinkerOptions)
+	parsed, _, err := all.parseOptions(options, program.ParseLinkOptions, driver.InvalidLinkerOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -263,7 +262,7 @@ func guard(r *product, steps func(*product) error) (err error) {
 }
 
 func logOf(err error) string {
-	if diagnostics, ok := errors.AsType[*clc.Error](err); ok {
+	if diagnostics, ok := errors.AsType[*program.Error](err); ok {
 		return diagnostics.Log
 	}
 	return "error: " + err.Error() + "\n"

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/clove-cl/clove/internal/check"
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // checkOption turns on checks for one program. The compiler never sees it, nor does a binary keep it.
@@ -31,12 +31,12 @@ func contextChecks(options *ContextOptions) (check.Mode, error) {
 }
 
 // parseOptions notes the checks that options ask for, and parses the rest, which it also returns.
-func (r *product) parseOptions(options string, parse func(string) (clc.Options, error), code driver.Code) (clc.Options, string, error) {
+func (r *product) parseOptions(options string, parse func(string) (program.Options, error), code driver.Code) (program.Options, string, error) {
 	for word := range strings.FieldsSeq(options) {
 		if names, ok := strings.CutPrefix(word, checkOption); ok {
 			mode, err := check.ParseMode(names)
 			if err != nil {
-				return clc.Options{}, "", &driver.Error{Code: code, Reason: err}
+				return program.Options{}, "", &driver.Error{Code: code, Reason: err}
 			}
 			r.checks |= mode
 			options = strings.Replace(options, word, "", 1)

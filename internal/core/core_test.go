@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/clc"
 )
 
 var blocking = driver.Sync{Block: true, NoEvent: true}
@@ -36,7 +37,7 @@ func wantCode(t testing.TB, err error, want driver.Code) {
 }
 
 func newContext() *Context {
-	return must(Platform().CreateContext(must(Platform().Devices()), driver.ContextOptions{})).(*Context)
+	return must(Platform(clc.Compiler{}).CreateContext(must(Platform(clc.Compiler{}).Devices()), driver.ContextOptions{})).(*Context)
 }
 
 // open returns a context and a queue for the length of a test.

@@ -4,9 +4,9 @@ import (
 	"hash/fnv"
 	"strings"
 
-	"github.com/clove-cl/clove/internal/clc/builtin"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // Limits that are checked as well as reported.
@@ -154,7 +154,7 @@ func (d *Device) info(name driver.Param) any {
 	case driver.DeviceExtensionsWithVersion:
 		return versionedExtensions()
 	case driver.DeviceOpenCLCFeatures:
-		return versioned(builtin.Features[:], v300)
+		return versioned(program.Features[:], v300)
 	case driver.DeviceOpenCLCAllVersions:
 		return languageVersions
 	case driver.DeviceReferenceCount:

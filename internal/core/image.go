@@ -3,9 +3,9 @@ package core
 import (
 	"cmp"
 
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // image is the shape of an image. Every kind is a block of rows in slices; the layers of an array

@@ -1,22 +1,24 @@
 package core
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clove-cl/clove/internal/analysis"
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // Kernel is a kernel of a built program.
 type Kernel struct {
 	header
 	program   *Program
-	linked    *clc.Program
-	signature *clc.Kernel
+	linked    *program.Program
+	signature *program.Kernel
 	code      *cpu.Kernel
 	checked   *cpu.Checked // what runs in its place, in checked mode
 	stored    []argument   // what SetArg has set; guarded by the header's lock
@@ -94,12 +96,31 @@ func (k *Kernel) info(name driver.Param) any {
 		if k.program.origin == fromBinary {
 			return ""
 		}
-		return k.signature.Attributes
+		return attributeText(k.signature)
 	}
 	return nil
 }
 
-func (k *Kernel) param(index uint32) (*clc.Param, error) {
+func attributeText(k *program.Kernel) string {
+	var list []string
+	if s := k.RequiredSize; s[0] != 0 {
+		list = append(list, fmt.Sprintf("reqd_work_group_size(%d,%d,%d)", s[0], s[1], s[2]))
+	}
+	if s := k.SizeHint; s[0] != 0 {
+		list = append(list, fmt.Sprintf("work_group_size_hint(%d,%d,%d)", s[0], s[1], s[2]))
+	}
+	if k.TypeHint != "" {
+		list = append(list, "vec_type_hint("+k.TypeHint+")")
+	}
+	return strings.Join(list, " ")
+}
+
+// needsUniformGroups reports whether the global size must be a multiple of the local size.
+func (k *Kernel) needsUniformGroups() bool {
+	return k.signature.Options.Version < 200 || k.signature.Options.UniformWorkGroupSize
+}
+
+func (k *Kernel) param(index uint32) (*program.Param, error) {
 	params := k.signature.Params
 	if uint64(index) >= uint64(len(params)) {
 		return nil, driver.Errorf(driver.InvalidArgIndex, "kernel %s has %d arguments, and none with index %d", k.signature.Name, len(params), index)
@@ -116,7 +137,7 @@ func (k *Kernel) ArgInfo(index uint32, name driver.Param) ([]byte, error) {
 	return answer(name, argInfo(p, name))
 }
 
-func argInfo(p *clc.Param, name driver.Param) any {
+func argInfo(p *program.Param, name driver.Param) any {
 	switch name {
 	case driver.KernelArgName:
 		return p.Name

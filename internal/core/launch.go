@@ -172,7 +172,7 @@ func (k *Kernel) checkLocal(r *driver.Range, global [3]uint64) ([3]uint64, error
 		problem = fmt.Sprintf("is not the %v that the kernel requires", required)
 	case items == 0 || items > cpu.MaxGroupSize:
 		problem = fmt.Sprintf("does not have 1 to %d work-items", cpu.MaxGroupSize)
-	case k.signature.UniformGroups && global[0]%local[0]|global[1]%local[1]|global[2]%local[2] != 0:
+	case k.needsUniformGroups() && global[0]%local[0]|global[1]%local[1]|global[2]%local[2] != 0:
 		problem = fmt.Sprintf("does not divide the global size %v", global)
 	default:
 		return local, nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/launch"
 )
 
@@ -142,7 +143,7 @@ func TestCheckedMode(t *testing.T) {
 	ok(t, errOf(q.Launch(blocking, back, items(1), []driver.Arg{{Kind: driver.ArgSVM, Pointer: unsafe.Pointer(&shared[1])}})))
 
 	t.Setenv("CLOVE_CHECK", "what")
-	wantCode(t, errOf(NewContext(must(Platform().Devices()), ContextOptions{})), driver.InvalidValue)
+	wantCode(t, errOf(NewContext(must(Platform(clc.Compiler{}).Devices()), ContextOptions{})), driver.InvalidValue)
 }
 
 func BenchmarkLaunchAndWait(b *testing.B) {

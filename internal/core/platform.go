@@ -4,9 +4,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clove-cl/clove/internal/clc/builtin"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // Version is the release of Clove, as the driver and the command report it.
@@ -28,7 +28,7 @@ const (
 // extensions lists those of the platform and of its devices.
 func extensions() []string {
 	return append([]string{"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_image2d_from_buffer", "cl_khr_suggested_local_work_size"},
-		builtin.Extensions[:]...)
+		program.Extensions[:]...)
 }
 
 func versionedExtensions() []nameVersion {
@@ -52,6 +52,9 @@ func versioned(names []string, v version) []nameVersion {
 type platform struct {
 	handle, deviceHandle uintptr
 
+	setCompiler sync.Once
+	compiler    program.Compiler
+
 	once   sync.Once
 	device *Device
 	err    error
@@ -59,8 +62,12 @@ type platform struct {
 
 var thePlatform platform
 
-// Platform returns the built-in platform, which has one device: the CPU.
-func Platform() driver.Platform { return &thePlatform }
+// Platform returns the built-in platform, which has one device: the CPU. The first call gives it its
+// front end, and comes before any program is made.
+func Platform(c program.Compiler) driver.Platform {
+	thePlatform.setCompiler.Do(func() { thePlatform.compiler = c })
+	return &thePlatform
+}
 
 // SetRootHandles says what info queries give for the platform and its device. It comes before any
 // other use of the package.

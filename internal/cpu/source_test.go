@@ -6,14 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clove-cl/clove/internal/clc"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // sourceKernel is the kernel k of some OpenCL C.
 func sourceKernel(t *testing.T, d *Device, text string) *Kernel {
-	built, err := clc.Build(clc.Input{Source: text})
+	built, err := clc.Build(program.Input{Source: text})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +39,7 @@ func runBody(t *testing.T, d *Device, body string, l *Launch) (line string, err 
 	kernel void k(global int *a, global int *null, local int *tile, int n) {
 		int i = get_global_id(0), l = get_local_id(0);
 	` + body + "\n}"
-	built, err := clc.Build(clc.Input{Source: text})
+	built, err := clc.Build(program.Input{Source: text})
 	if err != nil {
 		t.Fatal(err)
 	}

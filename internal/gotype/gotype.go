@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // Unchecked is a byte that matches every type, for callers that lay out the data themselves.

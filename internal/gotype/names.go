@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // Scope is the Go names that are taken in one place.

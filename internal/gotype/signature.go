@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
+	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // Signature describes all that generated code assumes of a kernel: the name and Go type of each
 // parameter, and the name, type and offset of each field of their structs. Generated code holds this
 // text, so its form must never change.
-func Signature(k *clc.Kernel) string {
+func Signature(k *program.Kernel) string {
 	var params []string
 	seen := records{}
 	for _, p := range k.Params {

@@ -14,11 +14,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/cpu"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 var (
@@ -97,15 +98,15 @@ func catchPanic(err *error) {
 
 func lower(k *Kernel) (m *ir.Module, err error) {
 	defer catchPanic(&err)
-	options, err := clc.ParseOptions(k.Options)
+	options, err := program.ParseOptions(k.Options)
 	if err != nil {
 		return nil, err
 	}
-	program, err := clc.Build(clc.Input{Source: k.Source(), Options: options})
+	built, err := clc.Build(program.Input{Source: k.Source(), Options: options})
 	if err != nil {
 		return nil, errors.Join(errRefused, err)
 	}
-	m = program.Lower(program.Kernel(k.Name))
+	m = built.Lower(built.Kernel(k.Name))
 	return m, m.Verify()
 }
 
@@ -167,9 +168,9 @@ func (r *rig) interpret(k *Kernel, l Launch, m *ir.Module, subGroup int) ([]byte
 // run does the launches in turn, so that the second gets a variant that assumes less.
 func (r *rig) run(d *cpu.Device, o *oracle) error {
 	k, m := o.k, o.module
-	program := d.NewProgram()
-	defer program.Release()
-	kernel := program.Kernel(k.Name, func() (*ir.Module, error) { return m.Clone(), nil })
+	built := d.NewProgram()
+	defer built.Release()
+	kernel := built.Kernel(k.Name, func() (*ir.Module, error) { return m.Clone(), nil })
 	for i, l := range k.Launches {
 		run := &cpu.Launch{
 			Dims: len(l.Global), Global: sizes(l.Global), Local: sizes(l.Local), Offset: sizes(l.Offset),

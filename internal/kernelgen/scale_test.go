@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/compile"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 )

@@ -24,6 +24,7 @@ import (
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/launch"
 )
 
@@ -90,8 +91,8 @@ func TestWorker(t *testing.T) {
 		t.Skip("only another test runs it")
 	}
 	debug.SetGCPercent(400)
-	context := must(core.Platform().CreateContext(must(core.Platform().Devices()), driver.ContextOptions{}))
-	device := must(core.Platform().Devices())[0]
+	context := must(core.Platform(clc.Compiler{}).CreateContext(must(core.Platform(clc.Compiler{}).Devices()), driver.ContextOptions{}))
+	device := must(core.Platform(clc.Compiler{}).Devices())[0]
 	s := &server{
 		rig: newRig(t), context: context, queue: must(context.CreateQueue(device, 0)), target: codegen.Lookup(os.Getenv("CLOVE_ISA")),
 		maxBuffer: binary.NativeEndian.Uint64(must(device.Info(driver.DeviceMaxMemAllocSize))),

@@ -13,13 +13,14 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/clove-cl/clove/internal/clc"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/compile"
+	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/interp"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
+	"github.com/clove-cl/clove/internal/program"
 	"github.com/clove-cl/clove/internal/spmd/plan"
 	"github.com/clove-cl/clove/internal/spmd/shape"
 )
@@ -149,15 +150,15 @@ func runNative(t *testing.T, target *codegen.Target, m *ir.Module, a, b, c uint6
 
 func lower(t *testing.T, source, name string) *ir.Module {
 	t.Helper()
-	options, err := clc.ParseOptions("-cl-std=CL3.0")
+	options, err := program.ParseOptions("-cl-std=CL3.0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := clc.Build(clc.Input{Source: prelude + source, Options: options})
+	built, err := clc.Build(program.Input{Source: prelude + source, Options: options})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return program.Lower(program.Kernel(name))
+	return built.Lower(built.Kernel(name))
 }
 
 func prepare(t *testing.T, source, name string) *compile.Kernel {

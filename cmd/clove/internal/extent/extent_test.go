@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clove-cl/clove/internal/clc"
+	"github.com/clove-cl/clove/internal/front/clc"
 )
 
 const ids = "int i = get_global_id(0), x = i;"

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clove-cl/clove/internal/clc"
-	"github.com/clove-cl/clove/internal/clc/types"
 	"github.com/clove-cl/clove/internal/gotype"
+	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/program/types"
 )
 
 // Banner starts every generated file.
@@ -32,7 +32,7 @@ type File struct {
 	Embedded []string    // that and its headers
 	Defines  [][2]string // names and texts
 	Options  string      // the others
-	Kernels  []*clc.Kernel
+	Kernels  []*program.Kernel
 }
 
 const preamble = `%[1]s
@@ -114,17 +114,17 @@ func (f *File) Generate() ([]byte, error) {
 	for _, k := range f.Kernels {
 		kernels, signatures = append(kernels, k.Name), append(signatures, gotype.Signature(k))
 	}
-	program := g.globals.Claim(name + "Program")
-	code := fmt.Sprintf(preamble, Banner, f.Package, quoted(f.Embedded, " "), "files"+name, program, f.Source,
+	typeName := g.globals.Claim(name + "Program")
+	code := fmt.Sprintf(preamble, Banner, f.Package, quoted(f.Embedded, " "), "files"+name, typeName, f.Source,
 		len(f.Kernels), g.globals.Claim("Build"+name), options, quoted(kernels, ", "), quoted(signatures, ",\n"))
 	methods := gotype.Scope{"Program": true, "On": true}
 	for i, k := range f.Kernels {
-		code += g.method(program, methods.Claim(gotype.Exported(k.Name)), i, k)
+		code += g.method(typeName, methods.Claim(gotype.Exported(k.Name)), i, k)
 	}
 	return format.Source([]byte(code + g.structs.String()))
 }
 
-func (g *generator) method(program, name string, index int, k *clc.Kernel) string {
+func (g *generator) method(typeName, name string, index int, k *program.Kernel) string {
 	locals := gotype.Scope{}
 	var params, args string
 	for _, p := range k.Params {
@@ -141,10 +141,10 @@ func (%[3]s *%[4]s) %[1]s(%[5]s cl.NDRange%[6]s) *cl.Event {
 	return %[3]s.kernels[%[7]d].Launch(%[5]s%[8]s)
 }
 `
-	return fmt.Sprintf(text, name, identifier(k.Name), locals.Claim("p"), program, locals.Claim("over"), params, index, args)
+	return fmt.Sprintf(text, name, identifier(k.Name), locals.Claim("p"), typeName, locals.Claim("over"), params, index, args)
 }
 
-func (g *generator) parameter(p clc.Param) string {
+func (g *generator) parameter(p program.Param) string {
 	if p.Type.Kind != types.Pointer {
 		return g.goType(p.Type, p.Name)
 	}
