@@ -49,6 +49,7 @@ var longKernels = []longKernel{
 	{name: "goto machine with near jumps", length: 25, repeated: state + "if (x & 4) goto s{ahead}; if (x & 8) goto s{back};", after: "end:"},
 	{name: "goto machine with back jumps", length: 25, repeated: state + "if (x & 8) goto s{back};", after: "end:"},
 	{name: "goto machine, uniform", length: 25, repeated: "s#: x = x * 3 + #; if (--n < 0) goto end; if (p[n] & 4) goto s{far};", after: "end:"},
+	{name: "goto machine with one way out", length: 25, repeated: "s#: x = x * 3 + p[y++ & 1023]; if (x & 8) goto s{back};"},
 	{name: "tangles", length: 25, repeated: "if (x & 1) goto b#; a#: x += p[y++]; b#: x ^= p[y++]; if (x & 2) goto a#;"},
 	{name: "nested ifs", length: 20, repeated: "if (x > p[#]) { x += y; q[id + #] = x;", closing: "y ^= x; }"},
 	{name: "else ifs", length: 20, repeated: "if (x == p[#]) q[id + #] = y++; else", after: "y = 0;"},

@@ -30,8 +30,53 @@ func TestRandomFunctions(t *testing.T) {
 	}
 }
 
+// TestStateMachines also checks what keeps their build time linear: few ways out of loops.
+func TestStateMachines(t *testing.T) {
+	const states = 120
+	for seed := range uint64(15) {
+		rng := rand.New(rand.NewPCG(seed, 2))
+		target := [...]func(int) int{
+			func(int) int { return rng.IntN(states) },
+			func(from int) int { return min(max(from+rng.IntN(12)-8, 0), states-1) },
+			func(from int) int { return choose(from%2 == 0, max(from-4, 1), states-1) }, // reducible, and deep
+		}[seed%3]
+		body := func(g *maker) { g.tangle(states, target) }
+		if seed%5 == 0 {
+			body = func(g *maker) { g.deepNest(states / 4) }
+		}
+		m := randomModule(rng, body)
+		want, err := observe(m)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f := m.Funcs[0]
+		MakeReducible(f)
+		if err := expect(m, want); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		r := reducer{f: f, dom: f.Dominators()}
+		if slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return r.sideEdge(b) != nil }) {
+			t.Errorf("seed %d: a cycle still has two entries", seed)
+		}
+		exits := 0
+		for _, loop := range f.Loops(r.dom).Loops {
+			exits += len(loop.Exiting)
+		}
+		if exits > 2*maxLevelsLeft*len(f.Blocks) {
+			t.Errorf("seed %d: the loops of %d blocks have %d ways out", seed, len(f.Blocks), exits)
+		}
+	}
+}
+
 func tryPasses(rng *rand.Rand) error {
-	m := randomModule(rng)
+	m := randomModule(rng, func(g *maker) {
+		if g.IntN(3) == 0 {
+			n := 3 + g.IntN(5)
+			g.tangle(n, func(int) int { return g.IntN(n) })
+		} else {
+			g.statements(3)
+		}
+	})
 	want, err := observe(m)
 	for i := 0; i < 8 && err == nil; i++ {
 		pass, before := passes[rng.IntN(len(passes))], m.Clone()
@@ -77,7 +122,7 @@ func oneOf[T any](g *maker, items ...T) T { return items[g.IntN(len(items))] }
 
 func (g *maker) op(first, last ir.Op) ir.Op { return first + ir.Op(g.IntN(int(last-first)+1)) }
 
-func randomModule(rng *rand.Rand) *ir.Module {
+func randomModule(rng *rand.Rand, body func(*maker)) *ir.Module {
 	f := ir.NewFunc("random")
 	g := &maker{Builder: ir.NewBuilder(f.Entry()), Rand: rng, vars: map[ir.Type][]ir.Var{}, spaces: []ir.Space{ir.Global, ir.Global, ir.Private}}
 	g.lanes = oneOf(g, 1, 1, 1, 1, 2, 4)
@@ -90,11 +135,7 @@ func randomModule(rng *rand.Rand) *ir.Module {
 		g.vars[x.Type], all = append(g.vars[x.Type], x), append(all, x)
 		g.Set(x, g.Load(x.Type, ir.Global, g.Offset(g.buffers[0], int64(8*i))))
 	}
-	if g.IntN(3) == 0 {
-		g.tangle()
-	} else {
-		g.statements(3)
-	}
+	body(g)
 	for i, x := range all {
 		g.Store(ir.Global, g.Offset(g.buffers[1], int64(bufferBytes+32*i)), g.definite(g.Get(x)))
 	}
@@ -105,18 +146,18 @@ func randomModule(rng *rand.Rand) *ir.Module {
 
 func (g *maker) enter(b *ir.Block) { g.Block, g.recent = b, nil }
 
-// tangle joins some blocks at random, with a count that ends every cycle.
-func (g *maker) tangle() {
-	blocks, fuel := make([]*ir.Block, 3+g.IntN(5)), g.NewVar(ir.I32)
+// tangle makes n blocks, each of which goes on to the next or jumps to its target. A count ends every cycle.
+func (g *maker) tangle(n int, target func(from int) int) {
+	blocks, fuel := make([]*ir.Block, n), g.NewVar(ir.I32)
 	for i := range blocks {
 		blocks[i] = g.NewBlock()
 	}
-	g.Set(fuel, g.Func.Int(ir.I32, 5))
+	g.Set(fuel, g.Func.Int(ir.I32, int64(n)))
 	g.Block.BranchTo(g.value(ir.I1, 2), blocks[0], blocks[1])
 	for i, b := range blocks[:len(blocks)-1] {
 		g.enter(b)
 		g.statements(1)
-		cond, j := g.value(ir.I1, 2), g.IntN(len(blocks))
+		cond, j := g.value(ir.I1, 2), target(i)
 		if j <= i {
 			g.Set(fuel, g.BinaryInt(ir.Sub, g.Get(fuel), 1))
 			cond = g.Binary(ir.And, cond, g.Binary(ir.LtS, g.Func.Int(ir.I32, 0), g.Get(fuel)))
@@ -128,6 +169,31 @@ func (g *maker) tangle() {
 		}
 	}
 	g.enter(blocks[len(blocks)-1])
+}
+
+// deepNest makes loops within loops, each with a counter that the inner ones leave alone, and a way out
+// of them all that is not taken.
+func (g *maker) deepNest(levels int) {
+	end := g.NewBlock()
+	var nest func(level int)
+	nest = func(level int) {
+		counter, header, body, after := g.NewVar(ir.I32), g.NewBlock(), g.NewBlock(), g.NewBlock()
+		first := int64(10 * level)
+		g.Set(counter, g.Func.Int(ir.I32, first))
+		g.Block.JumpTo(header)
+		g.enter(header)
+		g.Block.BranchTo(g.BinaryInt(ir.LtS, g.Get(counter), 0), end, body)
+		if g.enter(body); level < levels {
+			nest(level + 1)
+		}
+		g.Store(ir.Global, g.Offset(g.buffers[1], int64(4*level)), g.Get(counter))
+		g.Set(counter, g.BinaryInt(ir.Add, g.Get(counter), 1))
+		g.Block.BranchTo(g.BinaryInt(ir.Eq, g.Get(counter), first+int64(truth(level%8 == 0))), header, after)
+		g.enter(after)
+	}
+	nest(0)
+	g.Block.JumpTo(end)
+	g.enter(end)
 }
 
 func (g *maker) statements(depth int) {
