@@ -67,7 +67,10 @@ func Distinct(p, q *ir.Value, params []ir.Parameter) bool {
 }
 
 func distinctObjects(a, b *ir.Value, params []ir.Parameter) bool {
-	return a != nil && b != nil && a != b && (apart(a, b, params) || apart(b, a, params))
+	if a == nil || b == nil || a == b {
+		return false
+	}
+	return apart(a, b, params) || apart(b, a, params)
 }
 
 // apart reports whether nothing in object a is reached through another, b. NoAlias speaks only of

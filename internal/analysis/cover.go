@@ -220,8 +220,8 @@ func (w *walker) decide(cond *ir.Value, p *path) (parts []verdict, ok bool) {
 	for _, left := range lefts {
 		rights, known := w.decide(cond.Args[1], &path{left.box, p.phis})
 		for _, right := range rights {
-			holds := cond.Op == ir.And && left.holds && right.holds || cond.Op == ir.Or && (left.holds || right.holds)
-			parts = append(parts, verdict{right.box, holds || cond.Op == ir.Xor && left.holds != right.holds})
+			holds := ir.EvalLane(cond.Op, ir.I1, ir.I1, truth(left.holds), truth(right.holds), 0) != 0
+			parts = append(parts, verdict{right.box, holds})
 		}
 		ok = ok && known
 	}

@@ -76,7 +76,8 @@ func (l *pollingLoop) retries(swap, old *ir.Value) bool {
 // installs matches "old < mine" in a loop that swaps mine in, as one that raises a maximum does.
 func (l *pollingLoop) installs(old, mine *ir.Value) bool {
 	return l.isFixed(mine, progressDepth) && slices.ContainsFunc(l.syncs, func(swap *ir.Value) bool {
-		return l.isFreshSwap(swap) && l.isOnEveryTrip(swap.Block) && bitsOf(swap.Args[2]) == mine && l.isFresh(old, swap) && !l.writesAgain(swap)
+		swapsMine := l.isFreshSwap(swap) && l.isOnEveryTrip(swap.Block) && bitsOf(swap.Args[2]) == mine
+		return swapsMine && l.isFresh(old, swap) && !l.writesAgain(swap)
 	})
 }
 

@@ -176,7 +176,8 @@ func arithmetic(op ir.Op, t ir.Type, flags ir.Flags, x, y Range) (Range, ir.Flag
 	}
 	// Hashes and random number generators overflow their products, and expect them to wrap.
 	promised := choose(op == ir.Mul, 0, flags)
-	if !a.clamped && !b.clamped && !c.clamped && !d.clamped || promised&ir.NoSignedWrap != 0 {
+	fits := !a.clamped && !b.clamped && !c.clamped && !d.clamped
+	if fits || promised&ir.NoSignedWrap != 0 {
 		flags |= ir.NoSignedWrap
 		r.Lo, r.Hi = min(a.n, b.n, c.n, d.n), max(a.n, b.n, c.n, d.n)
 	}
@@ -285,7 +286,8 @@ func Decide(op ir.Op, x, y Range) Range {
 	switch op {
 	case ir.Eq, ir.Ne:
 		always = x.IsConst() && y.IsConst() && x.ULo == y.ULo
-		never = x.Hi < y.Lo || y.Hi < x.Lo || x.UHi < y.ULo || y.UHi < x.ULo || x.Zeros&y.Ones|x.Ones&y.Zeros != 0
+		disjoint := x.Hi < y.Lo || y.Hi < x.Lo || x.UHi < y.ULo || y.UHi < x.ULo
+		never = disjoint || x.Zeros&y.Ones|x.Ones&y.Zeros != 0
 		if op == ir.Ne {
 			always, never = never, always
 		}

@@ -180,7 +180,8 @@ func (r *Ranges) choice(v *ir.Value) (fact Range) {
 		return fact
 	case op == ir.MaskBits:
 		return anything(v.Type).withinUnsigned(0, lowBits(v.Args[0].Type.Lanes())).tighten(v.Type)
-	case r.hints != nil && (op.IsQuery() || op == ir.Param || op == ir.Load || op == ir.SubGroupWidth):
+	case r.hints == nil:
+	case op.IsQuery(), op == ir.Param, op == ir.Load, op == ir.SubGroupWidth:
 		if lo, hi, ok := r.hints(v); ok {
 			return between(v.Type, lo, hi)
 		}
@@ -253,7 +254,7 @@ func (r *Ranges) assume(cond *ir.Value, holds bool, depth int) {
 	r.refine(cond, Exactly(ir.I1, truth(holds)))
 	switch op := cond.Op; {
 	case depth == 0:
-	case op == ir.And && holds, op == ir.Or && !holds, op == ir.All && holds, op == ir.Any && !holds:
+	case op == choose(holds, ir.And, ir.Or), op == choose(holds, ir.All, ir.Any):
 		for _, a := range cond.Args {
 			r.assume(a, holds, depth-1)
 		}
@@ -318,6 +319,7 @@ func (r *Ranges) induction(phi *ir.Value, start Range, back int) Range {
 	if start == anything(t) || next.Op < ir.Add || next.Op > ir.MaxU {
 		return anything(t)
 	}
+	// trip is the phi's range after one more trip, if it lay in guess before it.
 	trip := func(guess Range) Range {
 		mark, latch := len(r.undo), phi.Block.Preds[back]
 		r.refine(phi, guess.tighten(t))
@@ -330,10 +332,12 @@ func (r *Ranges) induction(phi *ir.Value, start Range, back int) Range {
 		r.Forget(mark)
 		return fact
 	}
+	// The loop's tests alone may bound it.
 	known := trip(anything(t))
 	if next.Args[0].Resolve() != phi && next.Args[1].Resolve() != phi {
 		return known
 	}
+	// Does it only rise, only fall to zero, or only fall? A guess that a trip keeps holds by induction.
 	zeros := lowBits(start.TrailingZeros())
 	for _, guess := range [...][2]int64{{start.Lo, math.MaxInt64}, {0, start.Hi}, {math.MinInt64, start.Hi}} {
 		if got := trip(known.within(guess[0], guess[1])); guess[0] <= got.Lo && got.Hi <= guess[1] {
@@ -341,6 +345,7 @@ func (r *Ranges) induction(phi *ir.Value, start Range, back int) Range {
 			break
 		}
 	}
+	// Low bits that are clear in both the start and the step stay clear.
 	if step := next.Args[1].Resolve(); (next.Op == ir.Add || next.Op == ir.Sub) && step != phi {
 		known.Zeros |= zeros & lowBits(r.Of(step).TrailingZeros())
 	}

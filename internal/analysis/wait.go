@@ -87,7 +87,7 @@ func (l *pollingLoop) waits() bool {
 	if l.syncs == nil || slices.ContainsFunc(l.Blocks, l.endsAlone) {
 		return false
 	}
-	for l.tainted = map[*ir.Value]bool{}; l.spread(); {
+	for l.tainted = map[*ir.Value]bool{}; l.propagate(); {
 	}
 	return slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool {
 		return l.ExitEdge(b) >= 0 && (l.tainted[b.Args[0]] || l.steered && !l.isOnEveryTrip(b))
@@ -98,8 +98,8 @@ func (l *pollingLoop) isOnEveryTrip(b *ir.Block) bool {
 	return !slices.ContainsFunc(l.Header.Preds, func(p *ir.Block) bool { return l.Contains(p) && !l.dom.Dominates(b, p) })
 }
 
-// spread goes through the loop once, and reports whether the taint grew.
-func (l *pollingLoop) spread() (grew bool) {
+// propagate goes through the loop once, and reports whether the taint grew.
+func (l *pollingLoop) propagate() (grew bool) {
 	const maxWritten = 32 // places that are told apart
 	for _, b := range l.Blocks {
 		for _, v := range b.Values {
@@ -121,7 +121,8 @@ func (l *pollingLoop) spread() (grew bool) {
 }
 
 func (l *pollingLoop) isPoll(v *ir.Value) bool {
-	return v.Op.Reads() && (l.isSynchronizing(v) || l.fenced && v.Op != ir.Barrier && (isShared(v.Space) || v.Op != ir.Load))
+	mayBeShared := v.Op != ir.Barrier && (isShared(v.Space) || v.Op != ir.Load)
+	return v.Op.Reads() && (l.isSynchronizing(v) || l.fenced && mayBeShared)
 }
 
 func (l *pollingLoop) isInfluenced(v *ir.Value) bool {

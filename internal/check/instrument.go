@@ -7,6 +7,7 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
+// maxGranule is the most bytes that share one record of accesses in the search for races.
 const maxGranule = 16
 
 type instrumenter struct {

@@ -12,8 +12,8 @@ import (
 // A stamp is group+1, the number of barriers passed, and the party: the local id, or the
 // sub-group's where the kernel synchronises those.
 const (
-	partyBits = 12
-	phaseBits = 20
+	partyBits = 12 // for the local ids of the largest group
+	phaseBits = 20 // the rest of the low word
 	groupAt   = partyBits + phaseBits
 )
 

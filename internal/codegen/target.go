@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"runtime"
+	"slices"
 
 	"golang.org/x/sys/cpu"
 )
@@ -56,6 +57,9 @@ func (t *Target) Runs() bool {
 	}
 	// Every CPU with these has F16C and LZCNT too.
 	x := &cpu.X86
-	avx2 := x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT
-	return avx2 && (!t.MaskRegs || x.HasAVX512F && x.HasAVX512VL && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512CD)
+	needed := []bool{x.HasAVX2, x.HasFMA, x.HasBMI1, x.HasBMI2, x.HasPOPCNT}
+	if t.MaskRegs {
+		needed = append(needed, x.HasAVX512F, x.HasAVX512VL, x.HasAVX512BW, x.HasAVX512DQ, x.HasAVX512CD)
+	}
+	return !slices.Contains(needed, false)
 }

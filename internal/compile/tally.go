@@ -7,8 +7,8 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// Tally is a buffer that a kernel only ever updates by one atomic operation, whose result it ignores.
-// Nothing in the kernel can tell when those updates happen, or in what order.
+// Tally is a reduction buffer: a kernel only ever updates it by one atomic operation, whose result it
+// ignores. Nothing in the kernel can tell when those updates happen, or in what order.
 //
 // Assumes: no other pointer leads to the buffer. Another argument does not (tested at launch), and the
 // kernel has no pointer of another origin (proved by makesPointers).
@@ -21,7 +21,7 @@ type Tally struct {
 func findTallies(f *ir.Func) (tallies []Tally) {
 	spoiled := make([]bool, len(f.Params))
 	use := func(v *ir.Value) {
-		if v.Op == ir.Atomic {
+		if v.Op == ir.Atomic { // its result is used
 			v = v.Args[0]
 		}
 		if i := paramOf(v); i >= 0 {
@@ -33,6 +33,7 @@ func findTallies(f *ir.Func) (tallies []Tally) {
 			use(a)
 		}
 		for _, v := range b.Values {
+			// Any use spoils a buffer, but for deriving a pointer and the first kind of update that is met.
 			args := v.Args
 			if analysis.IsDerived(v) {
 				args = args[1:]
@@ -53,7 +54,7 @@ func findTallies(f *ir.Func) (tallies []Tally) {
 }
 
 // makesPointers reports whether f gets a pointer from memory or from an integer. That may lead into
-// any buffer, and see a tally's updates.
+// any buffer, and see a reduction's updates.
 func makesPointers(f *ir.Func) bool {
 	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
 		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {

@@ -13,6 +13,9 @@ const maxChoices = 8
 // maxStops is maxChoices for where an unrolled search stopped, as in an insertion sort.
 const maxStops = 16
 
+// stopDepth is the operations behind such an index: a select for each stop, and a few that scale it.
+const stopDepth = maxStops + 4
+
 // SplitSmallArrays keeps a private array in registers although its indices are not constants, if
 // each can pick among only a few elements. An access becomes one to each of them, and selects. It
 // comes after Unroll, which makes most such indices constant instead.
@@ -76,20 +79,24 @@ type choice struct {
 
 func choicesOf(v *ir.Value, ranges *analysis.Ranges) (c choice, ok bool) {
 	sum, offset := analysis.SplitOffset(v.Args[0])
-	if v.Op != ir.Load && v.Op != ir.Store || sum.Op != ir.PtrAdd || sum.Args[0].Op != ir.Alloca || offset != int64(int16(offset)) {
+	isElement := sum.Op == ir.PtrAdd && sum.Args[0].Op == ir.Alloca && offset == int64(int16(offset))
+	if v.Op != ir.Load && v.Op != ir.Store || !isElement {
 		return c, false
 	}
 	known := ranges.Of(sum.Args[1])
 	c = choice{alloca: sum.Args[0], index: sum.Args[1], offset: offset, step: 1 << min(known.TrailingZeros(), 16)}
 	c.first = (max(known.Lo, -offset) + c.step - 1) & -c.step
 	c.last = min(known.Hi, int64(c.alloca.Imm)-int64(v.AccessType().Size())-offset)
-	return c, c.first <= c.last && c.last-c.first < choose[int64](isStop(c.index, maxStops+4), maxStops, maxChoices)*c.step
+	return c, c.first <= c.last && c.last-c.first < choose[int64](isStop(c.index, stopDepth), maxStops, maxChoices)*c.step
 }
 
 // isStop reports whether x is one of some constants, by the way that led to it.
 func isStop(x *ir.Value, depth int) bool {
+	if depth == 0 || !x.Op.Lanewise() && x.Op != ir.Phi {
+		return x.Op == ir.Const
+	}
 	others := slices.DeleteFunc(slices.Clone(x.Args[truth(x.Op == ir.Select):]), (*ir.Value).IsConstant)
-	return x.Op == ir.Const || depth > 0 && (x.Op.Lanewise() || x.Op == ir.Phi) && (len(others) == 0 || len(others) == 1 && isStop(others[0], depth-1))
+	return len(others) == 0 || len(others) == 1 && isStop(others[0], depth-1)
 }
 
 func (c choice) expand(b *ir.Builder, v *ir.Value) {

@@ -9,7 +9,7 @@ import (
 
 const (
 	maxLoopAccesses = 256 // in a loop whose memory is looked at
-	// In a larger loop, code that only some trips run stays there: it may be one case among many.
+	// In a loop of more values than this, code that only some trips run stays there: it may be one case among many.
 	maxSpeculativeLoop = 600
 	// In a loop of vectors, more loads than this would only be copied to the stack.
 	maxHoistedLoads = 12
@@ -63,7 +63,8 @@ func (h *hoister) survey(c *cycle) {
 			h.always = h.dom.Common(h.always, b)
 		}
 		for _, v := range b.Values {
-			stops, vectors = stops || v.Op == ir.Trap || v.Op == ir.Call && v.HasEffect(), vectors || v.Type.IsVector()
+			stops = stops || v.Op == ir.Trap || v.Op == ir.Call && v.HasEffect()
+			vectors = vectors || v.Type.IsVector()
 			if v.Op == ir.SetVar || !v.Op.IsAccess() && !analysis.ChangesMemory(v) {
 				continue
 			}
@@ -87,7 +88,10 @@ func (h *hoister) alwaysRuns(b *ir.Block) bool {
 func (h *hoister) hoist() (changed bool) {
 	speculative := sizeOf(h.Blocks) <= maxSpeculativeLoop
 	for _, b := range h.Blocks {
-		if h.nest.Of(b) != h.Loop || b.Cold && !h.Header.Cold || !speculative && !h.dom.Dominates(b, h.latch) {
+		switch {
+		case h.nest.Of(b) != h.Loop: // what could leave an inner loop is in its preheader by now
+			continue
+		case b.Cold && !h.Header.Cold, !speculative && !h.dom.Dominates(b, h.latch):
 			continue
 		}
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
@@ -104,7 +108,8 @@ func (h *hoister) hoist() (changed bool) {
 }
 
 func (h *hoister) movable(v *ir.Value) bool {
-	if !v.Op.Pure() && (v.Op != ir.Load && v.Op != ir.Gather && v.Op != ir.LoadPieces || v.HasEffect()) {
+	isLoad := v.Op == ir.Load || v.Op == ir.Gather || v.Op == ir.LoadPieces
+	if !v.Op.Pure() && (!isLoad || v.HasEffect()) {
 		return false
 	}
 	if slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !h.Invariant(a) }) {

@@ -26,8 +26,15 @@ func IfConvert(f *ir.Func) bool {
 	return changed
 }
 
-// maxSpeculation is the cost of the code that may run needlessly to save one branch.
-const maxSpeculation = 12
+// Costs, in simple operations.
+const (
+	maxSpeculation  = 12                 // may run needlessly to save one branch, which takes as long when it is mispredicted
+	reciprocalCost  = 4                  // a division by a constant, once ExpandDivisions has made it a multiplication
+	floatDivideCost = maxSpeculation - 2 // one is worth it, with little else
+)
+
+// addressDepth is how many levels of arithmetic two addresses may have, to be found alike.
+const addressDepth = 6
 
 // speculationCost is the cost of running side whichever way its only predecessor, b, branches.
 func speculationCost(b, side *ir.Block) int {
@@ -41,9 +48,9 @@ func speculationCost(b, side *ir.Block) int {
 		case !op.Pure():
 			total += maxSpeculation + 1
 		case ir.DivS <= op && op <= ir.RemU:
-			total += choose(v.Args[1].Op == ir.Const, 4, maxSpeculation+1)
+			total += choose(v.Args[1].Op == ir.Const, reciprocalCost, maxSpeculation+1)
 		case op == ir.FDiv, op == ir.Sqrt:
-			total += maxSpeculation - 2
+			total += floatDivideCost
 		default:
 			total++
 		}
@@ -109,7 +116,8 @@ func flatten(b *ir.Block) bool {
 func joinStores(b *ir.Block) bool {
 	var stores [2]*ir.Value
 	for i, side := range b.Succs {
-		if len(side.Preds) != 1 || side.Exit != ir.Jump || len(side.Values) == 0 || side.Cold && !b.Cold {
+		isArm := len(side.Preds) == 1 && side.Exit == ir.Jump
+		if !isArm || len(side.Values) == 0 || side.Cold && !b.Cold {
 			return false
 		}
 		if stores[i] = side.Values[len(side.Values)-1]; stores[i].Op != ir.Store || stores[i].Flags != 0 || stores[i].Mask() != nil {
@@ -117,7 +125,7 @@ func joinStores(b *ir.Block) bool {
 		}
 	}
 	x, y, join := stores[0], stores[1], b.Succs[0].Succs[0]
-	if join != b.Succs[1].Succs[0] || x.Space != y.Space || x.AccessType() != y.AccessType() || !ir.Alike(x.Args[0], y.Args[0], 6) {
+	if join != b.Succs[1].Succs[0] || x.Space != y.Space || x.AccessType() != y.AccessType() || !ir.Alike(x.Args[0], y.Args[0], addressDepth) {
 		return false
 	}
 	gather(join, slices.Clone(b.Succs))

@@ -14,12 +14,13 @@ import (
 // own callees are in it and it has been simplified. Either all its calls are inlined or none. What
 // counts is the growth, which is the size of all copies but one.
 
+// Sizes, in values.
 const (
-	tinyFunc       = 32      // costs about what a call does
-	maxGrowth      = 6000    // for one function
-	maxEagerGrowth = 40_000  // for one that is asked for, or that would keep its caller's variables in memory
-	maxTotalGrowth = 200_000 // for the module
-	maxFuncSize    = 2_000_000
+	tinyFunc       = 32        // costs about what a call does
+	maxGrowth      = 6000      // for one function
+	maxEagerGrowth = 40_000    // for one that is asked for, or that would keep its caller's variables in memory
+	maxTotalGrowth = 200_000   // for the module
+	maxFuncSize    = 2_000_000 // past which a build fails rather than exhaust memory
 )
 
 type callee struct {
@@ -44,7 +45,10 @@ func Inline(m *ir.Module) error {
 			callees[g].calls++
 			callees[g].private = callees[g].private || slices.ContainsFunc(call.Args, func(a *ir.Value) bool {
 				object := analysis.Object(a)
-				return a.Type == ir.Ptr && object != nil && (object.Op == ir.Alloca || object.Op == ir.Param && callees[f].private)
+				if a.Type != ir.Ptr || object == nil {
+					return false
+				}
+				return object.Op == ir.Alloca || object.Op == ir.Param && callees[f].private
 			})
 		})
 	}
@@ -80,8 +84,9 @@ func (c *callee) worthInlining(f *ir.Func, growth, budget int) bool {
 }
 
 func needsKernel(v *ir.Value) bool {
-	return v.Op.Convergent() || v.Op.IsQuery() || v.Op == ir.SubGroupWidth || v.Op == ir.InSpace ||
-		slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return a.Op == ir.Addr && a.Aux.(*ir.Variable).Space == ir.Local })
+	asks := v.Op.IsQuery() || v.Op == ir.SubGroupWidth || v.Op == ir.InSpace
+	isLocal := func(a *ir.Value) bool { return a.Op == ir.Addr && a.Aux.(*ir.Variable).Space == ir.Local }
+	return asks || v.Op.Convergent() || slices.ContainsFunc(v.Args, isLocal)
 }
 
 // reachesOut reports whether v affects its function's caller, or reads what the caller can change.
@@ -93,13 +98,15 @@ func reachesOut(v *ir.Value) bool {
 		object := analysis.Object(p)
 		return object != nil && object.Op == ir.Alloca
 	}
-	return v.Space != ir.Constant && !own(v.Args[0]) || v.Op == ir.MemCopy && v.Aux != ir.Constant && !own(v.Args[1])
+	copiesIn := v.Op == ir.MemCopy && v.Aux != ir.Constant && !own(v.Args[1])
+	return copiesIn || v.Space != ir.Constant && !own(v.Args[0])
 }
 
 // simplifyAndSplit alternates the two, since a variable in a register may be a constant index or a pointer to another.
 func simplifyAndSplit(f *ir.Func, hints analysis.Hints) {
 	simplify.Func(f, hints)
-	for round := 0; round < 4 && SplitAllocas(f); round++ {
+	const maxRounds = 4 // levels of private pointers to private pointers
+	for round := 0; round < maxRounds && SplitAllocas(f); round++ {
 		simplify.Func(f, hints)
 	}
 }

@@ -226,7 +226,7 @@ func eachUse(f *ir.Func, visit func(v *ir.Value, in *ir.Block)) {
 	}
 }
 
-// maxRotated is the size of the largest loop test that is copied.
+// maxRotated is the values in the largest loop test that is copied. A longer one gains little by a branch less.
 const maxRotated = 32
 
 // RotateLoops moves each loop's test from its top to its bottom, behind a copy that guards the way
@@ -299,7 +299,9 @@ func (c *cycle) rotate(r *versions, twins []*ir.Value) {
 func repeatAddresses(r *versions, header, body *ir.Block) {
 	var again []*ir.Value
 	for _, v := range header.Values {
-		if v.Op == ir.PtrAdd || v.Type == ir.I64 && (v.IsExt() || v.Op == ir.Add || v.Op == ir.Shl || v.Op == ir.Mul && v.Args[1].Op == ir.Const) {
+		scales := v.Op == ir.Shl || v.Op == ir.Mul && v.Args[1].Op == ir.Const
+		isOffset := v.Type == ir.I64 && (v.IsExt() || v.Op == ir.Add || scales)
+		if v.Op == ir.PtrAdd || isOffset {
 			w := r.f.CopyValue(v)
 			w.Block, again = body, append(again, w)
 			r.add(v, w)

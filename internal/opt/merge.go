@@ -53,9 +53,14 @@ type word struct {
 }
 
 func (m *merger) add(a access, worth func(*ir.Value) bool) {
-	const maxOpen, maxGroup = 8, 64
+	// Each access is compared with all that is open, so that is kept small.
+	const (
+		maxOpen  = 8  // groups
+		maxGroup = 64 // accesses
+	)
 	t := a.AccessType()
-	narrow := (a.Op == ir.Load || a.Op == ir.Store) && (t == ir.I8 || t == ir.I16) && a.Flags == 0 && a.Space != ir.Private && worth(a.where.Base)
+	plain := (a.Op == ir.Load || a.Op == ir.Store) && a.Flags == 0 && a.Space != ir.Private
+	narrow := plain && (t == ir.I8 || t == ir.I16) && worth(a.where.Base)
 	joins := func(group []access) bool {
 		return narrow && group[0].Op == a.Op && group[0].Space == a.Space && group[0].where.Base == a.where.Base
 	}
@@ -64,7 +69,8 @@ func (m *merger) add(a access, worth func(*ir.Value) bool) {
 			return len(group) == maxGroup || slices.ContainsFunc(group, func(b access) bool { return b.where.Overlaps(&a.where, m.params) })
 		}
 		all := analysis.Location{Object: group[0].where.Object, Space: group[0].Space}
-		return a.Op == ir.Trap || len(m.open) == maxOpen || (a.Op.Writes() || group[0].Op.Writes()) && all.Overlaps(&a.where, m.params)
+		conflicts := (a.Op.Writes() || group[0].Op.Writes()) && all.Overlaps(&a.where, m.params)
+		return conflicts || a.Op == ir.Trap || len(m.open) == maxOpen
 	})
 	if i := slices.IndexFunc(m.open, joins); i >= 0 {
 		m.open[i] = append(m.open[i], a)

@@ -27,7 +27,8 @@ func NarrowLoops(f *ir.Func, hints analysis.Hints) bool {
 			}
 			phis = append(phis, phi)
 			for _, a := range phi.Args {
-				steps[a] = (a.Op == ir.Add || a.Op == ir.Sub) && fits(a) && fits(a.Args[0]) && fits(a.Args[1])
+				isStep := a.Op == ir.Add || a.Op == ir.Sub
+				steps[a] = isStep && fits(a) && fits(a.Args[0]) && fits(a.Args[1])
 			}
 		}
 	}

@@ -21,7 +21,7 @@ func IndexPointers(f *ir.Func) (changed bool) {
 	for _, loop := range nest.Loops {
 		c := newCycle(nest, loop)
 		for _, phi := range slices.Clone(c.Header.Phis()) {
-			if budget := 32; isPointer(phi) && advances(phi.Args[c.back], phi, &budget) {
+			if budget := maxAdvanceSteps; isPointer(phi) && advances(phi.Args[c.back], phi, &budget) {
 				c.index(phi)
 				changed = true
 			}
@@ -32,6 +32,9 @@ func IndexPointers(f *ir.Func) (changed bool) {
 	}
 	return changed
 }
+
+// maxAdvanceSteps bounds the offsets, phis and selects on the way round a loop, each of which is copied.
+const maxAdvanceSteps = 32
 
 // advances reports whether p is start plus offsets, on every path, within a budget of steps.
 func advances(p, start *ir.Value, budget *int) bool {

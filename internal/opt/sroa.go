@@ -12,7 +12,7 @@ import (
 // one Alloca to another. An access that does not match a slot, as in a union, is put together from
 // the lanes that it overlaps.
 
-// maxSplit is the size of the largest Alloca that may become registers.
+// maxSplit is the bytes of the largest Alloca that may become registers. Most of a larger one would be spilled.
 const maxSplit = 2048
 
 type object struct {
@@ -123,7 +123,8 @@ func (s *splitter) findUses(f *ir.Func) {
 
 // use notes that operand i of v points at p.
 func (s *splitter) use(p place, v *ir.Value, i int) {
-	if v.Op < ir.Load || v.Op > ir.MemZero || v.Mask() != nil || v.Op == ir.Store && i == 1 {
+	plain := ir.Load <= v.Op && v.Op <= ir.MemZero && v.Mask() == nil
+	if isStored := v.Op == ir.Store && i == 1; !plain || isStored {
 		p.escapes = true
 		return
 	}
@@ -140,11 +141,11 @@ func (s *splitter) use(p place, v *ir.Value, i int) {
 
 // plan decides what becomes of o, and reports whether anything does.
 func (o *object) plan() bool {
-	switch w := o.lastWrite; {
+	switch {
 	case o.escapes, o.volatile && o.indexed: // otherwise nothing can tell whether a volatile access happened
 		o.escapes = true
 		return false
-	case o.writes == 1 && w.Op == ir.MemCopy && w.Aux == ir.Constant && w.Args[0] == o.alloca && w.Imm == o.alloca.Imm && w.Args[1].Op.IsLeaf():
+	case o.writes == 1 && o.isFilledFromTable(o.lastWrite):
 		o.table = true
 	case o.indexed || o.alloca.Imm > maxSplit:
 		return false
@@ -152,6 +153,12 @@ func (o *object) plan() bool {
 		o.types = make([]ir.Type, o.alloca.Imm)
 	}
 	return true
+}
+
+// isFilledFromTable reports whether w copies all of o from the start of an object in constant memory.
+func (o *object) isFilledFromTable(w *ir.Value) bool {
+	fills := w.Op == ir.MemCopy && w.Args[0] == o.alloca && w.Imm == o.alloca.Imm
+	return fills && w.Aux == ir.Constant && w.Args[1].Op.IsLeaf()
 }
 
 func (p place) suggest(t ir.Type) {
@@ -242,7 +249,8 @@ func (s *splitter) rewrite(v *ir.Value) bool {
 		s.write(p, v.Args[1])
 		return true
 	}
-	if v.Op == ir.MemZero && p.isSplit() || v.Op == ir.MemCopy && (p.isSplit() || s.places[v.Args[1].ID].isSplit()) {
+	copiesSplit := v.Op == ir.MemCopy && (p.isSplit() || s.places[v.Args[1].ID].isSplit())
+	if copiesSplit || v.Op == ir.MemZero && p.isSplit() {
 		s.transfer(v, p, s.places[v.Args[len(v.Args)-1].ID])
 		return true
 	}

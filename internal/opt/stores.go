@@ -11,7 +11,7 @@ import (
 //
 // Assumes: what analysis.Location does.
 func RemoveDeadStores(f *ir.Func) bool {
-	const maxPending = 32
+	const maxPending = 32 // later stores that are remembered, since each access is compared with all
 	changed := false
 	var overwritten []analysis.Location
 	for _, b := range f.Blocks {

@@ -82,8 +82,9 @@ func (c *cycle) findWalks() (walks []walk) {
 
 // isFree reports whether an addressing mode computes p from a counter.
 func (c *cycle) isFree(p *ir.Value) bool {
+	const maxScale = 3 // as a shift: addressing modes multiply by up to 8
 	index := p.Args[1]
-	if x, n, ok := index.WithConst(ir.Shl); ok && n <= 3 {
+	if x, n, ok := index.WithConst(ir.Shl); ok && n <= maxScale {
 		index = x
 	}
 	return c.Invariant(p.Args[0]) && index.Op == ir.Phi

@@ -9,16 +9,26 @@ import (
 )
 
 // A loop's trips are counted by running its exit tests on constants, so any counter will do: one that
-// halves, one that goes from x-1 to x+1, or one that starts at a local id and strides over a tile. That many copies of the body are then peeled off, without
-// those tests, and nothing reaches the loop any more.
+// halves, one that goes from x-1 to x+1, or one that starts at a local id and strides over a tile. That
+// many copies of the body are then peeled off, without those tests, and nothing reaches the loop any more.
 
 const (
-	maxUnrolled      = 400 // operations, for a loop that only saves its branches
-	maxTrips         = 32
-	maxEagerUnrolled = 6000 // for one that is asked for, indexes a private array or rereads
-	maxEagerTrips    = 256
+	maxUnrolled      = 400    // operations, for a loop that only saves its branches
+	maxTrips         = 32     // of such a loop, past which its branch is well predicted and cheap
+	maxEagerUnrolled = 6000   // for one that is asked for, indexes a private array or rereads
+	maxEagerTrips    = 256    // of one that is asked for, and half as many for the others
 	maxUnrollGrowth  = 24_000 // for the function
 	freeUnrolled     = 64     // past that, since so few compile faster than the loop would
+	maxUnrollRounds  = 6      // each of which takes one level of a nest
+	atomicCost       = 100    // operations: a gang does an atomic one lane by lane
+	wordBytes        = 4      // of the usual element of a private array
+)
+
+// How far the searches here look, so that each takes constant time.
+const (
+	maxIndexSize   = 48 // values behind an index into a private array
+	maxAddressSize = 32 // values behind the address of a load
+	evalDepth      = 6  // levels of arithmetic in an exit test or a counter's step
 )
 
 // Unroll replaces short loops by their trips, and then simplifies f and splits its allocas.
@@ -26,7 +36,7 @@ const (
 // Assumes: only the no-wrap flags and ranges; the number of trips is proved by running the tests.
 func Unroll(f *ir.Func, hints analysis.Hints) (changed bool) {
 	budget := maxUnrollGrowth
-	for round := 0; round < 6 && hasLoops(f); round++ {
+	for round := 0; round < maxUnrollRounds && hasLoops(f); round++ {
 		dom, nest := CanonicalizeLoops(f)
 		var plans []*unroller
 		indexing := indexingLoops(f)
@@ -79,6 +89,7 @@ type term struct {
 func (u *unroller) plan(dom *ir.DomTree, budget int, eager bool) bool {
 	size, asked := u.cost(), u.Header.Unroll
 	most := 0
+	// The most trips that are worth their code: by default, then if it gains more, then as the source asks.
 	if len(u.Inner) == 0 && !holds(u.Blocks, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
 		most = min(maxUnrolled/size, maxTrips)
 	}
@@ -87,6 +98,7 @@ func (u *unroller) plan(dom *ir.DomTree, budget int, eager bool) bool {
 	}
 	most = max(most, min(asked, maxEagerUnrolled/size))
 	most = choose(asked == 1, 1, max(1, min(most, budget/size)))
+	// Only the exits that every trip passes can end the count.
 	var tests []*ir.Block
 	for b := u.latch; u.Contains(b); b = dom.Parent(b) {
 		if u.nest.Of(b) == u.Loop && u.ExitEdge(b) >= 0 {
@@ -101,7 +113,7 @@ func (u *unroller) cost() int {
 	total := 1 - len(u.Header.Phis())
 	for _, b := range u.Blocks {
 		for _, v := range b.Values {
-			total += choose(v.Op == ir.Atomic || v.Op == ir.CmpXchg, 100, 1)
+			total += choose(v.Op == ir.Atomic || v.Op == ir.CmpXchg, atomicCost, 1)
 		}
 	}
 	return total
@@ -118,8 +130,8 @@ func indexingLoops(f *ir.Func) map[*ir.Block]bool {
 	for _, v := range s.accesses {
 		for _, p := range v.Args[:1+truth(v.Op == ir.MemCopy)] {
 			if o := s.places[p.ID].object; o != nil && o.indexed && !o.escapes {
-				c := counters{budget: 48}
-				o.escapes = o.alloca.Imm > maxSplit || !c.explain(p) && o.alloca.Imm > 4*c.choices()
+				c := counters{budget: maxIndexSize}
+				o.escapes = o.alloca.Imm > maxSplit || !c.explain(p) && o.alloca.Imm > wordBytes*c.choices()
 				headers[o] = append(headers[o], c.headers...)
 			}
 		}
@@ -155,8 +167,9 @@ func (u *unroller) rereads() bool {
 		return budget > 0 && !slices.ContainsFunc(x.Args, func(a *ir.Value) bool { return !isFixed(a) })
 	}
 	return holds(u.Blocks, func(v *ir.Value) bool {
-		budget, walks, own = 32, false, false
-		return v.Op == ir.Load && v.Space != ir.Private && v.Space != ir.Local && isFixed(v.Args[0]) && walks && own
+		budget, walks, own = maxAddressSize, false, false
+		mayGather := v.Op == ir.Load && v.Space != ir.Private && v.Space != ir.Local
+		return mayGather && isFixed(v.Args[0]) && walks && own
 	})
 }
 
@@ -201,25 +214,26 @@ func (c *counters) note(x *ir.Value) {
 
 // isCounter guesses whether a header's phi is a constant on each trip.
 func isCounter(phi *ir.Value) bool {
+	simple := func(a *ir.Value) bool { return a.Op == ir.Const || a.Op == ir.Phi }
 	return !slices.ContainsFunc(phi.Args, func(a *ir.Value) bool {
-		return a.Op != ir.Const && a.Op != ir.Phi && (!a.Op.Lanewise() || len(a.Args) != 2 || a.Args[1].Op != ir.Const && a.Args[1].Op != ir.Phi)
+		isStep := a.Op.Lanewise() && len(a.Args) == 2 && simple(a.Args[1])
+		return !simple(a) && !isStep
 	})
 }
 
 // count looks for a trip, among the first most, on which one of the tests is sure to leave.
 func (u *unroller) count(tests []*ir.Block, most int) bool {
-	const depth = 6
 	u.phis = u.Header.Phis()
 	u.state = make([]term, len(u.phis))
 	next := make([]term, len(u.phis))
 	for i, phi := range u.phis {
-		u.state[i] = u.eval(phi.Args[u.entry], depth)
+		u.state[i] = u.eval(phi.Args[u.entry], evalDepth)
 	}
 	doubts := 0 // trips that only some runs make
 	for trip := range most {
 		u.clues, u.turns = 0, append(u.turns, nil)
 		for _, b := range tests {
-			if t := u.eval(b.Args[0], depth); t.known && t.base == nil {
+			if t := u.eval(b.Args[0], evalDepth); t.known && t.base == nil {
 				if u.turns[trip] = append(u.turns[trip], turn{b, int(1 - t.n)}); int(1-t.n) == u.ExitEdge(b) {
 					return true
 				}
@@ -229,7 +243,7 @@ func (u *unroller) count(tests []*ir.Block, most int) bool {
 			return false
 		}
 		for i, phi := range u.phis {
-			next[i] = u.eval(phi.Args[u.back], depth)
+			next[i] = u.eval(phi.Args[u.back], evalDepth)
 		}
 		u.state, next = next, u.state
 	}
@@ -254,7 +268,8 @@ func (u *unroller) eval(v *ir.Value, depth int) term {
 	for i, a := range v.Args {
 		in[i] = u.eval(a, depth-1)
 		fixed := in[i].known && in[i].base == nil
-		if fixed && v.Type == ir.I1 && (v.Op == ir.And && in[i].n == 0 || v.Op == ir.Or && in[i].n == 1) {
+		decides := v.Op == ir.And && in[i].n == 0 || v.Op == ir.Or && in[i].n == 1
+		if fixed && v.Type == ir.I1 && decides {
 			return in[i]
 		}
 		constant = constant && fixed
@@ -269,7 +284,8 @@ func (u *unroller) eval(v *ir.Value, depth int) term {
 		return term{x.base, v.Type.Wrap(x.n + y.n), true, x.wraps || kept&ir.NoSignedWrap == 0}
 	case v.Op < ir.Eq || v.Op > ir.LeU:
 		return term{}
-	case x.base != y.base || v.Op > ir.LeS || v.Op > ir.Ne && (x.wraps || y.wraps):
+	// A shared base cancels in an equality, or in a signed comparison that does not wrap. Ranges try the rest.
+	case x.base != y.base, v.Op > ir.LeS, v.Op > ir.Ne && (x.wraps || y.wraps):
 		outcome := analysis.Decide(v.Op, u.rangeOf(x, v.Args[0].Type), u.rangeOf(y, v.Args[0].Type))
 		u.clues += int(truth(outcome.IsConst()))
 		return term{n: outcome.ULo, known: outcome.IsConst()}

@@ -114,8 +114,10 @@ const (
 )
 
 func swap(in *mach.Inst, i, j int) bool {
-	if in.R[i] == 0 || in.R[j] == 0 || i == mach.Tied && in.R[mach.Mask] != 0 && in.Flags&mach.Zeroing == 0 {
-		return false // under a mask, the tied operand is also what the other lanes keep
+	// Under a mask, the tied operand is also what the other lanes keep.
+	merges := i == mach.Tied && in.R[mach.Mask] != 0 && in.Flags&mach.Zeroing == 0
+	if in.R[i] == 0 || in.R[j] == 0 || merges {
+		return false
 	}
 	switch in.Op & familyField {
 	case fused:

@@ -67,7 +67,8 @@ func (e *encoder) encode(x encoding) {
 	switch {
 	case x.op&legacy != 0:
 		immBytes = e.legacyPrefix(&x)
-	case x.op&evex != 0 || x.size == 64 || x.mask != 0 || x.broadcast || max(x.reg, x.vvvv, x.rm.base) > 15 ||
+	// Only EVEX has room for any of these.
+	case x.op&evex != 0, x.size == 64, x.mask != 0, x.broadcast, max(x.reg, x.vvvv, x.rm.base) > 15,
 		x.op&digit != 0 && x.rm.kind != inRegister:
 		e.evexPrefix(&x)
 		unit = int32(extent(x.op, x.size, x.broadcast))

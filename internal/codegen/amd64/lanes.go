@@ -89,7 +89,11 @@ func (s *selector) build(t ir.Type, scalars []*ir.Value) mach.Inst {
 // fromSlot makes op read the lane that v extracts from the stack, if many lanes of that vector are
 // wanted: a store and loads are then cheaper than shuffles.
 func (s *selector) fromSlot(op opcode, t ir.Type, v *ir.Value) (in mach.Inst, ok bool) {
-	if v.Op != ir.Extract || v.Imm == 0 || !s.Near(v) || s.Extracts(v.Args[0]) <= 2 || s.Func.Values[s.Reg(v.Args[0])].Leaf != nil {
+	const maxShuffled = 2 // lanes of one vector
+	if v.Op != ir.Extract || v.Imm == 0 || !s.Near(v) {
+		return in, false
+	}
+	if s.Extracts(v.Args[0]) <= maxShuffled || s.Func.Values[s.Reg(v.Args[0])].Leaf != nil {
 		return in, false
 	}
 	in = regs(op, t, 0, s.Reg(v.Args[0]), 0)

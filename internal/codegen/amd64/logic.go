@@ -22,7 +22,7 @@ func (s *selector) addInputs(in *inputs, v *ir.Value, depth int) bool {
 	switch {
 	case v.IsInt(-1) || slices.Contains(in.values[:in.n], v):
 		return true
-	case depth > 0 && isLogic(v) && (s.Owns(v) || legal.Negated(v) != nil && s.Near(v)):
+	case depth > 0 && isLogic(v) && s.foldsFreely(v):
 		in.ops++
 		return s.addInputs(in, v.Args[0], depth-1) && s.addInputs(in, v.Args[1], depth-1)
 	case in.n == len(in.values):
@@ -51,7 +51,7 @@ func (s *selector) logic(v *ir.Value) (in mach.Inst, ok bool) {
 		return in, true
 	}
 	var best inputs
-	const deepest = 3
+	const deepest = 3 // levels below each operand; more seldom keep to three inputs
 	for depths := 1; s.avx512 && slices.ContainsFunc(v.Args, isLogic) && depths < (deepest+1)*(deepest+1); depths++ {
 		var try inputs
 		if s.addInputs(&try, v.Args[0], depths%(deepest+1)) && s.addInputs(&try, v.Args[1], depths/(deepest+1)) && try.ops > best.ops {
@@ -81,10 +81,16 @@ func (s *selector) logic(v *ir.Value) (in mach.Inst, ok bool) {
 	return in, true
 }
 
+// foldsFreely reports whether taking in the logical operation v repeats no work: a negation costs none.
+func (s *selector) foldsFreely(v *ir.Value) bool {
+	return s.Owns(v) || legal.Negated(v) != nil && s.Near(v)
+}
+
 // byteField matches a shift and a mask that take whole bytes out of each lane.
 func (s *selector) byteField(v *ir.Value) (in mach.Inst, ok bool) {
 	shift, mask := v.Args[0], v.Args[1]
-	if v.Op != ir.And || !mask.IsInt(0xff) && !mask.IsInt(0xffff) || shift.Op != ir.ShrU || !s.Owns(shift) {
+	wholeBytes := mask.IsInt(0xff) || mask.IsInt(0xffff)
+	if v.Op != ir.And || !wholeBytes || shift.Op != ir.ShrU || !s.Owns(shift) {
 		return in, false
 	}
 	counts := []uint64{shift.Args[1].Imm}

@@ -184,8 +184,9 @@ func (s *selector) scalarMask(v *ir.Value) mach.Reg {
 func (s *selector) chooseScalar(v *ir.Value) {
 	t, cond := v.Type, v.Args[0]
 	var mask mach.Reg
+	comparesFloats := cond.Op >= ir.FEq && cond.Op <= ir.FLe
 	switch {
-	case cond.Op >= ir.FEq && cond.Op <= ir.FLe && s.Repeatable(cond) && (s.avx512 || cond.Args[0].Type.Bits() >= t.Bits()):
+	case comparesFloats && s.Repeatable(cond) && (s.avx512 || cond.Args[0].Type.Bits() >= t.Bits()):
 		mask = s.scalarMask(cond)
 	case s.avx512:
 		mask = s.Make(ir.I1.Vec(8), onMasks(kmovFromReg, 0, s.Reg(cond)))
@@ -236,8 +237,11 @@ func (s *selector) choose(v *ir.Value) {
 // isLookup matches a choice between two Permutes with one index, by the next bit of that index.
 func (s *selector) isLookup(v *ir.Value) bool {
 	mask, a, b := v.Args[0], v.Args[1], v.Args[2]
-	if a.Op != ir.Permute || b.Op != ir.Permute || !s.Owns(a) || !s.Owns(b) || a.Args[1] != b.Args[1] || v.Type.Bits() != 32 ||
-		mask.Op != ir.Eq && mask.Op != ir.Ne || !mask.Args[1].IsInt(0) {
+	oneIndex := a.Op == ir.Permute && b.Op == ir.Permute && a.Args[1] == b.Args[1]
+	if !oneIndex || !s.Owns(a) || !s.Owns(b) || v.Type.Bits() != 32 {
+		return false
+	}
+	if mask.Op != ir.Eq && mask.Op != ir.Ne || !mask.Args[1].IsInt(0) {
 		return false
 	}
 	test := mask.Args[0]

@@ -90,14 +90,15 @@ func (s *selector) store(v *ir.Value) {
 // updateInPlace selects the store v together with a load from the same place and an operation on it.
 func (s *selector) updateInPlace(in mach.Inst, v *ir.Value) bool {
 	x := v.Args[1]
-	if !mach.IsGeneral(x.Type) || legal.Stored(v).Size() < 4 || !s.Owns(x) || x.Op != ir.Add && x.Op != ir.Sub && !isLogic(x) {
+	hasMemoryForm := x.Op == ir.Add || x.Op == ir.Sub || isLogic(x)
+	if !hasMemoryForm || !mach.IsGeneral(x.Type) || legal.Stored(v).Size() < 4 || !s.Owns(x) {
 		return false
 	}
 	old, y := x.Args[0], x.Args[1]
 	if !s.Movable(old) || old.Args[0] != v.Args[0] || legal.Stored(old) != legal.Stored(v) {
 		return false
 	}
-	const toMemory = 2
+	const toMemory = 2 // the opcode's direction bit
 	if n, ok := immediateOf(y); ok {
 		in.Op, in.Imm = withImmediate(generalOps[x.Op]), n
 	} else {

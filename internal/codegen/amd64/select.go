@@ -99,7 +99,8 @@ func (s *selector) loadFor(op opcode, x *ir.Value) (load *ir.Value, broadcast bo
 	for x.Op == ir.Bitcast && s.Owns(x) {
 		x = x.Args[0]
 	}
-	if x.Op == ir.Splat && s.avx512 && op&bcast != 0 && s.Owns(x) && x.Type.Elem().Size() == extent(op, 0, true) {
+	broadcasts := s.avx512 && op&bcast != 0
+	if broadcasts && x.Op == ir.Splat && s.Owns(x) && x.Type.Elem().Size() == extent(op, 0, true) {
 		x, broadcast = x.Args[0], true
 	}
 	// A scalar is too short for an instruction that reads a whole vector.

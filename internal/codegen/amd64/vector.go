@@ -102,7 +102,7 @@ func (s *selector) simple(v *ir.Value) mach.Inst {
 	case ir.Sqrt:
 		return s.floatUnary(float(vsqrtps, t), t, x)
 	case ir.Floor, ir.Ceil, ir.RoundZero, ir.RoundEven:
-		const quiet = 8
+		const quiet = 8 // the bit that suppresses the precision exception
 		in := s.floatUnary(float(vroundps, t), t, x)
 		in.Imm = quiet | int32(v.Op-ir.Floor+1)%4
 		return in
@@ -134,7 +134,8 @@ func (s *selector) simple(v *ir.Value) mach.Inst {
 // fitsWords reports whether the signed product of the lower 16 bits of x and y is their product,
 // and that of the upper 16 is zero. On Intel's cores that takes half the time.
 func fitsWords(x, y *ir.Value) bool {
-	return legal.Width(x) < 16 && (legal.Width(y) < 16 || y.Op == legal.SignExtend || y.Op == ir.Const && y.Int() == int64(int16(y.Imm)))
+	isShort := y.Op == legal.SignExtend || y.Op == ir.Const && y.Int() == int64(int16(y.Imm))
+	return legal.Width(x) < 16 && (legal.Width(y) < 16 || isShort)
 }
 
 // floatUnary makes an instruction that reads x. A scalar one copies the other lanes from A, and x

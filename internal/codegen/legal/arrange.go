@@ -44,8 +44,8 @@ func arrange(f *ir.Func) *ir.LoopNest {
 // isDetour reports whether b is one arm of a choice, and has a call. The registers that the call
 // loses should be that arm's cost alone, and beside a call it loses little by counting as cold.
 func isDetour(b *ir.Block) bool {
-	return len(b.Preds) == 1 && len(b.Preds[0].Succs) == 2 && len(b.Succs) == 1 &&
-		slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Call }) &&
+	isArm := len(b.Preds) == 1 && len(b.Preds[0].Succs) == 2 && len(b.Succs) == 1
+	return isArm && slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Call }) &&
 		slices.ContainsFunc(b.Succs[0].Preds, func(p *ir.Block) bool { return p != b && !p.Cold && p.ID < b.Succs[0].ID })
 }
 

@@ -53,7 +53,8 @@ func (b *balancer) depthOf(v *ir.Value) int32 {
 // settle turns the sum v, and up to that many below it, and records its depth.
 func (b *balancer) settle(v *ir.Value, levels int) {
 	for i, inner := range v.Args {
-		if levels == 0 || !isVectorSum(v) || !isVectorSum(inner) || inner.Block != b.Block || b.uses[inner.ID] != 1 {
+		owned := isVectorSum(inner) && inner.Block == b.Block && b.uses[inner.ID] == 1
+		if levels == 0 || !isVectorSum(v) || !owned {
 			continue
 		}
 		x, y, z := inner.Args[0], inner.Args[1], v.Args[1-i]

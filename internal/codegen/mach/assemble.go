@@ -89,8 +89,8 @@ type jump struct {
 }
 
 const (
-	loopAlign = 32
-	poolAlign = 64
+	loopAlign = 32 // bytes, which a processor fetches at once
+	poolAlign = 64 // bytes, of the widest vector
 )
 
 // Assemble leaves the functions in Code, in that order, and their constants after them.

@@ -50,7 +50,11 @@ func alias(v *ir.Value) *ir.Value {
 
 // clearsUpperHalf reports whether the scalar x is sure to come from a 32-bit instruction.
 func clearsUpperHalf(x *ir.Value) bool {
-	return x.Type == ir.I1 || x.Op >= ir.Add && x.Op <= ir.Popcount || x.Op == ir.Load || x.Op == ir.Select || x.Op == ir.MaskBits
+	switch x.Op {
+	case ir.Load, ir.Select, ir.MaskBits:
+		return true
+	}
+	return x.Type == ir.I1 || x.Op >= ir.Add && x.Op <= ir.Popcount
 }
 
 // Uses counts v's uses.
@@ -76,13 +80,16 @@ func (s *Selector) Owns(v *ir.Value) bool { return v.Block == s.block && s.Uses(
 // Movable reports whether v is a load without a mask that its one user may do instead.
 func (s *Selector) Movable(v *ir.Value) bool { return len(v.Args) == 1 && s.ownsLoad(v) }
 
-func (s *Selector) ownsLoad(v *ir.Value) bool {
-	return v.Op == ir.Load && s.Owns(v) && v.Flags&ir.Volatile == 0 && s.values[v.ID].effects == s.effects
+func (s *Selector) ownsLoad(v *ir.Value) bool { return s.Owns(v) && s.loadsSameHere(v) }
+
+// loadsSameHere reports whether v is a load that may be done at the value being selected instead.
+func (s *Selector) loadsSameHere(v *ir.Value) bool {
+	return v.Op == ir.Load && v.Block == s.block && v.Flags&ir.Volatile == 0 && s.values[v.ID].effects == s.effects
 }
 
 // Reloadable reports whether v is a load without a mask that each user may do a part of instead.
 func (s *Selector) Reloadable(v *ir.Value) bool {
-	return v.Op == ir.Load && len(v.Args) == 1 && v.Block == s.block && v.Flags&ir.Volatile == 0 && s.values[v.ID].effects == s.effects
+	return len(v.Args) == 1 && s.loadsSameHere(v)
 }
 
 // ExtendsLoad reports whether v is a SignExtend that may do its operand's load, masked or not.
@@ -93,7 +100,8 @@ func (s *Selector) ExtendsLoad(v *ir.Value) bool {
 // Repeatable reports whether the truth value v is a test that had better be done again where it is
 // used than kept in a register, though that keeps its operands alive.
 func (s *Selector) Repeatable(v *ir.Value) bool {
-	return (v.Op.IsCompare() || v.Op == ir.Any || v.Op == ir.All) && (v.Block == s.block || s.Near(v) && s.Uses(v) == 1)
+	isTest := v.Op.IsCompare() || v.Op == ir.Any || v.Op == ir.All
+	return isTest && (v.Block == s.block || s.Near(v) && s.Uses(v) == 1)
 }
 
 // Unsupported is what to panic with at a value that no rule is for.

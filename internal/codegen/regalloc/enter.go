@@ -67,9 +67,10 @@ func (a *allocator) enter(b *mach.Block) {
 func primaryPred(b *mach.Block) int {
 	best, most := 0, -1
 	for i, p := range b.Preds {
-		merit := min(len(p.Insts), 1<<16)
+		const longest = 1 << 16 // instructions that count, so that being hot counts for more
+		merit := min(len(p.Insts), longest)
 		if !p.Cold {
-			merit += 1 << 17
+			merit += 2 * longest
 		}
 		if p.ID < b.ID && merit >= most {
 			best, most = i, merit
@@ -92,7 +93,8 @@ func (a *allocator) reconcile(b *mach.Block) {
 				there = slices.Index(end.holds[:], v)
 			}
 			info := &a.values[v]
-			if there < 0 && (info.isLoose || info.next >= far || a.clean.Has(r) && int(info.next) >= len(b.Insts)) {
+			canWait := info.isLoose || info.next >= far || a.clean.Has(r) && int(info.next) >= len(b.Insts)
+			if there < 0 && canWait {
 				a.release(r)
 			} else if there >= 0 && !end.clean.Has(mach.PReg(there)) {
 				a.clean.Remove(r)
@@ -173,6 +175,7 @@ func (a *allocator) weigh(header *mach.Block) [mach.NumClasses]int32 {
 		for c, n := range a.blocks[b.ID].room {
 			room[c] = min(room[c], n)
 		}
+		// A loop is taken to make 8 trips. Three levels count, so that the sums do not overflow.
 		weight := int32(1) << min(3*(b.Depth-header.Depth), 9)
 		for i := range b.Insts {
 			in := &b.Insts[i]

@@ -145,7 +145,10 @@ func (a *allocator) staysInMemory(in *mach.Inst) bool {
 		return false
 	}
 	// A load pays if the value is used again soon, and is likely to keep its register until then.
-	const soon, plenty = 48, 4
+	const (
+		soon   = 48 // instructions
+		plenty = 4  // free registers
+	)
 	return v.next-a.at > soon || bits.OnesCount32(a.free(v.class)&^a.avoid[v.class]) < plenty
 }
 

@@ -227,7 +227,8 @@ func (a *allocator) free(c mach.Class) uint32 { return a.machine.Regs[c] &^ a.us
 
 // preference is the register that v or the values that it leads to have had, or NoPReg.
 func (a *allocator) preference(v mach.Reg) mach.PReg {
-	for range 8 {
+	const maxHints = 8 // that are followed; a chain may be as long as the block
+	for range maxHints {
 		if r := a.values[v].preferred; r != mach.NoPReg {
 			return r
 		}
@@ -302,13 +303,14 @@ func (a *allocator) needsStore(v mach.Reg, b *mach.Block) bool {
 	if info.isConst {
 		return false
 	}
-	if heat(a.f.Blocks[max(0, info.block)]) <= heat(b) {
+	if frequency(a.f.Blocks[max(0, info.block)]) <= frequency(b) {
 		info.storeDef = true
 	}
 	return !info.storeDef
 }
 
-func heat(b *mach.Block) int {
+// frequency ranks blocks by how often they run.
+func frequency(b *mach.Block) int {
 	if b.Cold {
 		return -1
 	}
@@ -344,8 +346,9 @@ func (a *allocator) define(v mach.Reg, r mach.PReg) {
 // copying from slot to slot on the back edge.
 func (a *allocator) shareHome(v mach.Reg) {
 	info := &a.values[v]
-	if phi := &a.values[info.hint]; info.feedsPhi && phi.homeFree && phi.next == never && !phi.isLoose && !info.isLoose &&
-		a.f.Values[v].Size == a.f.Values[info.hint].Size {
+	phi := &a.values[info.hint]
+	vacant := phi.homeFree && phi.next == never && !phi.isLoose
+	if info.feedsPhi && vacant && !info.isLoose && a.f.Values[v].Size == a.f.Values[info.hint].Size {
 		info.home, phi.homeFree, info.storeDef = phi.home, false, a.inReg(v)
 	}
 }

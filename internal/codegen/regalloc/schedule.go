@@ -13,7 +13,7 @@ import (
 // last instruction left unless one of the few before it is better, which is well within what the
 // processor reorders anyway.
 
-const window = 24
+const window = 24 // instructions
 
 // scheduler borrows each value's next to mark it live, and its weight to count its uses that are left.
 type scheduler struct {
@@ -124,7 +124,12 @@ func (s *scheduler) pick(idle [mach.NumClasses]int32) int {
 		in := &s.left[i]
 		ordered = ordered || in.Flags&mach.Ordered != 0
 		dst := in.R[mach.Dst]
-		if dst == 0 || s.values[dst].weight > 0 || ordered && in.Mem != mach.NoMemory || in.Flags&mach.Ordered != 0 || i > 0 && s.left[i-1].SetsFlags() {
+		switch {
+		case dst == 0, s.values[dst].weight > 0: // an instruction that is left needs it first
+			continue
+		case in.Flags&mach.Ordered != 0, ordered && in.Mem != mach.NoMemory:
+			continue
+		case i > 0 && s.left[i-1].SetsFlags(): // it reads those flags
 			continue
 		}
 		if cost := s.cost(in, short); cost < lowest {
@@ -133,6 +138,9 @@ func (s *scheduler) pick(idle [mach.NumClasses]int32) int {
 	}
 	return best
 }
+
+// phiCopyCost outweighs the registers that any one instruction frees: the copy would run on every trip.
+const phiCopyCost = 4
 
 // cost is how many more registers of the classes that are short are live above in than below it,
 // and more if in reads a phi whose replacement would then come first.
@@ -145,7 +153,7 @@ func (s *scheduler) cost(in *mach.Inst, short [mach.NumClasses]bool) (cost int) 
 		switch info := &s.values[v]; {
 		case v == 0 || info.isLoose || info.next != never:
 		case info.awaits && (!dst.feedsPhi || dst.hint != v):
-			cost += 4
+			cost += phiCopyCost
 		case short[info.class]:
 			cost++
 		}

@@ -113,7 +113,7 @@ func (a *allocator) assignSlots() {
 	ending := slices.Clone(spans)
 	slices.SortFunc(spans, func(s, t span) int { return cmp.Compare(s.first, t.first) })
 	slices.SortFunc(ending, func(s, t span) int { return cmp.Compare(s.last, t.last) })
-	const sizes = 7
+	const sizes = 7 // the powers of two from 1 to 64 bytes
 	var count, base [sizes]int32
 	var free [sizes][]int32
 	for _, s := range spans {

@@ -20,6 +20,7 @@ func (s *simplifier) tidy() bool {
 	if len(f.Blocks) == 1 {
 		return again
 	}
+	// Join straight runs of blocks, and thread the jumps whose outcome a phi already knows.
 	moved, counted := false, false
 	for _, b := range f.Blocks {
 		for b.Exit == ir.Jump && len(b.Succs[0].Preds) == 1 && b.Succs[0] != b {
@@ -33,6 +34,7 @@ func (s *simplifier) tidy() bool {
 			again = thread(b, s.uses) || again
 		}
 	}
+	// Backwards, so that an edge passes a chain of empty blocks in one step.
 	for _, b := range slices.Backward(f.Blocks) {
 		bypassed, lostBranch := bypass(b)
 		moved, again = moved || bypassed, again || lostBranch

@@ -15,10 +15,11 @@ import (
 //
 // Assumes: what analysis.Location does, and that Parameter.Data is what the launch passes (tested at launch).
 
+// Limits that keep the work for each load and each join constant.
 const (
 	maxChainSteps = 64 // that a load looks back
 	maxJoinBlocks = 96 // searched for the writes between a join and its dominator
-	maxJoinWrites = 32
+	maxJoinWrites = 32 // on the way to a join, past which all of memory counts as written
 )
 
 type memory struct {
@@ -92,8 +93,10 @@ func (s *simplifier) visitEffect(v *ir.Value) *ir.Value {
 	if v.Op.IsAccess() && v.Flags&ir.Volatile == 0 {
 		mask := v.Mask()
 		switch {
+		// An access with no lane on does nothing, and a store of undef may leave what is there.
 		case mask != nil && mask.IsInt(0), v.Op == ir.Store && v.Args[1].Op == ir.Undef:
 			return choose(v.Op.Writes(), v, s.f.Undef(v.Type))
+			// One with every lane on needs no mask.
 		case mask != nil && mask.IsInt(1) && (v.Op == ir.Load || v.Op == ir.Store):
 			v.Args = v.Args[:len(v.Args)-1]
 		}
@@ -104,6 +107,7 @@ func (s *simplifier) visitEffect(v *ir.Value) *ir.Value {
 	switch {
 	case v.Op == ir.Trap && v.Args[0].IsInt(0):
 		return v
+		// What follows runs only if it did not trap.
 	case v.Op == ir.Trap:
 		s.AssumeFalse(v.Args[0])
 	case analysis.ChangesMemory(v):
@@ -125,6 +129,7 @@ func (s *simplifier) load(v *ir.Value) *ir.Value {
 			version = write.previous
 			continue
 		}
+		// store(pointer, x); load(pointer) => x
 		if store := write.store; store != nil && l.SameAs(&write.Location) {
 			if mask := store.Mask(); mask == nil || mask == v.Mask() {
 				return s.emit(ir.Bitcast, v.Type, store.Args[1])
@@ -143,7 +148,10 @@ func (s *simplifier) load(v *ir.Value) *ir.Value {
 
 // loadedLane finds what v loads in a vector of four that has been loaded, as p->w is in p->xyz.
 func (s *simplifier) loadedLane(v *ir.Value, l *analysis.Location, version int32) *ir.Value {
-	if !s.quads || v.Op != ir.Load || v.Type.IsVector() || l.Offset < 0 || l.Offset >= 4*l.Size || l.Offset%l.Size != 0 {
+	if !s.quads || v.Op != ir.Load || v.Type.IsVector() {
+		return nil
+	}
+	if l.Offset < 0 || l.Offset >= 4*l.Size || l.Offset%l.Size != 0 {
 		return nil
 	}
 	probe := ir.Value{Op: ir.Load, Type: v.Type.Vec(4), Space: v.Space, Args: []*ir.Value{l.Base}}

@@ -11,16 +11,22 @@ import (
 // the arithmetic that does not wrap, so a[i*4+1] and a[(i+1)*4] come to share a variable part:
 // their distance is then plain to alias analysis and the vectoriser, and free in machine code.
 //
-// Assumes: the no-wrap flags. Arithmetic without them stays inside its extension.
+// Assumes: the no-wrap flags; arithmetic without them stays inside its extension. A pointer stays in its
+// object, which is under 2⁶³ bytes long and not at address 0 (the specification).
 
 // maxTerms bounds the sums that are taken apart, so that a long chain is not copied for each link.
 const maxTerms = 20
 
+// maxLinks is how many pointers back offsets looks for one that two share: a row, a column, a field and some.
+const maxLinks = 6
+
 func (s *simplifier) address(v *ir.Value) *ir.Value {
 	p, x := v.Args[0], v.Args[1]
+	// pointer + 0 => pointer
 	if x.IsInt(0) {
 		return p
 	}
+	// (base + c) + d => base + (c+d), and (base + c) + x => (base + x) + c
 	if base, c, ok := p.WithConst(ir.PtrAdd); ok {
 		if x.Op == ir.Const {
 			return s.binaryConst(ir.PtrAdd, base, c+x.Imm)
@@ -30,6 +36,7 @@ func (s *simplifier) address(v *ir.Value) *ir.Value {
 	if x.Op == ir.Const || v.Type.IsVector() {
 		return nil
 	}
+	// pointer + (z + c) => (pointer + z) + c
 	if rest, c := s.splitOffset(x, ir.Invalid, maxTerms); rest != x {
 		return s.binaryConst(ir.PtrAdd, s.binary(ir.PtrAdd, p, rest), c)
 	}
@@ -42,14 +49,17 @@ func (s *simplifier) splitOffset(x *ir.Value, ext ir.Op, depth int) (*ir.Value, 
 	case x.Op == ir.Const:
 		return s.f.Const(ir.I64, 0), analysis.ExtendConst(x.Type, x.Imm, ext)
 	case depth == 0:
+		// ext(z + c) => ext(z) + c
 	case x.IsExt() && ext == ir.Invalid && x.Args[0].Type == ir.I32:
 		if z := x.Args[0]; z.Flags != 0 || z.Op == ir.Or {
 			return s.splitOffset(z, x.Op, depth)
 		}
+		// z | c => z + c, if they share no bit
 	case x.Op == ir.Or && x.Args[1].Op == ir.Const && x.Args[1].Imm&^s.Of(x.Args[0]).Zeros == 0:
 		rest, c := s.splitOffset(x.Args[0], ext, depth-1)
 		return rest, c + analysis.ExtendConst(x.Type, x.Args[1].Imm, ext)
 	case !analysis.Distributes(x, ext):
+		// (a + c) + (b + d) => (a + b) + (c+d); likewise -
 	case x.Op == ir.Add || x.Op == ir.Sub:
 		if x.Args[1].Op != ir.Const && countTerms(x, maxTerms) < 0 {
 			break
@@ -61,6 +71,7 @@ func (s *simplifier) splitOffset(x *ir.Value, ext ir.Op, depth int) (*ir.Value, 
 		}
 		return s.binary(x.Op, left, right), choose(x.Op == ir.Add, a+b, a-b)
 	default:
+		// (z + c) * d => z*d + c*d
 		if z, factor, ok := analysis.Scaled(x); ok {
 			rest, c := s.splitOffset(z, ext, depth-1)
 			if rest == z {
@@ -91,7 +102,7 @@ func countTerms(x *ir.Value, budget int) int {
 func (s *simplifier) offsets(p, q *ir.Value) (x, y *ir.Value) {
 	chain := func(p *ir.Value) []*ir.Value {
 		links := []*ir.Value{p}
-		for ; p.Op == ir.PtrAdd && len(links) < 6; p = p.Args[0] {
+		for ; p.Op == ir.PtrAdd && len(links) < maxLinks; p = p.Args[0] {
 			links = append(links, p.Args[0])
 		}
 		return links
@@ -113,10 +124,14 @@ func (s *simplifier) offsets(p, q *ir.Value) (x, y *ir.Value) {
 }
 
 func (s *simplifier) comparePointers(v, p, q *ir.Value) *ir.Value {
+	// base + a < base + b => a < b; likewise the other comparisons
 	if x, y := s.offsets(p, q); x != nil {
 		return s.binary(choose(v.Op >= ir.LtU, v.Op-ir.LtU+ir.LtS, v.Op), x, y) // no object wraps round memory
 	}
-	if base, offset := analysis.SplitOffset(p); v.Op <= ir.Ne && q.IsInt(0) && offset == 0 && (base.Op == ir.Alloca || base.Op == ir.Addr) {
+	// &variable == null => false, and &variable != null => true
+	base, offset := analysis.SplitOffset(p)
+	isVariable := offset == 0 && (base.Op == ir.Alloca || base.Op == ir.Addr)
+	if v.Op <= ir.Ne && q.IsInt(0) && isVariable {
 		return s.f.Const(v.Type, truth(v.Op == ir.Ne))
 	}
 	return nil

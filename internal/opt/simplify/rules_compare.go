@@ -10,14 +10,18 @@ func (s *simplifier) compare(v *ir.Value) *ir.Value {
 	op, x, y := v.Op, v.Args[0], v.Args[1]
 	t := x.Type
 	switch {
+	// x == x, x <= x => true, and x != x, x < x => false
 	case x == y:
 		return s.f.Const(v.Type, truth(op == ir.Eq || op == ir.LeS || op == ir.LeU))
+		// p != q => p ^ q, and p == q => ~(p ^ q)
 	case t.Elem() == ir.I1:
 		return s.binaryConst(ir.Xor, s.binary(ir.Xor, x, y), truth(op == ir.Eq))
 	case t.Elem() == ir.Ptr:
 		return s.comparePointers(v, x, y)
+		// unsigned x < y => signed x < y, if neither is negative; likewise <=
 	case op >= ir.LtU && s.Of(x).Lo >= 0 && s.Of(y).Lo >= 0:
 		return s.binary(op-ir.LtU+ir.LtS, x, y)
+		// x <= c => x < c+1, and c <= y => c-1 < y
 	case op == ir.LeS || op == ir.LeU:
 		// Ranges have already decided the comparisons in which these would wrap.
 		if y.Op == ir.Const {
@@ -25,8 +29,10 @@ func (s *simplifier) compare(v *ir.Value) *ir.Value {
 		} else if x.Op == ir.Const {
 			return s.binary(op-1, s.f.Const(t, x.Imm-1), y)
 		}
+		// unsigned 0 < y => y != 0
 	case op == ir.LtU && x.IsInt(0):
 		return s.binary(ir.Ne, y, x)
+		// unsigned x < 1 => x == 0
 	case op == ir.LtU && y.IsInt(1):
 		return s.binaryConst(ir.Eq, x, 0)
 	}
@@ -42,6 +48,7 @@ func (s *simplifier) compare(v *ir.Value) *ir.Value {
 
 // recall answers a comparison whose opposite a branch has decided.
 func (s *simplifier) recall(v, x, y *ir.Value) *ir.Value {
+	// x < y => ~c, if y <= x is known to be c
 	op, x, y := ir.Negate(v.Op, x, y)
 	probe := s.draft(op, v.Type, x, y)
 	s.spare = append(s.spare, probe)
@@ -65,6 +72,7 @@ func twoValued(v *ir.Value) (cond *ir.Value, then, otherwise uint64, ok bool) {
 }
 
 func (s *simplifier) compareChoice(v, x, y *ir.Value) *ir.Value {
+	// (p ? c : d) < n => p ? c<n : d<n; likewise the other comparisons
 	cond, then, otherwise, ok := twoValued(choose(x.Op == ir.Const, y, x))
 	if !ok || x.Op != ir.Const && y.Op != ir.Const {
 		return nil
@@ -78,7 +86,9 @@ func (s *simplifier) compareChoice(v, x, y *ir.Value) *ir.Value {
 // compareSums cancels what the two sides share.
 func (s *simplifier) compareSums(v, x, y *ir.Value) *ir.Value {
 	equality := v.Op <= ir.Ne
-	if equality && y.IsInt(0) && (x.Op == ir.Sub || x.Op == ir.Xor) && s.usedOnce(x) {
+	// a - b == 0, a ^ b == 0 => a == b; likewise !=
+	isDifference := x.Op == ir.Sub || x.Op == ir.Xor
+	if equality && y.IsInt(0) && isDifference && s.usedOnce(x) {
 		return s.binary(v.Op, x.Args[0], x.Args[1])
 	}
 	split := func(sum *ir.Value) (*ir.Value, uint64) {
@@ -88,6 +98,7 @@ func (s *simplifier) compareSums(v, x, y *ir.Value) *ir.Value {
 		}
 		return sum, 0
 	}
+	// z + c < z + d => c < d, if neither sum wraps; == and != need no such promise
 	left, a := split(x)
 	right, b := split(y)
 	if left == right {
@@ -100,32 +111,42 @@ func (s *simplifier) selection(v *ir.Value) *ir.Value {
 	t, cond, x, y := v.Type, v.Args[0], v.Args[1], v.Args[2]
 	inverse, inverted := complemented(cond)
 	switch {
+	// true ? x : y => x, and false ? x : y => y
 	case cond.Op == ir.Const || cond.Op == ir.Undef:
 		return choose(cond.Imm != 0, x, y)
+		// p ? x : x, p ? x : undef => x
 	case x == y, y.Op == ir.Undef:
 		return x
+		// p ? undef : y => y
 	case x.Op == ir.Undef:
 		return y
+		// ~p ? x : y => p ? y : x
 	case inverted:
 		return s.emit(ir.Select, t, inverse, y, x)
+		// p ? (p ? a : b) : y => p ? a : y
 	case x.Op == ir.Select && x.Args[0] == cond:
 		return s.emit(ir.Select, t, cond, x.Args[1], y)
+		// p ? x : (p ? a : b) => p ? x : b
 	case y.Op == ir.Select && y.Args[0] == cond:
 		return s.emit(ir.Select, t, cond, x, y.Args[2])
 	case cond.Type.Lanes() != t.Lanes():
 		return nil
 	case t.Elem() == ir.I1:
 		return s.selectTruth(cond, x, y)
+		// p ? (q ? a : y) : y => p&q ? a : y
 	case x.Op == ir.Select && x.Args[2] == y && x.Args[0].Type == cond.Type && s.usedOnce(x):
 		return s.emit(ir.Select, t, s.binary(ir.And, cond, x.Args[0]), x.Args[1], y)
 	case t.IsFloat():
 		return s.selectFloat(cond, x, y)
 	case !t.IsInt():
 		return nil
+		// p ? 1 : 0 => zext(p), and p ? -1 : 0 => sext(p)
 	case y.IsInt(0) && (x.IsInt(1) || x.IsInt(-1)):
 		return s.emit(choose(x.Imm == 1, ir.ZExt, ir.SExt), t, cond)
+		// p ? 0 : 1 => zext(~p), and p ? 0 : -1 => sext(~p)
 	case x.IsInt(0) && (y.IsInt(1) || y.IsInt(-1)):
 		return s.emit(choose(y.Imm == 1, ir.ZExt, ir.SExt), t, s.not(cond))
+		// x == y ? x : y => y, and x != y ? x : y => x
 	case cond.Op == ir.Eq || cond.Op == ir.Ne:
 		if cond.Other(x) == y {
 			return choose(cond.Op == ir.Eq, y, x)
@@ -138,12 +159,16 @@ func (s *simplifier) selection(v *ir.Value) *ir.Value {
 
 func (s *simplifier) selectTruth(cond, x, y *ir.Value) *ir.Value {
 	switch {
+	// p ? q : false, p ? q : p => p & q
 	case y.IsInt(0), y == cond:
 		return s.binary(ir.And, cond, x)
+		// p ? true : q, p ? p : q => p | q
 	case x.IsInt(1), x == cond:
 		return s.binary(ir.Or, cond, y)
+		// p ? false : q => ~p & q
 	case x.IsInt(0):
 		return s.binary(ir.And, s.not(cond), y)
+		// p ? q : true => ~p | q
 	case y.IsInt(1):
 		return s.binary(ir.Or, s.not(cond), x)
 	}
@@ -161,12 +186,16 @@ func (s *simplifier) selectExtreme(cond, x, y *ir.Value) *ir.Value {
 	minusY, _ := negated(y)
 	zero := s.f.Const(x.Type, 0)
 	switch {
+	// a < b ? a : b => min(a, b)
 	case isA(x) && isB(y):
 		return s.binary(choose(signed, ir.MinS, ir.MinU), x, y)
+		// a < b ? b : a => max(a, b)
 	case isB(x) && isA(y):
 		return s.binary(choose(signed, ir.MaxS, ir.MaxU), x, y)
+		// a < 0 ? -a : a => abs(a)
 	case signed && minusX == y && a == y && isB(zero):
 		return s.emit(ir.Abs, y.Type, y)
+		// 0 < b ? b : -b => abs(b)
 	case signed && minusY == x && b == x && isA(zero):
 		return s.emit(ir.Abs, x.Type, x)
 	}

@@ -11,6 +11,11 @@ import (
 // Assumes: the kernel rounds to nearest and keeps subnormals (package native sets that mode for each
 // call).
 
+const (
+	maxExponent     = 120    // of two: within it, a power of two and its reciprocal are both normal floats
+	maxWholeDivisor = 0x1p30 // within it, no 64-bit integer's quotient comes near a float's limits
+)
+
 func isFloat(v *ir.Value, x float64) bool {
 	return v.Op == ir.Const && v.Imm == ir.FloatBits(v.Type, x)
 }
@@ -26,23 +31,30 @@ func (s *simplifier) float(v *ir.Value) *ir.Value {
 		return s.floatProduct(v.Op, x, v.Args[1])
 	case ir.Fma:
 		switch y, z := v.Args[1], v.Args[2]; {
+		// fma(c, y, z) => fma(y, c, z)
 		case x.IsConstant() && !y.IsConstant():
 			return s.emit(ir.Fma, t, y, x, z)
+			// fma(x, 1, z) => x + z
 		case isFloat(y, 1):
 			return s.binary(ir.FAdd, x, z)
+			// fma(x, -1, z) => z - x
 		case isFloat(y, -1):
 			return s.binary(ir.FSub, z, x)
+			// fma(x, y, -0) => x * y
 		case isMinusZero(z):
 			return s.binary(ir.FMul, x, y)
 		}
+		// -(-z) => z
 	case ir.FNeg:
 		if x.Op == ir.FNeg {
 			return x.Args[0]
 		}
+		// abs(-z), abs(abs(z)) => abs(z)
 	case ir.FAbs:
 		if x.Op == ir.FNeg || x.Op == ir.FAbs {
 			return s.emit(ir.FAbs, t, x.Args[0])
 		}
+		// round(x) => x, if x is whole already
 	case ir.Floor, ir.Ceil, ir.RoundZero, ir.RoundEven:
 		if ir.Floor <= x.Op && x.Op <= ir.RoundEven || x.Op == ir.SToF || x.Op == ir.UToF {
 			return x
@@ -53,10 +65,13 @@ func (s *simplifier) float(v *ir.Value) *ir.Value {
 
 func (s *simplifier) floatSum(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
+	// x + -0, x - 0 => x
 	case op == ir.FAdd && isMinusZero(y), op == ir.FSub && isFloat(y, 0):
 		return x
+		// x + -z => x - z, and x - -z => x + z
 	case y.Op == ir.FNeg:
 		return s.binary(ir.FAdd+ir.FSub-op, x, y.Args[0])
+		// -z + y => y - z
 	case op == ir.FAdd && x.Op == ir.FNeg:
 		return s.binary(ir.FSub, y, x.Args[0])
 	}
@@ -66,20 +81,26 @@ func (s *simplifier) floatSum(op ir.Op, x, y *ir.Value) *ir.Value {
 func (s *simplifier) floatProduct(op ir.Op, x, y *ir.Value) *ir.Value {
 	t := x.Type
 	switch {
+	// x * 1, x / 1 => x
 	case isFloat(y, 1):
 		return x
+		// x * -1, x / -1 => -x
 	case isFloat(y, -1):
 		return s.emit(ir.FNeg, t, x)
+		// x * 2 => x + x
 	case op == ir.FMul && isFloat(y, 2):
 		return s.binary(ir.FAdd, x, x)
+		// -z * y => z * -y, if that negation folds; likewise /
 	case x.Op == ir.FNeg && (y.Op == ir.FNeg || y.Op == ir.Const):
 		return s.binary(op, x.Args[0], s.emit(ir.FNeg, t, y))
 	case op == ir.FDiv && y.Op == ir.Const:
 		divisor := ir.FloatOf(t, y.Imm)
 		switch fraction, exponent := math.Frexp(divisor); {
-		case math.Abs(fraction) == 0.5 && -120 < exponent && exponent < 120:
+		// x / 2ⁿ => x * 2⁻ⁿ
+		case math.Abs(fraction) == 0.5 && -maxExponent < exponent && exponent < maxExponent:
 			return s.binaryConst(ir.FMul, x, ir.FloatBits(t, 1/divisor))
-		case (x.Op == ir.SToF || x.Op == ir.UToF) && 0x1p-30 < divisor && divisor < 0x1p30:
+			// x / c => fma(fma(x*r, -c, x), r, x*r) with r = 1/c, if x is whole
+		case (x.Op == ir.SToF || x.Op == ir.UToF) && 1/maxWholeDivisor < divisor && divisor < maxWholeDivisor:
 			return s.divideWhole(x, divisor)
 		}
 	}
@@ -112,6 +133,7 @@ func (s *simplifier) single(x *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) floatConversion(t ir.Type, x *ir.Value) *ir.Value {
+	// convert(widen(z)) => convert(z), or z if that is the type
 	if x.Op == ir.FConv && x.Args[0].Type.Bits() < x.Type.Bits() {
 		if x.Args[0].Type == t {
 			return x.Args[0]
@@ -119,6 +141,7 @@ func (s *simplifier) floatConversion(t ir.Type, x *ir.Value) *ir.Value {
 		return s.emit(ir.FConv, t, x.Args[0])
 	}
 	// A double has over twice a float's digits, so rounding these twice gives what rounding once would.
+	// float(double(a) op double(b)) => a op b
 	if t.Elem() == ir.F32 && ir.FAdd <= x.Op && x.Op <= ir.FDiv {
 		if a, b := s.single(x.Args[0]), s.single(x.Args[1]); a != nil && b != nil {
 			return s.binary(x.Op, a, b)
@@ -128,9 +151,11 @@ func (s *simplifier) floatConversion(t ir.Type, x *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) compareFloats(v *ir.Value) *ir.Value {
+	// x == x, x <= x => true, and x != x, x < x => false, if x comes from an integer
 	if x := v.Args[0]; x == v.Args[1] && (x.Op == ir.SToF || x.Op == ir.UToF) { // never a NaN
 		return s.f.Const(v.Type, truth(v.Op == ir.FEq || v.Op == ir.FLe))
 	}
+	// double(a) < double(b) => a < b; likewise the other comparisons
 	if a, b := s.single(v.Args[0]), s.single(v.Args[1]); a != nil && b != nil {
 		return s.binary(v.Op, a, b)
 	}
@@ -139,14 +164,18 @@ func (s *simplifier) compareFloats(v *ir.Value) *ir.Value {
 
 func (s *simplifier) selectFloat(cond, x, y *ir.Value) *ir.Value {
 	// This is fmax(c, z). With z first the operation passes over a NaN itself, but gives the other of two zeros.
-	if (y.Op == ir.FMin || y.Op == ir.FMax) && x.Op == ir.Const && y.Args[0] == x && cond.Op == ir.FNe && cond.Other(y.Args[1]) == y.Args[1] {
+	clampsToX := (y.Op == ir.FMin || y.Op == ir.FMax) && x.Op == ir.Const && y.Args[0] == x
+	if clampsToX && cond.Op == ir.FNe && cond.Other(y.Args[1]) == y.Args[1] {
 		switch z, c := y.Args[1], ir.FloatOf(x.Type, x.Imm); {
+		// z != z ? c : max(c, z) => max(z, c); likewise min
 		case math.Abs(c) > 0:
 			return s.binary(y.Op, z, x)
+			// z != z ? 0 : max(0, z) => 0 <= z ? z : 0; likewise min
 		case c == 0:
 			return s.emit(ir.Select, x.Type, s.binary(ir.FLe, choose(y.Op == ir.FMax, x, z), choose(y.Op == ir.FMax, z, x)), z, x)
 		}
 	}
+	// x < y ? x : y => min(x, y), and y < x ? x : y => max(x, y)
 	if cond.Op != ir.FLt || cond.Other(x) != y {
 		return nil
 	}
