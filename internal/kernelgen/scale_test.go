@@ -92,7 +92,8 @@ func (c *buildCost) measure(source string) {
 }
 
 // BenchmarkLongKernels shows whether building is linear, from source to machine code. Ten times the
-// source should take at most 13 times the time and the allocated bytes.
+// source should take at most 13 times the time and the allocated bytes. The longer kernels outgrow the
+// caches, so where the time alone is over, profile before looking for a cause in the code.
 func BenchmarkLongKernels(b *testing.B) {
 	for _, k := range longKernels {
 		b.Run(k.name, func(b *testing.B) {

@@ -56,15 +56,17 @@ type walk struct {
 }
 
 func (c *cycle) findWalks() (walks []walk) {
+	seen := map[*ir.Value]bool{}
 	for _, b := range c.Blocks {
 		for _, v := range b.Values {
 			if !v.Op.IsAccess() || b.Cold && !c.Header.Cold {
 				continue
 			}
 			p, _ := analysis.SplitOffset(v.Args[0])
-			if p.Op != ir.PtrAdd || c.isFree(p) {
+			if p.Op != ir.PtrAdd || c.isFree(p) || seen[p] {
 				continue
 			}
+			seen[p] = true
 			s, ok := analysis.StrideOf(c.Loop, p)
 			if !ok || s.MayWrap || s.Scale == 0 {
 				continue
@@ -72,7 +74,7 @@ func (c *cycle) findWalks() (walks []walk) {
 			switch i := slices.IndexFunc(walks, func(w walk) bool { return w.stride == s }); {
 			case i < 0 && len(walks) < maxWalks:
 				walks = append(walks, walk{stride: s, addresses: []*ir.Value{p}})
-			case i >= 0 && !slices.Contains(walks[i].addresses, p):
+			case i >= 0:
 				walks[i].addresses = append(walks[i].addresses, p)
 			}
 		}
