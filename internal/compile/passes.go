@@ -30,31 +30,32 @@ type pass struct {
 	run  func(*job)
 }
 
+// passes make a variant of a prepared kernel. The comments give the reason for each place that matters.
 var passes = [...]pass{
-	{"specialize", (*job).specialize},
-	{"scalarize", (*job).scalarize},
-	{"index pointers", each(opt.IndexPointers)},
+	{"specialize", (*job).specialize},           // first, so that every pass sees the constants
+	{"scalarize", (*job).scalarize},             // the rules work on scalars
+	{"index pointers", each(opt.IndexPointers)}, // ranges are of integers
 	{"simplify", (*job).simplify},
-	{"if-convert", each(opt.IfConvert)},
-	{"split allocas", each(opt.SplitAllocas)},
+	{"if-convert", each(opt.IfConvert)},       // a loop without branches is cheaper to unroll
+	{"split allocas", each(opt.SplitAllocas)}, // what is in memory hides trip counts
 	{"unroll", (*job).unroll},
-	{"split small arrays", hinted(opt.SplitSmallArrays)},
-	{"infer spaces", each(opt.InferSpaces)},
-	{"expand memory", each(opt.ExpandMemory)},
+	{"split small arrays", hinted(opt.SplitSmallArrays)}, // unrolling has made their indices constant
+	{"infer spaces", each(opt.InferSpaces)},              // the pointers that were in them are values now
+	{"expand memory", each(opt.ExpandMemory)},            // after the splitting, which takes copies whole
 	{"narrow loops", hinted(opt.NarrowLoops)},
-	{"if-convert", each(opt.IfConvert)},
+	{"if-convert", each(opt.IfConvert)}, // stores to what was split no longer stand in the way
 	{"rotate loops", each(opt.RotateLoops)},
 	{"simplify", (*job).simplify},
-	{"dead stores", each(opt.RemoveDeadStores)},
-	{"hoist", each(opt.Hoist)},
+	{"dead stores", each(opt.RemoveDeadStores)}, // the loads that read them have been forwarded
+	{"hoist", each(opt.Hoist)},                  // a rotated loop runs at least once, so loads may leave it
 	{"vectorize", (*job).vectorize},
-	{"make reducible", each(opt.MakeReducible)}, // regions may follow each other in any order
-	{"expand divisions", hinted(opt.ExpandDivisions)},
+	{"make reducible", each(opt.MakeReducible)},       // regions may follow each other in any order
+	{"expand divisions", hinted(opt.ExpandDivisions)}, // shapes see through a division, and not through its expansion
 	{"simplify", (*job).simplify},
-	{"hoist", (*job).hoist},
-	{"reduce strength", each(opt.ReduceStrength)},
+	{"hoist", (*job).hoist},                       // out of the new loops over gangs
+	{"reduce strength", each(opt.ReduceStrength)}, // needs the invariants outside
 	{"simplify", (*job).simplify},
-	{"sink", each(opt.Sink)},
+	{"sink", each(opt.Sink)}, // last, or value numbering would undo it
 }
 
 // each runs a pass on every function, and notes which it leaves in need of simplifying.

@@ -21,7 +21,7 @@ type Reduction struct {
 func findReductions(f *ir.Func) (reductions []Reduction) {
 	spoiled := make([]bool, len(f.Params))
 	use := func(v *ir.Value) {
-		if v.Op == ir.Atomic {
+		if v.Op == ir.Atomic { // its result is used
 			v = v.Args[0]
 		}
 		if i := paramOf(v); i >= 0 {
@@ -33,6 +33,7 @@ func findReductions(f *ir.Func) (reductions []Reduction) {
 			use(a)
 		}
 		for _, v := range b.Values {
+			// Any use spoils a buffer, but for deriving a pointer and the first kind of update that is met.
 			args := v.Args
 			if analysis.IsDerived(v) {
 				args = args[1:]

@@ -56,15 +56,17 @@ type walk struct {
 }
 
 func (c *cycle) findWalks() (walks []walk) {
+	seen := map[*ir.Value]bool{}
 	for _, b := range c.Blocks {
 		for _, v := range b.Values {
 			if !v.Op.IsAccess() || b.Cold && !c.Header.Cold {
 				continue
 			}
 			p, _ := analysis.SplitOffset(v.Args[0])
-			if p.Op != ir.PtrAdd || c.isFree(p) {
+			if p.Op != ir.PtrAdd || c.isFree(p) || seen[p] {
 				continue
 			}
+			seen[p] = true
 			s, ok := analysis.StrideOf(c.Loop, p)
 			if !ok || s.MayWrap || s.Scale == 0 {
 				continue
@@ -72,7 +74,7 @@ func (c *cycle) findWalks() (walks []walk) {
 			switch i := slices.IndexFunc(walks, func(w walk) bool { return w.stride == s }); {
 			case i < 0 && len(walks) < maxWalks:
 				walks = append(walks, walk{stride: s, addresses: []*ir.Value{p}})
-			case i >= 0 && !slices.Contains(walks[i].addresses, p):
+			case i >= 0:
 				walks[i].addresses = append(walks[i].addresses, p)
 			}
 		}
@@ -82,8 +84,9 @@ func (c *cycle) findWalks() (walks []walk) {
 
 // isFree reports whether an addressing mode computes p from a counter.
 func (c *cycle) isFree(p *ir.Value) bool {
+	const maxScale = 3 // as a shift: addressing modes multiply by up to 8
 	index := p.Args[1]
-	if x, n, ok := index.WithConst(ir.Shl); ok && n <= 3 {
+	if x, n, ok := index.WithConst(ir.Shl); ok && n <= maxScale {
 		index = x
 	}
 	return c.Invariant(p.Args[0]) && index.Op == ir.Phi
