@@ -67,7 +67,8 @@ func (c *Context) cancel(wait cancellation) {
 			continue
 		}
 		wanted := ours.take(e) || e == wait.target || wait.covers(e)
-		claimed := theirs.take(e) || e.waiters > 0 || e.subscribed && e != wait.target && wait.idle == nil
+		awaited := e.waiters > 0 || e.subscribed && e != wait.target && wait.idle == nil
+		claimed := theirs.take(e) || awaited
 		if claimed || !wanted && e.queue != wait.idle {
 			theirs.add(e)
 		}
@@ -78,7 +79,8 @@ func (c *Context) cancel(wait cancellation) {
 		// A transfer on the way soon ends by itself, and its data may yet serve others.
 		mayLast := e.kind == CommandKernel || slices.ContainsFunc(e.after, (*Event).isOpenGate)
 		e.abandoned = e.abandoned || mayLast
-		if !claimed && !e.upkeep && (mayLast || e == wait.target) && e.stop(o) {
+		stoppable := !claimed && !e.upkeep && (mayLast || e == wait.target)
+		if stoppable && e.stop(o) {
 			running = append(running, e)
 		}
 	}

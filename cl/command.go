@@ -86,7 +86,8 @@ func (q *Queue) submit(c command, transfer enqueuer) *Event {
 	}
 	ready := e.advance()
 	// With nothing in its way, a write is done at once from the caller's own slice.
-	atOnce := c.detach != nil && ready && (e.prev == nil || !q.inOrder) && (q.guarded || c.hostBytes > smallWrite)
+	unhindered := ready && (e.prev == nil || !q.inOrder)
+	atOnce := c.detach != nil && unhindered && (q.guarded || c.hostBytes > smallWrite)
 	if c.detach != nil && !atOnce && e.stage == held {
 		g.unlock()
 		c.detach()

@@ -190,7 +190,8 @@ func (e *Event) advance() (ready bool) {
 func (e *Event) blocker() *Event {
 	q := e.queue
 	ahead := func(before *Event) bool {
-		return e.stage == held && q.inOrder && before.queue == q && before.stage == issued && before.result.Load() == nil
+		inTurn := e.stage == held && q.inOrder && before.queue == q
+		return inTurn && before.stage == issued && before.result.Load() == nil
 	}
 	if e.stage == held {
 		for _, before := range e.after {
@@ -198,7 +199,9 @@ func (e *Event) blocker() *Event {
 				return before
 			}
 		}
-		if e.prev != nil && (q.inOrder && e.prev.stage != issued || !q.inOrder && e.afterAll) {
+		prevIsUnissued := e.prev != nil && e.prev.stage != issued
+		waitsForAll := e.prev != nil && e.afterAll
+		if q.inOrder && prevIsUnissued || !q.inOrder && waitsForAll {
 			return e.prev
 		}
 	}

@@ -80,7 +80,8 @@ func needsQuoting(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsR
 
 func isIdentifier(name string) bool {
 	for i, r := range name {
-		if letter := r == '_' || r == '$' || unicode.IsLetter(r); !letter && (i == 0 || !unicode.IsDigit(r)) {
+		letter := r == '_' || r == '$' || unicode.IsLetter(r)
+		if !letter && (i == 0 || !unicode.IsDigit(r)) {
 			return false
 		}
 	}

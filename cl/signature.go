@@ -86,7 +86,8 @@ func typeNamed(name string) types.Type {
 // complete fills in what the driver left open, unless the driver evidently saw something else.
 func (p *param) complete(declared program.Param) {
 	pointer := declared.Type.Kind == types.Pointer
-	if p.elem.Kind != types.Invalid || p.Type != "" && (p.Name != "" && p.Name != declared.Name || p.pointer != pointer) {
+	differs := p.Name != "" && p.Name != declared.Name || p.pointer != pointer
+	if p.elem.Kind != types.Invalid || p.Type != "" && differs {
 		return
 	}
 	if p.pointer, p.elem = pointer, declared.Type; pointer {

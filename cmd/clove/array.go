@@ -195,7 +195,9 @@ func fold(shape []int, each int) ([]int, error) {
 		}
 	}
 	// Any but a short last axis is a run of elements, such as a row.
-	if last := len(shape) - 1; last >= 0 && shape[last]%each == 0 && (last == 0 || each != 3 || shape[last] != 4) {
+	last := len(shape) - 1
+	fourForThree := last > 0 && each == 3 && shape[last] == 4
+	if last >= 0 && shape[last]%each == 0 && !fourForThree {
 		return append(slices.Clone(shape[:last]), shape[last]/each), nil
 	}
 	return nil, fmt.Errorf("an element is %d numbers, so the shape %v must end in that or a multiple", each, shape)

@@ -62,10 +62,11 @@ func (c *call) plan(o *output) error {
 		if err := p.file.Rounded(p.array); err != nil {
 			return fmt.Errorf("replacing it would lose digits, which %s %s cannot hold: %w; write to another file", p.TypeName, p.Name, err)
 		}
+		plainNumbers := !p.file.Type.Record && !p.complex && !a.Type.Record && !o.param.complex
 		switch {
 		case p == o.param:
 			o.replaces = p.file
-		case o.replaces == nil && !p.file.Type.Record && !p.complex && !a.Type.Record && !o.param.complex:
+		case o.replaces == nil && plainNumbers:
 			o.replaces = &npy.Array{Type: p.file.Type, Shape: o.param.form().Shape, Data: p.file.Data}
 		}
 	}

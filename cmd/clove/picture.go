@@ -113,7 +113,8 @@ func pictureShape(a *npy.Array) (width, height, channels int, err error) {
 	if len(shape) == 3 && channels == 1 {
 		shape, channels = shape[:2], shape[2]
 	}
-	if len(shape) != 2 || shape[0] == 0 || shape[1] == 0 || channels != 1 && channels != 3 && channels != 4 {
+	isPixel := channels == 1 || channels == 3 || channels == 4
+	if len(shape) != 2 || shape[0] == 0 || shape[1] == 0 || !isPixel {
 		return 0, 0, 0, fmt.Errorf("a picture is rows of pixels of 1, 3 or 4 numbers, not the shape %v of %d", a.Shape, a.Type.Numbers())
 	}
 	return shape[1], shape[0], channels, nil

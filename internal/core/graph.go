@@ -195,7 +195,8 @@ func (g *graph) unblock(e *Event) {
 
 func (g *graph) ready(e *Event) {
 	q := e.queue
-	if f := q.failure; f != nil && e.guard == nil && (e.inTurn || q.failedBarrier) && q.failedAt < e.serial && e.serial < f.reach() {
+	exposed := e.guard == nil && (e.inTurn || q.failedBarrier)
+	if f := q.failure; f != nil && exposed && q.failedAt < e.serial && e.serial < f.reach() {
 		e.inherit(f)
 	}
 	e.waitsFor = nil

@@ -106,7 +106,8 @@ func (run *kernelRun) overwriting(launch func() error) error {
 	var output *Mem
 	for i := range run.args {
 		m := run.args[i].mem
-		if m != nil && m.storage.isStale() && len(m.data) >= minProvedBytes && (output == nil || len(m.data) > len(output.data)) && run.replaces(i) {
+		worthProving := m != nil && m.storage.isStale() && len(m.data) >= minProvedBytes
+		if worthProving && (output == nil || len(m.data) > len(output.data)) && run.replaces(i) {
 			output = m
 		}
 	}
@@ -125,7 +126,10 @@ func (run *kernelRun) overwriting(launch func() error) error {
 func (run *kernelRun) replaces(i int) bool {
 	m := run.args[i].mem
 	effects, err := run.kernel.Effects()
-	if err != nil || run.Args[i].Kind != cpu.Buffer || m.parent != nil || effects.Params[i] != analysis.Write || effects.Indirect != 0 {
+	if err != nil || run.Args[i].Kind != cpu.Buffer || m.parent != nil {
+		return false
+	}
+	if effects.Params[i] != analysis.Write || effects.Indirect != 0 {
 		return false
 	}
 	l := analysis.Launch{Offset: run.Offset, Global: run.Global, Local: run.Local}

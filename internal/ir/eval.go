@@ -49,7 +49,7 @@ func Eval(v *Value, out []uint64, args [][]uint64) bool {
 		evalPacked(v, out, args)
 	case v.Op == Any || v.Op == All || v.Op == MaskBits:
 		out[0] = reduceMask(v.Op, args[0][:v.Args[0].Type.Lanes()])
-	case v.Op == Const || v.Op == ConstVec || Splat <= v.Op && v.Op <= Extract || v.Op == Shuffle || v.Op == Permute:
+	case v.Op == Const, v.Op == ConstVec, Splat <= v.Op && v.Op <= Extract, v.Op == Shuffle, v.Op == Permute:
 		for i := range out {
 			out[i] = chooseLane(v, i, args)
 		}

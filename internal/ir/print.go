@@ -122,7 +122,8 @@ func symbol(name string) string {
 
 func isWord(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, func(c rune) bool {
-		return c != '_' && c != '.' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
+		letter, digit := 'a' <= c|0x20 && c|0x20 <= 'z', '0' <= c && c <= '9'
+		return !letter && !digit && c != '_' && c != '.'
 	})
 }
 
@@ -219,10 +220,12 @@ func (p *printer) value(v *Value) {
 }
 
 func (p *printer) attributes(v *Value) {
+	hasIndex := v.Op == Extract || v.Op == Result || v.Op == GetVar || v.Op == SetVar
+	hasDimension := GlobalID <= v.Op && v.Op <= GlobalOffset
 	switch {
 	case v.Op == Atomic:
 		p.printf(" #%s", AtomicOp(v.Imm))
-	case v.Imm != 0 || v.Op == Extract || v.Op == Result || v.Op == GetVar || v.Op == SetVar || GlobalID <= v.Op && v.Op <= GlobalOffset:
+	case v.Imm != 0 || hasIndex || hasDimension:
 		p.printf(" #%d", v.Imm)
 	}
 	switch aux := v.Aux.(type) {

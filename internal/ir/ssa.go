@@ -105,7 +105,8 @@ func (f *Func) placePhis(dom *DomTree) [][]*Value {
 			work = work[:len(work)-1]
 			for _, join := range frontiers[b.ID] {
 				have := phis[join.ID]
-				if len(have) > 0 && have[len(have)-1].Imm == uint64(x) || u.local && (join == u.top || !dom.Dominates(u.top, join)) {
+				placed := len(have) > 0 && have[len(have)-1].Imm == uint64(x)
+				if placed || u.local && (join == u.top || !dom.Dominates(u.top, join)) {
 					continue
 				}
 				phi := f.NewValue(Phi, u.exposed)

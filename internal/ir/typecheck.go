@@ -103,7 +103,8 @@ func wellTypedAccess(v *Value) bool {
 		return (t == I32 || t == I64) && allOfType(rest, t) && v.Imm <= uint64(AtomicXchg)
 	case LoadPieces, StorePieces:
 		n := len(v.Pieces())
-		return n >= 2 && n&(n-1) == 0 && t.Lanes()%n == 0 && t.Bits() >= 32 && allOfType(v.Pieces(), Ptr) && v.Op.Writes() == (v.Type == Void)
+		splitsEvenly := n >= 2 && n&(n-1) == 0 && t.Lanes()%n == 0
+		return splitsEvenly && t.Bits() >= 32 && allOfType(v.Pieces(), Ptr) && v.Op.Writes() == (v.Type == Void)
 	case Gather, Scatter:
 		if !isWide(rest[0].Type) || rest[0].Type.Lanes() != t.Lanes() || !slices.Contains([]uint64{1, 2, 4, 8}, v.Imm) {
 			return false
@@ -151,11 +152,12 @@ func wellTypedLanes(v *Value) bool {
 		return x.IsVector() && t == x.Elem() && v.Imm < uint64(x.Lanes())
 	case Shuffle:
 		lanes, _ := v.Aux.([]int)
-		return t.Elem() == x.Elem() && t.Elem() != I1 && x == v.Args[1].Type && len(lanes) == t.Lanes() &&
-			slices.Min(lanes) >= -1 && slices.Max(lanes) < 2*x.Lanes()
+		typesAgree := t.Elem() == x.Elem() && t.Elem() != I1 && x == v.Args[1].Type
+		return typesAgree && len(lanes) == t.Lanes() && slices.Min(lanes) >= -1 && slices.Max(lanes) < 2*x.Lanes()
 	case Packed, Unpack, Pack:
 		elem := v.PackedOp().Elem
-		return t.IsVector() && t.Elem() == I32 && allOfType(v.Args, t) && (elem == I8 || elem == I16)
+		narrow := elem == I8 || elem == I16
+		return t.IsVector() && t.Elem() == I32 && allOfType(v.Args, t) && narrow
 	case Permute:
 		return t.Elem() == x.Elem() && t.Elem() != I1 && v.Args[1].Type == t.Of(I32)
 	}

@@ -70,7 +70,8 @@ func (g *generator) farAccess() *node {
 		reach := choose(writes, farOutputReach, inputReach(site))
 		inRange := FarBegin < element && element < FarEnd && FarBegin < site && site < FarEnd
 		inBuffer := 0 <= at+shift && at+shift < FarBufferBytes
-		return inRange && site-reach <= at && at < site+reach && (inBuffer || g.Far != ByBuffer)
+		inReach := site-reach <= at && at < site+reach
+		return inRange && inReach && (inBuffer || g.Far != ByBuffer)
 	}
 	for attempt := range attempts {
 		a := g.drawAccess(g.chance(15))
@@ -78,7 +79,9 @@ func (g *generator) farAccess() *node {
 			a.index = a.index.op("+", g.datum())
 		}
 		f, ok := g.measure(a, small(0), exists)
-		if isNear := (f.hi-f.lo)*int64(t.size) < farStep/2; !ok || writes && !f.owned || isNear && attempt < attempts/4 {
+		isNear := (f.hi-f.lo)*int64(t.size) < farStep/2
+		usable := ok && (!writes || f.owned)
+		if !usable || isNear && attempt < attempts/4 {
 			continue
 		}
 		origin := text("(far + $)", shift)

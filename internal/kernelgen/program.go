@@ -51,7 +51,8 @@ func newGenerator(seed uint64, plain bool) *generator {
 		g.lanes = oneOf(g, 1, 1, 1, 1, 1, 1, 2, 3, 4, 4, oneOf(g, 8, 16))
 	}
 	g.Barriers, g.generic = g.chance(choose(g.has(Heavy), 0, 35)), g.chance(25)
-	g.groups, g.SubGroups = g.Barriers || g.has(Waits) || g.chance(20), !plain && g.Barriers && g.generic && g.chance(50)
+	g.groups = g.Barriers || g.has(Waits) || g.chance(20)
+	g.SubGroups = !plain && g.Barriers && g.generic && g.chance(50)
 	g.Leaves = g.Barriers && !g.SubGroups && !g.has(Waits) && g.chance(40)
 	g.Options = choose(g.generic, "-cl-std=CL3.0", "")
 	g.members = []ctype{g.anyType(), g.scalarType(), g.scalarType()}

@@ -276,7 +276,8 @@ func (g *generator) atomic() *node {
 // barriers, and read anywhere else.
 func (g *generator) collective() *node {
 	const barrier = "barrier(CLK_LOCAL_MEM_FENCE);"
-	if p := g.find(func(p *place) bool { return p.writable && !p.uniform && p.ctype == uintType }); p != nil && g.SubGroups && g.chance(60) {
+	takesResult := func(p *place) bool { return p.writable && !p.uniform && p.ctype == uintType }
+	if p := g.find(takesResult); p != nil && g.SubGroups && g.chance(60) {
 		call := oneOf(g, "sub_group_reduce_add($)", "sub_group_scan_inclusive_max($)", "sub_group_broadcast($, 0)", "sub_group_any($ & 1) != 0")
 		return line("$ = $;", p.name(), text(call, g.expr(uintType, 1)))
 	}

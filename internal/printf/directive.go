@@ -2,6 +2,7 @@ package printf
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -58,7 +59,7 @@ func next(format string) (d directive, rest string) {
 	}
 	if after, ok := strings.CutPrefix(rest, "v"); ok {
 		d.lanes, rest = number(after)
-		d.invalid = d.lanes != 2 && d.lanes != 3 && d.lanes != 4 && d.lanes != 8 && d.lanes != 16
+		d.invalid = !slices.Contains([]int{2, 3, 4, 8, 16}, d.lanes)
 	}
 	for _, l := range lengths {
 		if after, ok := strings.CutPrefix(rest, l.name); ok {

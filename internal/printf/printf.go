@@ -51,7 +51,8 @@ func split(items []item, record []uint64) []item {
 }
 
 func valid(t launch.PrintTag) bool {
-	sized := t.Bytes == 2 || t.Bytes == 4 || t.Bytes == 8 || t.Bytes == 1 && t.Class != launch.PrintFloat
+	wide := t.Bytes == 2 || t.Bytes == 4 || t.Bytes == 8
+	sized := wide || t.Bytes == 1 && t.Class != launch.PrintFloat
 	return sized && launch.PrintSigned <= t.Class && t.Class <= launch.PrintString
 }
 

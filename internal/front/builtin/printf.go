@@ -17,7 +17,8 @@ func Printf(format string, types []Type) (o Overload, warnings []string) {
 	o = Overload{Name: "printf", Result: Type{Kind: Int, Lanes: 1}, Params: slices.Clone(types)}
 	for i, t := range types {
 		args[i] = printf.Arg{PrintTag: printTag(t), Name: t.String()}
-		if i == 0 || format == "" && t.Flags&Pointer != 0 && t.Kind == Char && t.Space == ir.Constant {
+		constantChars := t.Flags&Pointer != 0 && t.Kind == Char && t.Space == ir.Constant
+		if i == 0 || format == "" && constantChars {
 			args[i].Class = launch.PrintString
 		}
 	}

@@ -120,7 +120,8 @@ func (c *Copy) tripsToGroup(l loopvec.Counted) int {
 		}
 		p := c.Of(v.Args[0])
 		by, ok := l.Advance(v.Args[0])
-		if ownRow := p.Kind == shape.Varying || p.IsAffine() && p.Stride() > 2*by; ok && ownRow && by >= sizeOf(v) {
+		ownRow := p.Kind == shape.Varying || p.IsAffine() && p.Stride() > 2*by
+		if ok && ownRow && by >= sizeOf(v) {
 			least = min(least, by)
 		}
 	}

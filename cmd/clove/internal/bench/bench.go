@@ -199,10 +199,11 @@ func measure(ctx context.Context, d *cl.Device, file string, j *job) (first, bes
 // fastest returns the best time of three runs or a quarter of a second, whichever is more.
 func fastest(run func() error, once bool) (best time.Duration, err error) {
 	var times []time.Duration
-	for began := time.Now(); err == nil && (times == nil || !once && (len(times) < 3 || time.Since(began) < time.Second/4)); {
+	for began, more := time.Now(), true; more && err == nil; {
 		start := time.Now()
 		err = run()
 		times = append(times, max(time.Since(start), 1))
+		more = !once && (len(times) < 3 || time.Since(began) < time.Second/4)
 	}
 	return slices.Min(times), err
 }

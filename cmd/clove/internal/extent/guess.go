@@ -132,7 +132,8 @@ func (k *kernel) test(arg int, g guess) (fits, firm bool) {
 		}
 		own := follows && shift >= 0 && shift < g.part
 		// With an offset, an index that does not take it off again leaves the array.
-		fits, firm = fits || own || follows && k.Offset == nil, firm && own && unbounded
+		fits = fits || own || follows && k.Offset == nil
+		firm = firm && own && unbounded
 	}
 	return fits, fits && firm && !k.goesOnWithout(arg, items[0], items[len(items)-1])
 }

@@ -101,7 +101,8 @@ func (v Value) equal(w Value) bool {
 		return v == w
 	}
 	x, y := v.Float(), w.Float()
-	return x == y && v.isFloat64() && w.isFloat64() || math.IsNaN(x) && math.IsNaN(y)
+	bothNaN := math.IsNaN(x) && math.IsNaN(y)
+	return x == y && v.isFloat64() && w.isFloat64() || bothNaN
 }
 
 const mantissaBits = 53 // of a float64
@@ -205,7 +206,9 @@ func (n Number) encode(v Value) (uint64, error) {
 	case 'i':
 		width--
 	}
-	if v.kind == 'u' && v.bits>>width != 0 || v.kind == 'i' && (n.Kind != 'i' || ^v.bits>>width != 0) {
+	tooHigh := v.kind == 'u' && v.bits>>width != 0
+	tooLow := v.kind == 'i' && (n.Kind != 'i' || ^v.bits>>width != 0)
+	if tooHigh || tooLow {
 		return 0, errRange
 	}
 	return v.bits, nil

@@ -210,8 +210,9 @@ func (p *parser) skipFrom(start int) {
 		if step(kind); open[token.LBrace] < 0 {
 			break
 		}
-		if kind == token.Semicolon && open[token.LBrace] <= lists && (!loop || open[token.LParen] <= 0) ||
-			kind == token.RBrace && open[token.LBrace] == 0 && p.tokens[i+1].Flags&token.LineStart != 0 {
+		endsStatement := kind == token.Semicolon && open[token.LBrace] <= lists && (!loop || open[token.LParen] <= 0)
+		endsBlock := kind == token.RBrace && open[token.LBrace] == 0 && p.tokens[i+1].Flags&token.LineStart != 0
+		if endsStatement || endsBlock {
 			if i++; keywordOf(p.tokens[i]) != kwElse {
 				break
 			}

@@ -115,7 +115,8 @@ func (p *preprocessor) gather(name token.Token, m *macro) bool {
 		case token.RParen:
 			depth--
 		}
-		if depth < 0 || depth == 0 && t.Kind == token.Comma && (!m.variadic || count+1 < len(m.params)) {
+		inRest := m.variadic && count+1 >= len(m.params)
+		if depth < 0 || depth == 0 && t.Kind == token.Comma && !inRest {
 			if count++; count <= len(m.params)+1 {
 				p.args = append(p.args, argument{raw: span{from, len(p.scratch)}})
 			}
@@ -219,8 +220,8 @@ func (p *preprocessor) appendItem(pos source.Pos, m *macro, i, firstArg int) int
 
 // isOperand reports whether the parameter at i is an operand of # or ##.
 func isOperand(body []token.Token, i int) bool {
-	return i > 0 && (body[i-1].Kind == token.Hash || body[i-1].Kind == token.HashHash) ||
-		i+1 < len(body) && body[i+1].Kind == token.HashHash
+	followsOperator := i > 0 && (body[i-1].Kind == token.Hash || body[i-1].Kind == token.HashHash)
+	return followsOperator || i+1 < len(body) && body[i+1].Kind == token.HashHash
 }
 
 // pastesCommaToRest reports whether the right operand at i ends GNU's ", ## __VA_ARGS__".

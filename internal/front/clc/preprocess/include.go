@@ -185,8 +185,8 @@ func (p *preprocessor) file(name string) func() (string, error) {
 		}
 	}
 	info, err := os.Stat(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() ||
-		strings.Contains(name, "\x00") {
+	missing := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || strings.Contains(name, "\x00")
+	if missing || err == nil && info.IsDir() {
 		return nil
 	}
 	return reader(info, err, func() ([]byte, error) { return os.ReadFile(name) })

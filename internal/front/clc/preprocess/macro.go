@@ -185,9 +185,9 @@ func (p *preprocessor) checkOperators(m *macro) bool {
 
 // same reports whether two definitions are alike, so that one may follow the other in silence.
 func (p *preprocessor) same(a, b *macro) bool {
-	return a.function == b.function && a.variadic == b.variadic && slices.Equal(a.params, b.params) &&
-		(a.text == b.text || slices.EqualFunc(p.body(a), p.body(b), func(x, y token.Token) bool {
-			x.Pos = y.Pos
-			return x == y
-		}))
+	sameParams := a.function == b.function && a.variadic == b.variadic && slices.Equal(a.params, b.params)
+	return sameParams && (a.text == b.text || slices.EqualFunc(p.body(a), p.body(b), func(x, y token.Token) bool {
+		x.Pos = y.Pos
+		return x == y
+	}))
 }

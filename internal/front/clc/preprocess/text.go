@@ -62,7 +62,8 @@ func (w *printer) token(t token.Token) {
 		w.moveTo(t.Pos)
 	}
 	column, blanks := w.Len()-w.lineStart+1, 1
-	if t.Flags&token.Expanded == 0 && t.Pos == w.adjacent && column > 1 || column == 1 && t.Kind != token.Hash {
+	touchesLast := t.Flags&token.Expanded == 0 && t.Pos == w.adjacent && column > 1
+	if touchesLast || column == 1 && t.Kind != token.Hash {
 		blanks = 0
 	}
 	if w.at.Column <= maxColumn {

@@ -218,7 +218,8 @@ func (c *Checker) implicitPointer(e *tree.Expr, t types.Type, why purpose) *tree
 
 // warnIfChanged warns of an integer constant that t holds neither as signed nor as unsigned.
 func (c *Checker) warnIfChanged(e *tree.Expr, t types.Type) {
-	if e.Op != tree.Const || !e.Type.IsInteger() || !t.IsInteger() || t.Kind == types.Bool || t.Size() >= e.Type.Size() {
+	isIntegerConstant := e.Op == tree.Const && e.Type.IsInteger()
+	if !isIntegerConstant || !t.IsInteger() || t.Kind == types.Bool || t.Size() >= e.Type.Size() {
 		return
 	}
 	n, bits := e.Type.IR().Signed(e.Lane(0)), t.IR().Bits()
@@ -234,6 +235,7 @@ func (c *Checker) warnIfChanged(e *tree.Expr, t types.Type) {
 func (c *Checker) Cast(t types.Type, e *tree.Expr, pos source.Pos) *tree.Expr {
 	e, t = c.Value(e), t.Value()
 	from := e.Type
+	bothPointers := t.Kind == types.Pointer && from.Kind == types.Pointer
 	switch {
 	case isBad(e) || t.Kind == types.Invalid:
 		return c.bad(pos)
@@ -247,7 +249,7 @@ func (c *Checker) Cast(t types.Type, e *tree.Expr, pos source.Pos) *tree.Expr {
 		return c.toArithmetic(e, t)
 	case t.IsVector() && from.IsVector():
 		return c.Errorf(pos, "invalid conversion between ext-vector type %s and %s", t, from)
-	case t.Kind == types.Pointer && from.Kind == types.Pointer && !isNull(e) && !c.Library && !overlap(from.Elem().Space, t.Elem().Space):
+	case bothPointers && !isNull(e) && !c.Library && !overlap(from.Elem().Space, t.Elem().Space):
 		return c.Errorf(pos, "casting %s to type %s changes address space of pointer", from, t)
 	case t.IsScalar() && from.IsScalar() && !t.Kind.IsFloat() && !from.Kind.IsFloat():
 		return c.toScalar(e, t)

@@ -147,7 +147,8 @@ func (c *Checker) knownContents(place *tree.Expr) *tree.Expr {
 		return nil
 	}
 	o, offset := staticAddress(place)
-	if o == nil || o.Type.Space != types.Constant || len(o.Relocs) > 0 || offset < 0 || offset > int64(len(o.Data)-t.Size()) {
+	known := o != nil && o.Type.Space == types.Constant && len(o.Relocs) == 0
+	if !known || offset < 0 || offset > int64(len(o.Data)-t.Size()) {
 		return nil
 	}
 	return c.constantLanes(t.Value(), place.Pos, func(lane int) (bits uint64) {

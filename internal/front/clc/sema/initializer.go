@@ -125,6 +125,11 @@ func takesString(t types.Type, e *tree.Expr) bool {
 	return t.Kind == types.Array && isString(e) && t.Elem().IsInteger() && t.Elem().Size() == 1
 }
 
+// takesWhole reports whether e initialises all of an object of type t, and not just its first part.
+func takesWhole(t types.Type, e *tree.Expr) bool {
+	return !t.IsAggregate() || takesString(t, e) || t.Kind.IsRecord() && types.Same(t, e.Type)
+}
+
 func (f *filler) fillString(t types.Type, offset int, e *tree.Expr) int {
 	n := e.Type.Len()
 	if t.IsComplete() && t.Len() < n {
@@ -207,7 +212,7 @@ func (f *filler) descend(stack []cursor, item *Initializer) []cursor {
 			f.Errorf(item.Pos, "initialization of flexible array member is not allowed")
 			return nil
 		}
-		if e := item.X; e == nil || !child.t.IsAggregate() || takesString(child.t, e) || child.t.Kind.IsRecord() && types.Same(child.t, e.Type) {
+		if e := item.X; e == nil || takesWhole(child.t, e) {
 			return stack
 		}
 		stack = append(stack, child)

@@ -121,11 +121,16 @@ func (c *Checker) TypeName(sym token.Sym) (types.Type, bool) {
 	return types.Type{}, false
 }
 
+// namesFunction reports whether an identifier is predefined as the name of the function that it is in.
+func namesFunction(name string) bool {
+	return name == "__func__" || name == "__FUNCTION__" || name == "__PRETTY_FUNCTION__"
+}
+
 // Name is an identifier in an expression.
 func (c *Checker) Name(sym token.Sym, pos source.Pos) *tree.Expr {
 	o, name := c.lookup(sym), c.Table.Name(sym)
 	switch {
-	case o == nil && c.fn.object != nil && (name == "__func__" || name == "__FUNCTION__" || name == "__PRETTY_FUNCTION__"):
+	case o == nil && c.fn.object != nil && namesFunction(name):
 		return c.String(c.fn.object.Name, pos)
 	case o == nil && !c.family(sym).exists():
 		return c.Errorf(pos, "use of undeclared identifier '%s'", name)

@@ -78,8 +78,10 @@ func (m *image) copyStatic(at, size int, e *tree.Expr) bool {
 		return false
 	}
 	from, offset := staticAddress(e.Args[0])
-	if from == nil || from.Data == nil || offset < 0 || offset > int64(from.Type.Size()-size) ||
-		from.Type.Space != types.Constant && from.Type.Quals&types.Const == 0 && from.Name != literalName {
+	if from == nil || from.Data == nil || offset < 0 || offset > int64(from.Type.Size()-size) {
+		return false
+	}
+	if mayChange := from.Type.Space != types.Constant && from.Type.Quals&types.Const == 0; mayChange && from.Name != literalName {
 		return false
 	}
 	start := int(offset)

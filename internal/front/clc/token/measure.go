@@ -103,7 +103,8 @@ func numberLength(text string) int {
 	for i := 0; ; {
 		i = wordEnd(text, i+1)
 		c, lower := byteAt(text, i), text[i-1]|0x20
-		if c != '.' && (c != '+' && c != '-' || lower != 'e' && lower != 'p') {
+		exponentSign := (c == '+' || c == '-') && (lower == 'e' || lower == 'p')
+		if c != '.' && !exponentSign {
 			return i
 		}
 	}
