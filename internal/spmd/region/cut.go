@@ -114,7 +114,7 @@ func (c *cutter) fenceLoops(together []bool) {
 		if !slices.ContainsFunc(loop.Blocks, endsRegion) {
 			continue
 		}
-		for _, id := range a.Nodes[loop.Header.ID].Exits.With(loop.Header.ID) {
+		for _, id := range append([]int32{loop.Header.ID}, a.Nodes[loop.Header.ID].Exits...) {
 			if together[id] {
 				fence(a.Blocks[id])
 			}
@@ -126,19 +126,21 @@ func (c *cutter) fenceLoops(together []bool) {
 // reaches. Without that, n stages that the group may skip would make n² copies.
 func (c *cutter) fenceJoins(together []bool) {
 	const maxCopies = 3
-	leaving := make([]shape.Blocks, len(c.group.Blocks)) // the blocks in which the regions start that leave each
+	leaving := make([][]int32, len(c.group.Blocks)) // the blocks in which the regions start that leave each
 	for _, b := range c.group.Blocks {
-		var arriving shape.Blocks
+		var arriving []int32
 		for _, p := range b.Preds {
-			if len(arriving) <= maxCopies {
-				arriving = arriving.Union(leaving[p.ID])
+			for _, start := range leaving[p.ID] {
+				if len(arriving) <= maxCopies && !slices.Contains(arriving, start) {
+					arriving = append(arriving, start)
+				}
 			}
 		}
 		if len(arriving) > maxCopies && together[b.ID] {
 			fence(b)
 		}
 		if leaving[b.ID] = arriving; len(b.Preds) == 0 || endsRegion(b) {
-			leaving[b.ID] = shape.Blocks{b.ID}
+			leaving[b.ID] = []int32{b.ID}
 		}
 	}
 }

@@ -27,7 +27,7 @@ type Node struct {
 	Anchor   *ir.Block   // the nearest dominator that is in no loop which the block is outside of
 	Anchored []*ir.Block // the reverse
 	Meet     int32       // the nearest post-dominator, counting a loop's latch as leading to its exits
-	Exits    Blocks      // of the loop that this block heads
+	Exits    []int32     // of the loop that this block heads
 }
 
 func newFlow(b *Body) *Flow {
@@ -167,27 +167,4 @@ func (f *Flow) findIndexes() {
 			}
 		}
 	}
-}
-
-// Blocks is a set of blocks, as their ids in order. Its methods never change one.
-type Blocks []int32
-
-// With adds a block.
-func (s Blocks) With(id int32) Blocks {
-	i, found := slices.BinarySearch(s, id)
-	if found {
-		return s
-	}
-	return slices.Concat(s[:i], Blocks{id}, s[i:])
-}
-
-// Union adds many.
-func (s Blocks) Union(t Blocks) Blocks {
-	if len(s) < len(t) {
-		s, t = t, s
-	}
-	for _, id := range t {
-		s = s.With(id)
-	}
-	return s
 }

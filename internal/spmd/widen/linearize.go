@@ -1,9 +1,6 @@
 package widen
 
-import (
-	"github.com/clove-cl/clove/internal/ir"
-	"github.com/clove-cl/clove/internal/spmd/shape"
-)
+import "github.com/clove-cl/clove/internal/ir"
 
 // A gang goes through the blocks in their order, with a mask (partial linearisation, after Moll and
 // Hack). A uniform branch stays a branch. At one that splits the gang, both targets become pending,
@@ -17,7 +14,7 @@ import (
 // step is a block of the body while it is being widened.
 type step struct {
 	start   *ir.Block
-	pending shape.Blocks
+	pending *pending
 	mask    wide
 	arrived variable // the mask that the edges build up
 	entered bool     // an edge to it has been written
@@ -47,12 +44,12 @@ func (w *widener) run(leave func(*ir.Block)) {
 }
 
 // next is where the gang goes when those blocks are pending.
-func (w *widener) next(pending shape.Blocks) *ir.Block {
+func (w *widener) next(blocks *pending) *ir.Block {
 	to, cold := &w.steps[len(w.steps)-1], false
-	if len(pending) > 0 {
-		first := pending[0]
+	if blocks != nil {
+		first, rest := blocks.first()
 		to, cold = &w.steps[first], w.plan.Blocks[first].Cold && !w.plan.Mixed[first]
-		to.pending = to.pending.Union(pending[1:])
+		to.pending = to.pending.union(rest)
 	}
 	if to.start == nil {
 		to.start = w.NewBlock()
@@ -95,7 +92,9 @@ func (w *widener) enter(b *ir.Block) {
 		s.mask = w.steps[n.Anchor.ID].mask
 	}
 	if w.plan.Divergent[b.ID] {
-		s.pending = s.pending.Union(n.Exits)
+		for _, exit := range n.Exits {
+			s.pending = s.pending.with(exit)
+		}
 	}
 	if w.plan.Block[b.ID].Skipped {
 		body := w.NewBlock()
@@ -131,7 +130,7 @@ func (w *widener) follow(from, to *ir.Block) {
 	if to.ID <= from.ID {
 		w.Block.JumpTo(w.steps[to.ID].start)
 	} else {
-		w.Block.JumpTo(w.next(w.steps[from.ID].pending.With(to.ID)))
+		w.Block.JumpTo(w.next(w.steps[from.ID].pending.with(to.ID)))
 	}
 }
 
@@ -152,7 +151,7 @@ func (w *widener) split(b *ir.Block) {
 		if w.take(b, to, mask, frozen); to.ID <= b.ID {
 			header, stay = w.steps[to.ID].start, mask
 		} else {
-			pending = pending.With(to.ID)
+			pending = pending.with(to.ID)
 		}
 	}
 	if header == nil {
