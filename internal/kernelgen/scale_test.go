@@ -75,20 +75,23 @@ type buildCost struct {
 	bytes uint64
 }
 
-func (c *buildCost) measure(source string) {
+// measure takes the mean of so many builds.
+func (c *buildCost) measure(source string, builds int) {
 	var before, after runtime.MemStats
-	runtime.GC() // or this build would pay for the last one
+	runtime.GC() // or these builds would pay for the last ones
 	runtime.ReadMemStats(&before)
 	start := cpuTime()
-	k := must(compile.Prepare(must(clc.LowerSource(source, "k"))))
-	spec := launch.Spec{SmallIDs: true, SmallBuffers: true}
-	if k.NeedsGroups {
-		spec.Local, spec.Group = [3]uint64{64, 1, 1}, [3]uint64{64, 1, 1}
+	for range builds {
+		k := must(compile.Prepare(must(clc.LowerSource(source, "k"))))
+		spec := launch.Spec{SmallIDs: true, SmallBuffers: true}
+		if k.NeedsGroups {
+			spec.Local, spec.Group = [3]uint64{64, 1, 1}, [3]uint64{64, 1, 1}
+		}
+		must(k.Compile(compile.Request{Target: codegen.AVX512, Spec: spec, Address: func(*ir.Variable) uint64 { return 0 }}))
 	}
-	must(k.Compile(compile.Request{Target: codegen.AVX512, Spec: spec, Address: func(*ir.Variable) uint64 { return 0 }}))
-	c.time = min(c.time, cpuTime()-start)
+	c.time = min(c.time, (cpuTime()-start)/time.Duration(builds))
 	runtime.ReadMemStats(&after)
-	c.bytes = min(c.bytes, after.TotalAlloc-before.TotalAlloc)
+	c.bytes = min(c.bytes, (after.TotalAlloc-before.TotalAlloc)/uint64(builds))
 }
 
 // BenchmarkLongKernels shows whether building is linear, from source to machine code. Ten times the
@@ -100,9 +103,8 @@ func BenchmarkLongKernels(b *testing.B) {
 			sources := [2]string{k.source(k.length), k.source(10 * k.length)}
 			costs := [2]buildCost{{math.MaxInt64, math.MaxUint64}, {math.MaxInt64, math.MaxUint64}}
 			for b.Loop() {
-				for i, source := range sources {
-					costs[i].measure(source)
-				}
+				costs[0].measure(sources[0], 10) // one alone may end before the collector starts
+				costs[1].measure(sources[1], 1)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(costs[0].time.Seconds()*1000, "ms-short")

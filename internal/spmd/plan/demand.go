@@ -20,7 +20,6 @@ type demand struct {
 	loops, diverges bool
 	waits           bool // on a long chain of operations, so that two parts gain even if they spill
 	serial          bool // lanes take turns, or a callee runs one vector at a time
-	tests           bool // one part that is not contiguous makes them all gather
 	crowds          bool // each lane reads through memory of its own, in few cache sets
 	columnar        bool // the rows are neighbours in memory, and the lanes are not
 }
@@ -150,8 +149,7 @@ func (c *Copy) inspect(d *demand, v *ir.Value) {
 		}
 		fallthrough
 	case ir.Store:
-		kind := c.Accesses[v].Kind
-		d.tests, d.columnar = d.tests || kind == Tested, d.columnar || kind == Columnar
+		d.columnar = d.columnar || c.Accesses[v].Kind == Columnar
 	}
 }
 

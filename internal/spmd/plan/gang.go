@@ -140,7 +140,6 @@ func (d demand) merit(g shape.Gang) float64 {
 		return inFlight(1)
 	case d.sharesLoads(): // operations for each load: a row and a column each load one operand
 		return float64(g.Parts()) / float64(g.Cols+g.Rows)
-	case d.tests:
 	case d.diverges && d.loops && g.Parts() <= someParts: // near neighbours tend to go the same way
 		return inFlight(someParts) + perRow*float64(g.Rows)
 	case !d.diverges && (d.loops || d.size > longBody):
