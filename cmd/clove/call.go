@@ -40,7 +40,7 @@ type parameter struct {
 }
 
 func (p *parameter) isArray() bool {
-	return p.Type.Kind.IsImage() || p.Type.Kind == types.Pointer && p.Space != types.Local
+	return p.Type.Kind.IsImage() || isBuffer(p.Param)
 }
 
 // newCall reads the arguments, and checks all that it can before the kernel runs.

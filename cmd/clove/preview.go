@@ -136,11 +136,9 @@ func integerBits(p program.Param, text string) (uint64, error) {
 func dimensions(m *ir.Module) int {
 	dims := 0
 	for _, f := range m.Funcs {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				if v.Op == ir.GlobalID || v.Op == ir.LocalID || v.Op == ir.GroupID {
-					dims = max(dims, int(v.Imm)+1)
-				}
+		for v := range f.Values {
+			if v.Op == ir.GlobalID || v.Op == ir.LocalID || v.Op == ir.GroupID {
+				dims = max(dims, int(v.Imm)+1)
 			}
 		}
 	}

@@ -210,16 +210,7 @@ func newVerify() *ir.Func {
 		words = append(words, f.AddParam("word", ir.I64))
 	}
 	b := ir.NewBuilder(f.Entry())
-	when(b, bad, func() { Fail(b, table, words) })
+	b.When(bad, func() { Fail(b, table, words) })
 	b.Block.ReturnWith()
 	return f
-}
-
-func when(b *ir.Builder, cond *ir.Value, then func()) {
-	body, after := b.NewBlock(), b.NewBlock()
-	b.Block.BranchTo(cond, body, after)
-	b.Block = body
-	then()
-	b.Block.JumpTo(after)
-	b.Block = after
 }

@@ -106,7 +106,7 @@ func newTouch(record *ir.Func) *ir.Func {
 	f.Inlining = ir.InlineAlways
 	a, b := newAccess(f), ir.NewBuilder(f.Entry())
 	marked := b.BinaryInt(ir.Ne, b.BinaryInt(ir.And, b.Binary(ir.ShrU, a.watched, a.object), 1), 0)
-	when(b, b.Binary(ir.And, b.Binary(ir.LeS, b.Int(ir.I64, 0), a.object), b.Binary(ir.Or, marked, b.Binary(ir.LeS, b.Int(ir.I64, 64), a.object))), func() {
+	b.When(b.Binary(ir.And, b.Binary(ir.LeS, b.Int(ir.I64, 0), a.object), b.Binary(ir.Or, marked, b.Binary(ir.LeS, b.Int(ir.I64, 64), a.object))), func() {
 		var args []*ir.Value
 		for _, p := range f.Params {
 			args = append(args, p.Value)
@@ -134,7 +134,7 @@ func newRecord() *ir.Func {
 	}
 	shadow, shift := field(ir.Ptr, entryShadow), field(ir.I64, entryShift)
 	r.local = r.BinaryInt(ir.Ne, field(ir.I64, entryLocal), 0)
-	when(r.Builder, r.BinaryInt(ir.Ne, shadow, 0), func() {
+	r.When(r.BinaryInt(ir.Ne, shadow, 0), func() {
 		granule, last := f.NewVar(ir.I64), r.Binary(ir.ShrU, r.BinaryInt(ir.Add, r.Binary(ir.Add, r.offset, r.size), -1), shift)
 		r.Set(granule, r.Binary(ir.ShrU, r.offset, shift))
 		loop, after := f.NewBlock(), f.NewBlock()
@@ -175,17 +175,17 @@ func (r *recorder) compare(mark *ir.Value) (ours, concurrent *ir.Value) {
 func (r *recorder) granule(writer *ir.Value) {
 	reader := r.Offset(writer, markWords*wordBytes)
 	written, racing := r.compare(writer)
-	when(r.Builder, racing, func() { r.conflict(writer, atomically|unchanging) })
+	r.When(racing, func() { r.conflict(writer, atomically|unchanging) })
 	reads := r.Binary(ir.Or, r.Not(r.has(r.manner, writing)), r.has(r.manner, atomically))
-	when(r.Builder, r.and(r.and(r.local, r.Not(written)), r.and(reads, r.Not(r.has(r.manner, copying)))), r.uninitialised)
+	r.When(r.and(r.and(r.local, r.Not(written)), r.and(reads, r.Not(r.has(r.manner, copying)))), r.uninitialised)
 	_, read := r.compare(reader)
-	when(r.Builder, r.has(r.manner, writing), func() {
-		when(r.Builder, read, func() { r.conflict(reader, atomically) })
+	r.When(r.has(r.manner, writing), func() {
+		r.When(read, func() { r.conflict(reader, atomically) })
 		// An atomic update must not hide a write that others may still race with.
 		recent := r.Binary(ir.Or, racing, r.Binary(ir.Eq, r.word(writer, markStamp), r.stamp))
-		when(r.Builder, r.Not(r.and(recent, r.has(r.manner, atomically))), func() { r.mark(writer) })
+		r.When(r.Not(r.and(recent, r.has(r.manner, atomically))), func() { r.mark(writer) })
 	})
-	when(r.Builder, r.Not(r.Binary(ir.Or, read, r.has(r.manner, writing))), func() { r.mark(reader) })
+	r.When(r.Not(r.Binary(ir.Or, read, r.has(r.manner, writing))), func() { r.mark(reader) })
 }
 
 func (r *recorder) mark(mark *ir.Value) {
@@ -206,12 +206,12 @@ func (r *recorder) words(kind int64, more ...*ir.Value) []*ir.Value {
 // conflict reports a race with a mark, unless both accesses have one of the excuses.
 func (r *recorder) conflict(mark *ir.Value, excuses int64) {
 	other := r.word(mark, markAccess)
-	when(r.Builder, r.Not(r.has(r.and(other, r.manner), excuses)), func() {
+	r.When(r.Not(r.has(r.and(other, r.manner), excuses)), func() {
 		Fail(r.Builder, r.table, r.words(race, r.BinaryInt(ir.ShrU, other, mannerBits), r.word(mark, markItem)))
 	})
 }
 
 // uninitialised logs the first such read and goes on: if the write is only late, that is a race.
 func (r *recorder) uninitialised() {
-	when(r.Builder, r.BinaryInt(ir.Eq, r.word(r.table, 0), 0), func() { log(r.Builder, r.table, r.words(uninitialised)) })
+	r.When(r.BinaryInt(ir.Eq, r.word(r.table, 0), 0), func() { log(r.Builder, r.table, r.words(uninitialised)) })
 }

@@ -37,16 +37,26 @@ func (f *Func) Used() []bool {
 	return used
 }
 
-// Rewrite passes each value to visit, with a builder whose values go in front of it, and then sweeps.
-func (f *Func) Rewrite(visit func(*Builder, *Value)) {
+// Rebuild visits the values of each block in order. What expand emits goes in ahead of the value,
+// which is dropped if expand returns true.
+func (f *Func) Rebuild(expand func(b *Builder, v *Value) bool) {
+	b := &Builder{Func: f}
 	for _, block := range f.Blocks {
-		b, values := NewBuilder(block), block.Values
-		block.Values = make([]*Value, 0, len(values))
-		for _, v := range values {
-			b.At = v.Pos
-			visit(b, v)
-			block.Append(v)
+		old := block.Values
+		b.Block, block.Values = block, make([]*Value, 0, len(old))
+		for _, v := range old {
+			if b.At = v.Pos; !expand(b, v) {
+				b.Block.Append(v)
+			}
 		}
 	}
+}
+
+// Rewrite is Rebuild for a visit that changes values in place. It then sweeps.
+func (f *Func) Rewrite(visit func(*Builder, *Value)) {
+	f.Rebuild(func(b *Builder, v *Value) bool {
+		visit(b, v)
+		return false
+	})
 	f.Sweep()
 }

@@ -45,7 +45,7 @@ func SplitSmallArrays(f *ir.Func, hints analysis.Hints) bool {
 		}
 	}
 	changed := false
-	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
+	f.Rebuild(func(b *ir.Builder, v *ir.Value) bool {
 		c := plans[v]
 		if c.alloca == nil || s.places[c.alloca.ID].escapes {
 			return false

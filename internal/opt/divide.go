@@ -21,11 +21,11 @@ func ExpandDivisions(f *ir.Func, hints analysis.Hints) bool {
 		}
 		return v.Args[1].Imm > 1 && (v.Op == ir.DivS || v.Op == ir.RemS || !isPowerOfTwo(v.Args[1].Imm)) // the simplifier does the rest
 	}
-	if !holds(f.Blocks, byConstant) {
+	if !f.Has(byConstant) {
 		return false
 	}
 	ranges := analysis.FindRanges(f, f.Dominators(), hints)
-	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
+	f.Rebuild(func(b *ir.Builder, v *ir.Value) bool {
 		if !byConstant(v) {
 			return false
 		}

@@ -62,10 +62,10 @@ func Inline(m *ir.Module) error {
 			simplifyAndSplit(f, nil)
 		}
 		growth := f.Size() * (c.calls - 1)
-		if c.inline = c.worthInlining(f, growth, budget) || holds(f.Blocks, needsKernel); c.inline {
+		if c.inline = c.worthInlining(f, growth, budget) || f.Has(needsKernel); c.inline {
 			budget -= growth
 		} else if c.calls > 0 {
-			f.Pure = !holds(f.Blocks, reachesOut)
+			f.Pure = !f.Has(reachesOut)
 		}
 	}
 	m.Funcs = reachable(m.Funcs[0])

@@ -147,7 +147,7 @@ func (r *versions) mend() {
 			*a = b.Get(r.vars[(*a).ID])
 		}
 	}
-	rebuild(r.f, func(b *ir.Builder, v *ir.Value) bool {
+	r.f.Rebuild(func(b *ir.Builder, v *ir.Value) bool {
 		for i := 0; i < len(v.Args) && v.Op != ir.Phi; i++ {
 			fetch(b, &v.Args[i])
 		}

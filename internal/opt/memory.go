@@ -16,7 +16,7 @@ const maxUnrolledMoves = 32
 // width.
 func ExpandMemory(f *ir.Func) bool {
 	isBulk := func(v *ir.Value) bool { return v.Op == ir.MemCopy || v.Op == ir.MemZero }
-	if !holds(f.Blocks, func(v *ir.Value) bool { return isBulk(v) || v.Op == ir.ToGeneric }) {
+	if !f.Has(func(v *ir.Value) bool { return isBulk(v) || v.Op == ir.ToGeneric }) {
 		return false
 	}
 	unit := func(v *ir.Value) ir.Type { return filler(int(alignAt(v.Align, 0)), 4) }
@@ -30,7 +30,7 @@ func ExpandMemory(f *ir.Func) bool {
 			}
 		}
 	}
-	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
+	f.Rebuild(func(b *ir.Builder, v *ir.Value) bool {
 		if v.Op == ir.ToGeneric {
 			v.ReplaceWith(v.Args[0])
 		}
@@ -94,7 +94,7 @@ func storePart(b *ir.Builder, whole, x, p *ir.Value, offset int) {
 //
 // Assumes: an offset does not lead from one space into another (the specification).
 func InferSpaces(f *ir.Func) (changed bool) {
-	if !holds(f.Blocks, func(v *ir.Value) bool { return v.Op == ir.ToGeneric }) {
+	if !f.Has(func(v *ir.Value) bool { return v.Op == ir.ToGeneric }) {
 		return false
 	}
 	spaceOf := findSpaces(f)

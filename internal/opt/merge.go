@@ -27,7 +27,7 @@ func MergeNarrowAccesses(f *ir.Func, worth func(base *ir.Value) bool) bool {
 	if m.words == nil {
 		return false
 	}
-	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
+	f.Rebuild(func(b *ir.Builder, v *ir.Value) bool {
 		w := m.words[v]
 		if w != nil {
 			w.replace(b, v)

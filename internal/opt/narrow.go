@@ -13,7 +13,7 @@ import (
 // Assumes: only ranges, which prove that each value fits.
 func NarrowLoops(f *ir.Func, hints analysis.Hints) bool {
 	isWide := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Type.Elem() == ir.I64 }
-	if !holds(f.Blocks, isWide) {
+	if !f.Has(isWide) {
 		return false
 	}
 	ranges := analysis.FindRanges(f, f.Dominators(), hints)
@@ -38,7 +38,7 @@ func NarrowLoops(f *ir.Func, hints analysis.Hints) bool {
 	for _, phi := range phis {
 		narrowPhi(phi)
 	}
-	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
+	f.Rebuild(func(b *ir.Builder, v *ir.Value) bool {
 		if v.Type.Elem() == ir.I64 && steps[v] {
 			narrow := b.Binary(v.Op, lowHalf(b, v.Args[0]), lowHalf(b, v.Args[1]))
 			narrow.Flags = ir.NoSignedWrap

@@ -50,34 +50,12 @@ func sizeOf(blocks []*ir.Block) int {
 	return n
 }
 
-// rebuild visits the values of each block in order. What expand emits goes in ahead of the value,
-// which is dropped if expand returns true.
-func rebuild(f *ir.Func, expand func(b *ir.Builder, v *ir.Value) bool) {
-	b := &ir.Builder{Func: f}
-	for _, block := range f.Blocks {
-		old := block.Values
-		b.Block, block.Values = block, make([]*ir.Value, 0, len(old))
-		for _, v := range old {
-			if b.At = v.Pos; !expand(b, v) {
-				b.Block.Append(v)
-			}
-		}
-	}
-}
-
 // resize converts an integer to type t, extending it with ext if t is wider.
 func resize(b *ir.Builder, ext ir.Op, t ir.Type, x *ir.Value) *ir.Value {
 	if x.Type == t {
 		return x
 	}
 	return b.Emit(choose(x.Type.Bits() < t.Bits(), ext, ir.Trunc), t, x)
-}
-
-func bitcast(b *ir.Builder, t ir.Type, x *ir.Value) *ir.Value {
-	if x.Type == t {
-		return x
-	}
-	return b.Emit(ir.Bitcast, t, x)
 }
 
 // alignAt is the alignment of an address that many bytes past one with a known alignment.

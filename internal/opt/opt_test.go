@@ -109,7 +109,7 @@ func TestDivisionByConstants(t *testing.T) {
 		b.Block.ReturnWith(b.Binary(op, b.BinaryInt(ir.And, f.AddParam("x", typ), int64(mask)), f.Const(typ, d)))
 		ExpandDivisions(f, nil)
 		simplify.Func(f, nil)
-		if holds(f.Blocks, func(v *ir.Value) bool { return ir.DivS <= v.Op && v.Op <= ir.RemU }) {
+		if f.Has(func(v *ir.Value) bool { return ir.DivS <= v.Op && v.Op <= ir.RemU }) {
 			t.Fatalf("it still divides:\n%v", f)
 		}
 		program, size := interp.Load(&ir.Module{Funcs: []*ir.Func{f}}, 1, nil), max(1, min(d, typ.Wrap(-d)))

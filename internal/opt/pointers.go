@@ -14,7 +14,7 @@ import (
 // (the specification: it stays in its object).
 func IndexPointers(f *ir.Func) (changed bool) {
 	isPointer := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Type == ir.Ptr }
-	if !holds(f.Blocks, isPointer) || !hasLoops(f) {
+	if !f.Has(isPointer) || !hasLoops(f) {
 		return false
 	}
 	_, nest := CanonicalizeLoops(f)

@@ -29,7 +29,7 @@ const (
 func MakeReducible(f *ir.Func) (changed bool) {
 	for hasLoops(f) {
 		r := reducer{f: f, dom: f.DominatorsInOrder()}
-		r.mayMerge = !holds(f.Blocks, func(v *ir.Value) bool { return v.Op.Convergent() })
+		r.mayMerge = !f.Has(func(v *ir.Value) bool { return v.Op.Convergent() })
 		sets := r.irreducibleCycles()
 		if sets == nil {
 			sets = r.tangledNests()

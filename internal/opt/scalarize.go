@@ -51,10 +51,10 @@ func (s *scalarizer) function(f *ir.Func) {
 	s.Builder, s.pieces, s.phis = &ir.Builder{Func: f}, make([][]*ir.Value, f.NumValues()), nil
 	s.parameters(f)
 	f.Reorder()
-	if !holds(f.Blocks, s.touches) && !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Args, s.splits) }) {
+	if !f.Has(s.touches) && !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Args, s.splits) }) {
 		return
 	}
-	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
+	f.Rebuild(func(b *ir.Builder, v *ir.Value) bool {
 		s.Builder = b
 		return s.touches(v) && s.split(v)
 	})
@@ -183,7 +183,7 @@ func (s *scalarizer) bytesOf(x *ir.Value, offset int, t ir.Type) *ir.Value {
 		}
 		bits = part
 	}
-	return bitcast(s.Builder, t, bits)
+	return s.As(t, bits)
 }
 
 // unit is the type with which an access moves its bytes at that offset.
@@ -208,7 +208,7 @@ func (s *scalarizer) load(v *ir.Value) {
 		if word.Type == t {
 			return word
 		}
-		return bitcast(s.Builder, t, moveBits(s.Builder, ir.Int(t.Bits()), word, start-offset))
+		return s.As(t, moveBits(s.Builder, ir.Int(t.Bits()), word, start-offset))
 	})
 }
 

@@ -65,7 +65,7 @@ func SplitAllocas(f *ir.Func) bool {
 	for _, o := range objects {
 		o.cut(f)
 	}
-	rebuild(f, func(b *ir.Builder, v *ir.Value) bool {
+	f.Rebuild(func(b *ir.Builder, v *ir.Value) bool {
 		s.Builder = b
 		return s.rewrite(v)
 	})
@@ -303,7 +303,7 @@ func assemble(b *ir.Builder, t ir.Type, lane func(i int) *ir.Value) *ir.Value {
 
 // moveBits gives the bits of scalar x as integer t, moved up by that many bytes, or down if negative.
 func moveBits(b *ir.Builder, t ir.Type, x *ir.Value, bytes int) *ir.Value {
-	x = bitcast(b, ir.Int(x.Type.Bits()), x)
+	x = b.As(ir.Int(x.Type.Bits()), x)
 	if bytes < 0 {
 		x = b.BinaryInt(ir.ShrU, x, int64(-8*bytes))
 	}
@@ -326,7 +326,7 @@ func (p place) eachLane(size int, visit func(s slot, lane, distance int)) {
 
 func (s *splitter) read(p place, t ir.Type) *ir.Value {
 	if sl := p.slot(); sl.offset == p.offset && sl.Type.Size() == t.Size() {
-		return bitcast(s.Builder, t, s.Get(sl.Var))
+		return s.As(t, s.Get(sl.Var))
 	}
 	if t.IsVector() {
 		return assemble(s.Builder, t, func(i int) *ir.Value { return s.read(p.plus(i*t.Elem().Size()), t.Elem()) })
@@ -335,13 +335,13 @@ func (s *splitter) read(p place, t ir.Type) *ir.Value {
 	p.eachLane(t.Size(), func(sl slot, i, distance int) {
 		bits = s.Binary(ir.Or, bits, moveBits(s.Builder, bits.Type, lane(s.Builder, s.Get(sl.Var), i), distance))
 	})
-	return bitcast(s.Builder, t, bits)
+	return s.As(t, bits)
 }
 
 func (s *splitter) write(p place, x *ir.Value) {
 	t := x.Type
 	if sl := p.slot(); sl.offset == p.offset && sl.Type.Size() == t.Size() {
-		s.Set(sl.Var, bitcast(s.Builder, sl.Type, x))
+		s.Set(sl.Var, s.As(sl.Type, x))
 		return
 	}
 	if t.IsVector() {
@@ -353,8 +353,8 @@ func (s *splitter) write(p place, x *ir.Value) {
 	p.eachLane(t.Size(), func(sl slot, i, distance int) {
 		old, word := s.Get(sl.Var), ir.Int(sl.Type.Bits())
 		written := t.AllOnes() >> (8 * max(distance, 0)) << (8 * max(-distance, 0))
-		kept := s.BinaryInt(ir.And, bitcast(s.Builder, word, lane(s.Builder, old, i)), int64(^written))
-		fresh := bitcast(s.Builder, sl.Type.Elem(), s.Binary(ir.Or, kept, moveBits(s.Builder, word, x, -distance)))
+		kept := s.BinaryInt(ir.And, s.As(word, lane(s.Builder, old, i)), int64(^written))
+		fresh := s.As(sl.Type.Elem(), s.Binary(ir.Or, kept, moveBits(s.Builder, word, x, -distance)))
 		s.Set(sl.Var, assemble(s.Builder, sl.Type, func(k int) *ir.Value {
 			if k == i {
 				return fresh
