@@ -11,6 +11,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/program"
 )
@@ -38,7 +39,6 @@ type buildInput struct {
 	flags        []string
 	macros       []macro // those that no option can carry
 	headers      fs.FS
-	checked      bool
 	err          error
 }
 
@@ -145,15 +145,19 @@ const (
 func (c Checks) String() string { return flagNames(c, "Bounds Races") }
 
 // Check builds kernels that look for bugs as they run, and fail their event with a report of the
-// first. Only the built-in device has it.
+// first. Only the built-in device has it, and there [Bounds] is the default.
 func Check(checks Checks) BuildOption {
 	return BuildOption{func(in *buildInput) {
-		if in.checked = true; checks == 0 || checks&^(Bounds|Races) != 0 {
+		if checks == 0 || checks&^(Bounds|Races) != 0 {
 			in.err = driver.Errorf(driver.InvalidBuildOptions, "Check takes Bounds, Races or both, not %v", checks)
 		}
-		in.flags = append(in.flags, "-clove-check="+strings.ToLower(strings.ReplaceAll(checks.String(), "|", ",")))
+		in.flags = append(in.flags, check.Option+strings.ToLower(strings.ReplaceAll(checks.String(), "|", ",")))
 	}}
 }
+
+// Unchecked builds kernels without the built-in device's checks of memory accesses, unless [Check] or
+// CLOVE_CHECK asks for some. A stray access may then corrupt any memory. Other devices ignore it.
+func Unchecked() BuildOption { return Flags(check.Option + "off") }
 
 func newBuildInput(source string, options []BuildOption) buildInput {
 	in := buildInput{name: "source.cl", source: source}
@@ -169,7 +173,18 @@ func (in *buildInput) apply(options []BuildOption) {
 	}
 }
 
-func (in buildInput) options() string { return strings.Join(in.flags, " ") }
+// options leaves out those about checks, which no compiler knows.
+func (in buildInput) options() string {
+	_, rest, _ := check.CutOptions(strings.Join(in.flags, " ")) // newProgram reports the error
+	return rest
+}
+
+func (q *Queue) optionsOf(in buildInput) string {
+	if q.device.isBuiltin() {
+		return strings.Join(in.flags, " ")
+	}
+	return in.options()
+}
 
 // Build compiles and links source. If the compiler refuses it, the error is a [*BuildError].
 func (q *Queue) Build(source string, options ...BuildOption) (*Program, error) {
@@ -196,11 +211,11 @@ func (q *Queue) fromSource(in buildInput, build func(driver.Program, string, fs.
 		if err != nil {
 			return nil, err
 		}
-		err = build(drv, "-cl-kernel-arg-info "+in.options(), in.headers)
+		err = build(drv, "-cl-kernel-arg-info "+q.optionsOf(in), in.headers)
 		// With that option NVIDIA's compiler hands its assembler nonsense for a kernel without
 		// parameters. Our own front end then supplies the signatures.
 		if err != nil && strings.Contains(buildInfo(drv, q.device).string(driver.ProgramBuildLog), "ptxas") {
-			err = build(drv, in.options(), in.headers)
+			err = build(drv, q.optionsOf(in), in.headers)
 		}
 		return drv, err
 	})
@@ -222,7 +237,7 @@ func (q *Queue) Link(parts []*Program, options ...BuildOption) (*Program, error)
 		defer part.res.release()
 		objects, inputs = append(objects, part.drv), append(inputs, part.inputs...)
 	}
-	return q.newProgram(in, inputs, func(c driver.Context) (driver.Program, error) { return c.LinkProgram(in.options(), objects) })
+	return q.newProgram(in, inputs, func(c driver.Context) (driver.Program, error) { return c.LinkProgram(q.optionsOf(in), objects) })
 }
 
 // Load makes a program for the queue's device from what [Program.Binary] gave for such a device.
@@ -239,7 +254,7 @@ func (q *Queue) Load(binary []byte, options ...BuildOption) (*Program, error) {
 		if kind := BinaryType(buildInfo(drv, q.device).uint(driver.ProgramBinaryType)); kind == CompiledObject || kind == Library {
 			return drv, nil
 		}
-		return drv, drv.Build("-cl-kernel-arg-info "+in.options(), nil)
+		return drv, drv.Build("-cl-kernel-arg-info "+q.optionsOf(in), nil)
 	})
 }
 
@@ -248,7 +263,11 @@ func (q *Queue) newProgram(in buildInput, inputs []buildInput, create func(drive
 	if in.err != nil {
 		return nil, in.err
 	}
-	if in.checked && !q.device.isBuiltin() {
+	checks, _, err := check.CutOptions(strings.Join(in.flags, " "))
+	if err != nil {
+		return nil, &driver.Error{Code: driver.InvalidBuildOptions, Reason: err}
+	}
+	if checks&check.Bounds != 0 && !q.device.isBuiltin() {
 		return nil, unsupported("checked mode on %s, which is not the built-in device", q.device)
 	}
 	return holding(q.res, func() (*Program, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/codegen/disasm"
 	"github.com/clove-cl/clove/internal/cpu"
@@ -33,6 +34,7 @@ type builder struct {
 	ir                   string
 	disassemble, explain bool
 	assignments          map[string]string
+	checks               check.Mode
 }
 
 func buildCommand() *cobra.Command {
@@ -92,6 +94,9 @@ func (b *builder) run(path string, assignments []string) error {
 	}
 	in, err := file.input()
 	if err != nil {
+		return err
+	}
+	if b.checks, err = file.checks(); err != nil {
 		return err
 	}
 	built, err := clc.Build(in)
@@ -155,7 +160,7 @@ func (b *builder) show(built *program.Program, k *program.Kernel) error {
 		return err
 	}
 	device = device.Retarget(target)
-	code := device.NewProgram()
+	code := device.NewProgram(b.checks)
 	defer code.Release()
 	prepared, request, err := b.preview(code, device, k, lowered)
 	if err != nil {
@@ -181,6 +186,11 @@ func (b *builder) show(built *program.Program, k *program.Kernel) error {
 	variant, err := prepared.Compile(request)
 	if err != nil {
 		return err
+	}
+	if variant.Layout != nil {
+		for _, pos := range variant.Layout.Tests {
+			notes = append(notes, plan.Note{Pos: pos, Text: "access is tested as it happens: nothing proves that it stays inside"})
+		}
 	}
 	if b.explain {
 		fmt.Print(printable(explanation(built, k, notes, variant.Object)))

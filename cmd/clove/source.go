@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clove-cl/clove/cl"
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/program"
 	"github.com/spf13/cobra"
@@ -73,7 +75,8 @@ func (f *compilerFlags) read(path string) (sourceFile, error) {
 }
 
 func (s sourceFile) input() (program.Input, error) {
-	options, err := program.ParseOptions(s.options)
+	_, rest, errChecks := check.CutOptions(s.options)
+	options, err := program.ParseOptions(rest)
 	var macros []program.Macro
 	for _, m := range s.macros {
 		if strings.ContainsAny(m[0]+m[1], "\r\n") {
@@ -82,7 +85,14 @@ func (s sourceFile) input() (program.Input, error) {
 		macros = append(macros, program.Macro{Name: m[0], Body: m[1]})
 	}
 	options.Macros = append(macros, options.Macros...)
-	return program.Input{Name: s.path, Source: s.text, Options: options}, err
+	return program.Input{Name: s.path, Source: s.text, Options: options}, cmp.Or(errChecks, err)
+}
+
+// checks returns those that the built-in device gives the source's kernels.
+func (s sourceFile) checks() (check.Mode, error) {
+	asked, _, errOption := check.CutOptions(s.options)
+	set, err := check.ParseMode(os.Getenv("CLOVE_CHECK"))
+	return (asked | set).Or(check.Bounds), cmp.Or(errOption, err)
 }
 
 // build builds the source on a device, and prints the warnings.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"slices"
 	"unsafe"
 
@@ -58,12 +59,25 @@ func cloveGetHostTimer(device handle, time *uint64) int32 {
 func cloveCreateContext(list *uint64, count uint32, members *handle, notify function, userData uintptr, status *int32) handle {
 	return create(status, func() (driver.Context, error) {
 		notify.checkOptional(userData)
-		return core.NewContext(devices(count, members), core.ContextOptions{Properties: properties(list), Notify: notifier(notify, userData)})
+		options := core.ContextOptions{Properties: properties(list), Notify: notifier(notify, userData), ForC: true}
+		if logErrors {
+			options.Notice = notice
+		}
+		return core.NewContext(devices(count, members), options)
 	})
 }
 
-// notifier tells the host why a command failed, which its event cannot. Whoever asked for checks
-// sees their findings even if the program's callback drops them.
+var noticed atomic.Bool
+
+// notice tells of the first read that was given zeros. A stencil makes them on every launch.
+func notice(text string) {
+	if !noticed.Swap(true) {
+		fmt.Fprintln(os.Stderr, "clove:", text)
+	}
+}
+
+// notifier tells the host why a command failed, which its event cannot. A check's finding is printed
+// even if the program's callback drops it.
 func notifier(notify function, userData uintptr) func(error) {
 	return func(err error) {
 		if finding, ok := errors.AsType[core.Finding](err); ok {

@@ -134,7 +134,7 @@ func TestCoveredAgainstRuns(t *testing.T) {
 		case 5, 6:
 			return "{" + statement(depth-1) + statement(depth-1) + "}"
 		}
-		return "out[200 + " + term() + " + " + term() + "] = 1;"
+		return "out[400 + " + term() + " + " + term() + "] = 1;"
 	}
 	q := must(must(cl.FindDevice("builtin")).Open())
 	defer q.Close()

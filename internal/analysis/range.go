@@ -29,6 +29,29 @@ func Exactly(t ir.Type, n uint64) Range {
 
 func between(t ir.Type, lo, hi int64) Range { return anything(t).within(lo, hi).tighten(t) }
 
+// Multiples is the range of the multiples of 2^zeros from lo to hi.
+func Multiples(t ir.Type, lo, hi int64, zeros int) Range {
+	r := anything(t).within(lo, hi)
+	r.Zeros = lowBits(zeros)
+	return r.tighten(t)
+}
+
+// Apply gives the range of arithmetic that may wrap, or of a conversion from an integer, to type t.
+// An operation with one operand ignores y.
+func Apply(op ir.Op, t, from ir.Type, x, y Range) (r Range) {
+	switch {
+	case op <= ir.Mul:
+		r, _ = arithmetic(op, t, 0, x, y)
+	case ir.Shl <= op && op <= ir.Rotl:
+		r, _ = shift(op, t, 0, x, y)
+	case op <= ir.MaxU:
+		r = binary(op, t, x, y)
+	default:
+		r = unary(op, t, from, x)
+	}
+	return r.tighten(t)
+}
+
 // isSet tells a Range from the zero value, which no integer has.
 func (r Range) isSet() bool { return r.UHi|r.Zeros != 0 }
 

@@ -3,23 +3,77 @@ package check
 import (
 	"slices"
 
-	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/check/proof"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/opt"
+	"github.com/clove-cl/clove/internal/source"
 )
-
-// maxGranule is the most bytes that share one record of accesses in the search for races.
-const maxGranule = 16
 
 type instrumenter struct {
 	*Layout
-	module        *ir.Module
-	kernel        *ir.Func
-	params        int // that the kernel had
-	races         bool
-	known         map[any]int // the objects of variables and allocas
-	verify, touch *ir.Func
-	anyWritten    bool // through a pointer whose object is known only at run time
-	anyGranule    int
+	Target
+	module    *ir.Module
+	kernel    *ir.Func
+	params    int           // that the kernel had
+	prover    *proof.Prover // or nil
+	functions map[*ir.Func]*function
+	known     map[any]int // the objects of variables and allocas
+	framed    []*ir.Value // see findFramed
+	locate    *ir.Func
+
+	touch      *ir.Func // if it finds races
+	anyWritten bool     // through a pointer whose object is known only at run time
+	anyGranule int
+}
+
+// function is one function being instrumented.
+type function struct {
+	*instrumenter
+	*ir.Builder
+	checks   bool // it or a callee has a test
+	searches bool // it or a callee looks a pointer up
+	groups   map[*ir.Value][]*group
+	traced   map[*ir.Value]bool // the pointers whose origins it needs
+	varying  []bool             // by value: it may well differ between work-items
+
+	// What it knows of the work-item that runs it.
+
+	table, watched *ir.Value
+	id             [3]*ir.Value
+	caller         *ir.Value // the position in the source that led into the built-in library
+	stamp          ir.Var
+	syncsSubGroups bool
+	frames         []extent // of each of framed
+
+	origins map[*ir.Value]origin
+	phis    map[*ir.Value][3]ir.Var
+	loaded  map[*ir.Value]*ir.Value // what a group's test has read in place of a load
+}
+
+// survey finds what f and its callees need.
+func (in *instrumenter) survey(f *ir.Func) *function {
+	if fn := in.functions[f]; fn != nil {
+		return fn
+	}
+	fn := &function{instrumenter: in, Builder: ir.NewBuilder(f.Entry()), groups: map[*ir.Value][]*group{}, traced: map[*ir.Value]bool{}}
+	in.functions[f] = fn
+	if in.prover == nil && in.mode&Lenient != 0 {
+		opt.ExpandMemory(f) // only a load can give zeros
+	}
+	fn.findGroups()
+	fn.checks = len(fn.groups) > 0
+	for v := range f.Values {
+		if v.Op != ir.Call {
+			continue
+		}
+		if callee := in.survey(v.Aux.(*ir.Func)); callee.checks {
+			fn.checks, fn.searches = true, fn.searches || callee.searches
+			for _, a := range v.Args {
+				fn.trace(a)
+			}
+		}
+	}
+	return fn
 }
 
 func (in *instrumenter) add(f *ir.Func) *ir.Func {
@@ -27,190 +81,136 @@ func (in *instrumenter) add(f *ir.Func) *ir.Func {
 	return f
 }
 
-func (in *instrumenter) addObject(o Object) int {
-	o.Granule = maxGranule
-	in.Objects = append(in.Objects, o)
-	return len(in.Objects) - 1
-}
-
-func (in *instrumenter) addParameters() {
-	k := in.kernel
-	in.params, in.anyGranule = len(k.Params), maxGranule
-	for i, p := range k.Params {
-		if p.Value.Type != ir.Ptr {
-			continue
-		}
-		in.addObject(Object{Name: p.Name, Space: p.Space, Param: i})
-		if p.Space == ir.Constant {
-			in.addObject(Object{Name: p.Name, Space: ir.Global, Param: i, Texels: true})
-		}
-	}
+func (in *instrumenter) rewrite() {
+	k, funcs := in.kernel, in.module.Funcs
+	in.params = len(k.Params)
 	k.AddParam("table", ir.Ptr)
 	k.Params[in.params].Space = ir.Global
 	k.AddParam("watched", ir.I64)
 	for range in.Objects {
+		k.AddParam("before", ir.I64)
 		k.AddParam("size", ir.I64)
 	}
-}
-
-// context is what every checked function knows of the work-item that runs it.
-type context struct {
-	table, watched *ir.Value
-	id             [3]*ir.Value
-	stamp          ir.Var
-}
-
-// function is one function being instrumented.
-type function struct {
-	*instrumenter
-	*ir.Builder
-	context
-	origins        map[*ir.Value]origin
-	phis           map[*ir.Value][3]ir.Var
-	syncsSubGroups bool
-	escaped        []*ir.Value // allocas whose address may come back from memory
-}
-
-func (in *instrumenter) function(f *ir.Func) {
-	f.Reorder()
-	fn := &function{instrumenter: in, Builder: ir.NewBuilder(f.Entry()), origins: map[*ir.Value]origin{}, phis: map[*ir.Value][3]ir.Var{}}
-	fn.syncsSubGroups = slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
-		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.SubGroupSync })
-	})
-	fn.findEscapes()
-	for _, b := range f.Blocks {
-		values := b.Values
-		fn.Block, b.Values = b, slices.Clone(b.Phis())
-		if b == f.Entry() {
-			fn.start()
-		}
-		for _, v := range values {
-			fn.At = v.Pos
-			fn.value(v)
-		}
-		for _, s := range b.Succs {
-			for _, phi := range s.Phis() {
-				if phi.Type == ir.Ptr {
-					fn.passTo(phi, phi.Args[s.PredIndex(b)])
-				}
-			}
+	if in.Searches = in.functions[k].searches; in.Searches {
+		in.prepareSearches()
+	}
+	if in.mode&Races != 0 {
+		in.touch, in.module.Serial = in.add(newTouch(in.add(newRecord()))), true
+	}
+	for _, f := range funcs {
+		if fn := in.functions[f]; fn != nil && fn.checks {
+			fn.rewrite()
 		}
 	}
-	f.BuildSSA()
+	for i := range in.Objects {
+		o := &in.Objects[i]
+		o.Written, o.Granule = o.Written || in.anyWritten, min(o.Granule, in.anyGranule)
+	}
 }
 
+func (fn *function) rewrite() {
+	fn.origins, fn.phis, fn.loaded = map[*ir.Value]origin{}, map[*ir.Value][3]ir.Var{}, map[*ir.Value]*ir.Value{}
+	fn.findVarying()
+	fn.syncsSubGroups = fn.Has(func(v *ir.Value) bool { return v.Op == ir.SubGroupSync })
+	for _, b := range fn.Blocks {
+		// Tests add blocks, so the exit moves to one of its own.
+		kept := b.Phis()
+		values := b.Values[len(kept):]
+		if b == fn.Entry() {
+			isAlloca := func(v *ir.Value) bool { return v.Op == ir.Alloca }
+			kept = slices.DeleteFunc(slices.Clone(values), func(v *ir.Value) bool { return !isAlloca(v) })
+			values = slices.DeleteFunc(values, isAlloca)
+		}
+		b.Values = slices.Clip(kept)
+		end := b.SplitAt(len(kept))
+		if fn.Block = b; b == fn.Entry() {
+			fn.start()
+		}
+		fn.receive(kept)
+		fn.values(values)
+		fn.Block.JumpTo(end)
+		fn.Block = end
+		fn.send()
+	}
+	fn.BuildSSA()
+}
+
+// start finds out about the work-item. A callee is told by more parameters, in the order that call passes them.
 func (fn *function) start() {
 	fn.stamp = fn.NewVar(ir.I64)
 	if fn.Func == fn.kernel {
-		fn.table, fn.watched = fn.Params[fn.params].Value, fn.Params[fn.params+1].Value
+		fn.table, fn.watched = fn.Params[fn.params+TableParam].Value, fn.Params[fn.params+WatchedParam].Value
 		for d := range fn.id {
 			fn.id[d] = fn.EmitImm(ir.GlobalID, ir.I64, uint64(d))
 		}
+		fn.caller = fn.Int(ir.I64, int64(source.NoPos))
 		fn.Set(fn.stamp, fn.firstStamp())
+		fn.findFrames()
 		return
 	}
+	word := func(name string) *ir.Value { return fn.AddParam(name, ir.I64) }
 	for _, p := range fn.Params {
 		if p.Value.Type == ir.Ptr {
-			fn.origins[p.Value] = origin{fn.AddParam("offset", ir.I64), fn.AddParam("size", ir.I64), fn.AddParam("object", ir.I64)}
+			fn.origins[p.Value] = origin{word("offset"), word("size"), word("object")}
 		}
 	}
-	fn.table, fn.watched = fn.AddParam("table", ir.Ptr), fn.AddParam("watched", ir.I64)
-	for d := range fn.id {
-		fn.id[d] = fn.AddParam("id", ir.I64)
+	fn.table, fn.id, fn.caller = fn.AddParam("table", ir.Ptr), [3]*ir.Value{word("x"), word("y"), word("z")}, word("caller")
+	if fn.touch != nil {
+		fn.watched = word("watched")
+		fn.Set(fn.stamp, word("stamp"))
 	}
-	fn.Set(fn.stamp, fn.AddParam("stamp", ir.I64))
+	fn.findFrames()
 }
 
-// value puts v back in its block, after its checks.
-func (fn *function) value(v *ir.Value) {
-	// An index that overflows must be the same number in the check and in the access.
-	v.Flags &^= ir.NoSignedWrap
-	switch size := v.AccessType().Size(); v.Op {
-	case ir.Phi:
-		if v.Type == ir.Ptr {
-			fn.origins[v] = fn.receive(v)
+func (fn *function) call(v *ir.Value, callee *function) {
+	for _, a := range v.Args {
+		if a.Type == ir.Ptr {
+			o := fn.originOf(a)
+			v.Args = append(v.Args, o.offset, o.size, o.object)
 		}
-		return
-	case ir.Load:
-		fn.access(v, v.Args[0], v.Space, site{size: size})
-	case ir.Store:
-		fn.access(v, v.Args[0], v.Space, site{size: size, writes: true})
-	case ir.Atomic, ir.CmpXchg:
-		reads := v.Op == ir.Atomic && v.Args[1].IsInt(0) && (ir.AtomicOp(v.Imm) == ir.AtomicAdd || ir.AtomicOp(v.Imm) == ir.AtomicOr)
-		fn.access(v, v.Args[0], v.Space, site{size: size, writes: !reads, atomic: true})
-	case ir.MemCopy:
-		fn.access(v, v.Args[1], v.Aux.(ir.Space), site{size: int(v.Imm)})
-		fallthrough
-	case ir.MemZero:
-		fn.access(v, v.Args[0], v.Space, site{size: int(v.Imm), writes: true})
-	case ir.Barrier:
-		if fn.races {
+	}
+	caller := fn.caller
+	if v.Pos != source.NoPos {
+		caller = fn.Int(ir.I64, int64(v.Pos))
+	}
+	if v.Args = append(v.Args, fn.table, fn.id[0], fn.id[1], fn.id[2], caller); fn.touch != nil {
+		v.Args = append(v.Args, fn.watched, fn.Get(fn.stamp))
+	}
+	if callee.searches {
+		for _, frame := range fn.frames {
+			v.Args = append(v.Args, frame.start, frame.size)
+		}
+	}
+}
+
+// values puts a block's values back, each after its tests.
+func (fn *function) values(values []*ir.Value) {
+	var pointers []*ir.Value // whose origins are yet to be found
+	for i, v := range values {
+		fn.At = v.Pos
+		for _, g := range fn.groups[v] {
+			fn.guard(g)
+		}
+		switch {
+		case isIndexTest(v):
+			continue
+		case v.Op == ir.Barrier && fn.touch != nil:
 			v.Imm = ir.WholeGroup
+			fn.Set(fn.stamp, nextPhase(fn.Builder, fn.Get(fn.stamp)))
+		case v.Op == ir.Call && fn.functions[v.Aux.(*ir.Func)].checks:
+			fn.call(v, fn.functions[v.Aux.(*ir.Func)])
 		}
-		fn.Set(fn.stamp, nextPhase(fn.Builder, fn.Get(fn.stamp)))
-	case ir.Call:
-		for _, a := range v.Args {
-			if a.Type == ir.Ptr {
-				o := fn.originOf(a)
-				v.Args = append(v.Args, o.offset, o.size, o.object)
+		if fn.Block.Append(v); fn.traced[v] {
+			pointers = append(pointers, v)
+		}
+		if i+1 == len(values) || values[i+1].Op != ir.Result { // results directly follow their call
+			for _, p := range pointers {
+				fn.origins[p] = fn.derive(p)
 			}
+			pointers = pointers[:0]
 		}
-		v.Args = append(v.Args, fn.table, fn.watched, fn.id[0], fn.id[1], fn.id[2], fn.Get(fn.stamp))
-	}
-	fn.Block.Append(v)
-}
-
-func (fn *function) call(f *ir.Func, args ...*ir.Value) { fn.Emit(ir.Call, ir.Void, args...).Aux = f }
-
-func (fn *function) access(v, p *ir.Value, space ir.Space, s site) {
-	if s.size == 0 {
-		return
-	}
-	s.pos = v.Pos
-	fn.sites = append(fn.sites, s)
-	o, number := fn.originOf(p), fn.Int(ir.I64, int64(len(fn.sites)-1))
-	room := fn.BinaryInt(ir.MaxS, fn.BinaryInt(ir.Add, o.size, int64(1-s.size)), 0)
-	args := []*ir.Value{fn.Binary(ir.LeU, room, o.offset), fn.table, fn.Int(ir.I64, outOfBounds), number, o.object, o.offset, fn.id[0], fn.id[1], fn.id[2]}
-	if fn.verify != nil {
-		fn.call(fn.verify, args...)
-	} else {
-		fn.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapCheck), args...)
-	}
-	if fn.races && space != ir.Private && space != ir.Constant {
-		if s.writes {
-			fn.noteWrite(p, o, min(s.size&-s.size, int(max(v.Align, 1))))
+		if read := fn.loaded[v]; read != nil {
+			v.ReplaceWith(read)
 		}
-		fn.call(fn.touch, fn.table, fn.watched, o.object, o.offset, fn.Int(ir.I64, int64(s.size)), number,
-			fn.manner(v, s), fn.Get(fn.stamp), fn.id[0], fn.id[1], fn.id[2])
 	}
-}
-
-// noteWrite records how an object is written. Reads may be finer: one that touches a granule
-// overlaps any write to it.
-func (fn *function) noteWrite(p *ir.Value, o origin, granule int) {
-	if p = analysis.Root(p); p.Op == ir.Param && fn.Func == fn.kernel {
-		o.object = fn.Int(ir.I64, int64(fn.objectOf(p)))
-	}
-	switch {
-	case o.object.Op != ir.Const:
-		fn.anyWritten, fn.anyGranule = true, min(fn.anyGranule, granule)
-	case o.object.Int() >= 0:
-		object := &fn.Objects[o.object.Imm]
-		object.Written, object.Granule = true, min(object.Granule, granule)
-	}
-}
-
-// newVerify makes what stands for a Trap that logs, where there is no vectoriser to expand it.
-func newVerify() *ir.Func {
-	f := ir.NewFunc("verify")
-	f.Inlining = ir.InlineAlways
-	bad, table := f.AddParam("bad", ir.I1), f.AddParam("table", ir.Ptr)
-	var words []*ir.Value
-	for range boundsWords {
-		words = append(words, f.AddParam("word", ir.I64))
-	}
-	b := ir.NewBuilder(f.Entry())
-	b.When(bad, func() { Fail(b, table, words) })
-	b.Block.ReturnWith()
-	return f
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"math"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/analysis"
@@ -15,8 +14,9 @@ type origin struct {
 
 // These stand in for an object.
 const (
-	noObject   = -1 // the pointer's is unknown, and it is not checked
-	nullObject = -2
+	noObject   = -1 - iota // the pointer is in none that the launch knows of
+	nullObject             // it is null, or nearly
+	allocation             // it is in one of the context's that is no argument
 )
 
 func (o origin) parts() [3]*ir.Value { return [3]*ir.Value{o.offset, o.size, o.object} }
@@ -25,129 +25,146 @@ func (fn *function) startOf(object int, size *ir.Value) origin {
 	return origin{fn.Int(ir.I64, 0), size, fn.Int(ir.I64, int64(object))}
 }
 
-func (fn *function) unknown() origin {
-	return origin{fn.Int(ir.I64, math.MaxInt64/2), fn.Int(ir.I64, math.MaxInt64), fn.Int(ir.I64, noObject)}
+func choose(b *ir.Builder, cond *ir.Value, x, y origin) origin {
+	return origin{b.Select(cond, x.offset, y.offset), b.Select(cond, x.size, y.size), b.Select(cond, x.object, y.object)}
 }
 
-// originOf computes p's origin where it is needed. The optimiser merges and hoists the copies.
+// isTrusted reports whether only the built-in library has a pointer, and keeps inside its memory by itself.
+// Texels are looked up all the same where they may race.
+func (in *instrumenter) isTrusted(p *ir.Value) bool {
+	return p.Op == ir.PrintBuffer || p.Op == ir.Load && p.Flags&ir.Texels != 0 && in.mode&Races == 0
+}
+
+// parent gives the pointer that p is some way from, in the same object, or nil.
+func parent(p *ir.Value) *ir.Value {
+	switch {
+	case p.Op == ir.PtrAdd && p.Args[0].IsInt(0): // the offset is an address
+		return nil
+	case analysis.IsDerived(p):
+		return p.Args[0]
+	case p.Op == ir.Bitcast:
+		const maxDepth = 6 // operations between the two casts
+		return castFrom(p.Args[0], maxDepth)
+	}
+	return nil
+}
+
+// castFrom gives the pointer whose address the integer x is, moved by what cannot be another address.
+func castFrom(x *ir.Value, depth int) *ir.Value {
+	switch {
+	case x.Op == ir.Bitcast && x.Args[0].Type == ir.Ptr && !x.Args[0].IsInt(0):
+		return x.Args[0]
+	case depth == 0:
+	case x.Op == ir.Add && isIndex(x.Args[0], depth):
+		return castFrom(x.Args[1], depth-1)
+	case x.Op == ir.Add, x.Op == ir.Sub, x.Op == ir.And, x.Op == ir.Or:
+		if isIndex(x.Args[1], depth) {
+			return castFrom(x.Args[0], depth-1)
+		}
+	}
+	return nil
+}
+
+func isIndex(x *ir.Value, depth int) bool {
+	switch {
+	case x.Op == ir.Const:
+		return -maxDistance < x.Int() && x.Int() < maxDistance
+	case x.Op == ir.Add, x.Op == ir.Sub, x.Op == ir.Mul, x.Op == ir.Shl:
+		joinsHalves := x.Op == ir.Shl && x.Args[1].IsInt(32)
+		return depth > 0 && !joinsHalves && isIndex(x.Args[0], depth-1) && isIndex(x.Args[1], depth-1)
+	}
+	return x.IsExt() || x.Op.IsQuery()
+}
+
+// trace notes that the origin of p is needed, if p is a pointer, and so those of the pointers behind it.
+func (fn *function) trace(p *ir.Value) {
+	for work := []*ir.Value{p}; len(work) > 0; {
+		p, work = work[len(work)-1], work[:len(work)-1]
+		if p.Type != ir.Ptr || fn.traced[p] {
+			continue
+		}
+		fn.traced[p] = true
+		switch from := parent(p); {
+		case from != nil:
+			work = append(work, from)
+		case p.Op == ir.Phi || p.Op == ir.Select:
+			work = append(work, p.Args...)
+		case p.Op == ir.Const:
+			fn.searches = fn.searches || p.Imm != 0
+		case !p.Op.IsLeaf() && p.Op != ir.Alloca && !fn.isTrusted(p):
+			fn.searches = true
+		}
+	}
+}
+
+// originOf gives that of a pointer that has been traced.
 func (fn *function) originOf(p *ir.Value) origin {
 	if o, ok := fn.origins[p]; ok {
 		return o
 	}
-	switch p.Op {
-	case ir.PtrAdd:
-		o := fn.originOf(p.Args[0])
-		o.offset = fn.Binary(ir.Add, o.offset, p.Args[1])
-		return o
-	case ir.ToGeneric:
-		return fn.originOf(p.Args[0])
-	case ir.Param:
+	switch {
+	case p.Op == ir.Param:
 		i := fn.objectOf(p)
-		size := fn.Params[fn.params+2+i].Value
-		return fn.choose(fn.BinaryInt(ir.LtS, size, 0), fn.unknown(), fn.startOf(i, size))
-	case ir.Addr:
-		g := p.Aux.(*ir.Variable)
-		return fn.fixed(g, Object{Name: g.Name, Space: g.Space, Size: g.Size})
-	case ir.Alloca:
-		name, _ := p.Aux.(string)
-		return fn.fixed(p, Object{Name: name, Space: ir.Private, Size: int(p.Imm)})
-	case ir.Const:
-		return origin{fn.Const(ir.I64, p.Imm), fn.Int(ir.I64, 0), fn.Int(ir.I64, nullObject)}
-	case ir.PrintBuffer, ir.Undef:
-		return fn.unknown()
+		extent := fn.Params[fn.params+ExtentParams+2*i:]
+		o := fn.startOf(i, extent[1].Value)
+		if atStart := fn.Spec != nil && fn.Spec.Args != nil && fn.Spec.Args[p.Imm].AtStart; !atStart {
+			o.offset = extent[0].Value
+		}
+		return o
+	case p.Op == ir.Addr, p.Op == ir.Alloca:
+		i := fn.objectOf(p)
+		return fn.startOf(i, fn.Int(ir.I64, int64(fn.Objects[i].Size)))
+	case p.Op == ir.Const && p.Imm != 0:
+		return fn.search(p)
 	}
-	if fn.origins[p] = fn.derive(p); p.Block != fn.Block {
-		defer delete(fn.origins, p)
-	}
-	return fn.origins[p]
+	return fn.startOf(nullObject, fn.Int(ir.I64, 0))
 }
 
-func (fn *function) objectOf(param *ir.Value) int {
-	return slices.IndexFunc(fn.Objects, func(o Object) bool { return o.Param == int(param.Imm) })
-}
-
-// derive covers the pointers whose origin is worth keeping.
+// derive works out the origin of a pointer that has just been computed.
 func (fn *function) derive(p *ir.Value) origin {
-	if p.Op == ir.Select {
-		return fn.choose(p.Args[0], fn.originOf(p.Args[1]), fn.originOf(p.Args[2]))
+	switch from := parent(p); {
+	case from != nil:
+		o := fn.originOf(from)
+		if p.Op == ir.PtrAdd {
+			o.offset = fn.Binary(ir.Add, o.offset, p.Args[1])
+		} else if p.Op == ir.Bitcast {
+			o.offset = fn.Binary(ir.Add, o.offset, fn.Binary(ir.Sub, p.Args[0], fn.Emit(ir.Bitcast, ir.I64, from)))
+		}
+		return o
+	case p.Op == ir.Select:
+		return choose(fn.Builder, p.Args[0], fn.originOf(p.Args[1]), fn.originOf(p.Args[2]))
+	case fn.isTrusted(p):
+		return origin{fn.Int(ir.I64, HostBytes/2), fn.Int(ir.I64, HostBytes), fn.Int(ir.I64, noObject)}
 	}
 	return fn.search(p)
 }
 
-func (fn *function) fixed(key any, o Object) origin {
-	if _, ok := fn.known[key]; !ok {
-		o.Param = -1
-		fn.known[key] = fn.addObject(o)
+// objectOf numbers the object of a kernel's parameter, a variable or an alloca.
+func (in *instrumenter) objectOf(p *ir.Value) int {
+	switch p.Op {
+	case ir.Param:
+		return slices.IndexFunc(in.Objects, func(o Object) bool { return o.Param == int(p.Imm) })
+	case ir.Addr:
+		return in.objectOfVariable(p.Aux.(*ir.Variable))
 	}
-	return fn.startOf(fn.known[key], fn.Int(ir.I64, int64(o.Size)))
+	return in.number(p, objectOfAlloca(p))
 }
 
-func (fn *function) choose(cond *ir.Value, a, b origin) origin {
-	return origin{fn.Select(cond, a.offset, b.offset), fn.Select(cond, a.size, b.size), fn.Select(cond, a.object, b.object)}
+func (in *instrumenter) objectOfVariable(g *ir.Variable) int {
+	return in.number(g, Object{Name: g.Name, Space: g.Space, Variable: g, Size: g.Size})
 }
 
-// search finds the object that holds a pointer that came from memory or from an integer. One that
-// is just past an object's end belongs to it, unless another starts there.
-func (fn *function) search(p *ir.Value) origin {
-	address := fn.Emit(ir.Bitcast, ir.I64, p)
-	found := fn.choose(fn.BinaryInt(ir.Eq, address, 0), fn.startOf(nullObject, fn.Int(ir.I64, 0)), fn.unknown())
-	var candidates []origin
-	consider := func(start *ir.Value, o origin) {
-		o.offset = fn.Binary(ir.Sub, address, start)
-		candidates = append(candidates, o)
-	}
-	for i, o := range fn.Objects {
-		if o.Param >= 0 && o.Space != ir.Local {
-			consider(fn.entryWord(i, entryStart), fn.startOf(i, fn.entryWord(i, entrySize)))
-		}
-	}
-	for _, start := range fn.nameable() {
-		consider(fn.Emit(ir.Bitcast, ir.I64, start), fn.originOf(start))
-	}
-	for _, within := range [...]ir.Op{ir.Eq, ir.LtU} {
-		for _, o := range candidates {
-			found = fn.choose(fn.Binary(ir.And, fn.Binary(within, o.offset, o.size), fn.BinaryInt(ir.Ne, o.size, 0)), o, found)
-		}
-	}
-	return found
+func objectOfAlloca(p *ir.Value) Object {
+	name, _ := p.Aux.(string)
+	return Object{Name: name, Space: ir.Private, Size: int(p.Imm)}
 }
 
-// nameable gives the objects whose addresses this function can compute.
-func (fn *function) nameable() []*ir.Value {
-	starts := slices.Clone(fn.escaped)
-	for _, g := range fn.module.Variables {
-		if g.Space != ir.Local || fn.Func == fn.kernel {
-			starts = append(starts, fn.Addr(g))
-		}
+func (in *instrumenter) number(key any, o Object) int {
+	if _, ok := in.known[key]; !ok {
+		o.Param, o.Granule = -1, maxGranule
+		in.known[key], in.Objects = len(in.Objects), append(in.Objects, o)
 	}
-	for _, p := range fn.Params {
-		if p.Space == ir.Local {
-			starts = append(starts, p.Value)
-		}
-	}
-	return starts
-}
-
-func (fn *function) entryWord(object, field int) *ir.Value {
-	return fn.Load(ir.I64, ir.Constant, fn.Offset(fn.table, int64(entryAt(object, field))*wordBytes))
-}
-
-// findEscapes lists the allocas whose address is stored, or made an integer, and moves all allocas
-// to the front, where any value can name them.
-func (fn *function) findEscapes() {
-	entry := fn.Entry()
-	rest := slices.DeleteFunc(slices.Clone(entry.Values), func(v *ir.Value) bool { return v.Op == ir.Alloca })
-	entry.Values = append(slices.DeleteFunc(entry.Values, func(v *ir.Value) bool { return v.Op != ir.Alloca }), rest...)
-	for _, b := range fn.Blocks {
-		for _, v := range b.Values {
-			if v.Op != ir.Store && v.Op != ir.Bitcast {
-				continue
-			}
-			if p := analysis.Root(v.Args[len(v.Args)-1]); p.Op == ir.Alloca && !slices.Contains(fn.escaped, p) {
-				fn.escaped = append(fn.escaped, p)
-			}
-		}
-	}
+	return in.known[key]
 }
 
 func (fn *function) varsOf(phi *ir.Value) [3]ir.Var {
@@ -157,13 +174,25 @@ func (fn *function) varsOf(phi *ir.Value) [3]ir.Var {
 	return fn.phis[phi]
 }
 
-func (fn *function) passTo(phi, p *ir.Value) {
-	for i, v := range fn.originOf(p).parts() {
-		fn.Set(fn.varsOf(phi)[i], v)
+// send passes origins to the phis of the block's successors, which receive them.
+func (fn *function) send() {
+	for _, s := range fn.Block.Succs {
+		for _, phi := range s.Phis() {
+			if !fn.traced[phi] {
+				continue
+			}
+			for i, v := range fn.originOf(phi.Args[s.PredIndex(fn.Block)]).parts() {
+				fn.Set(fn.varsOf(phi)[i], v)
+			}
+		}
 	}
 }
 
-func (fn *function) receive(phi *ir.Value) origin {
-	vars := fn.varsOf(phi)
-	return origin{fn.Get(vars[0]), fn.Get(vars[1]), fn.Get(vars[2])}
+func (fn *function) receive(values []*ir.Value) {
+	for _, phi := range values {
+		if phi.Op == ir.Phi && fn.traced[phi] {
+			vars := fn.varsOf(phi)
+			fn.origins[phi] = origin{fn.Get(vars[0]), fn.Get(vars[1]), fn.Get(vars[2])}
+		}
+	}
 }

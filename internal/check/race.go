@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -8,6 +9,9 @@ import (
 // mark holds a stamp, the access and the work-item. Two stamps are concurrent if they are of
 // different groups, or of different work-items between the same two barriers. Work-items run one
 // after another, so it is enough to keep the first of the readers that are concurrent.
+
+// maxGranule is the most bytes that share one shadow.
+const maxGranule = 16
 
 // A stamp is group+1, the number of barriers passed, and the party: the local id, or the
 // sub-group's where the kernel synchronises those.
@@ -38,7 +42,7 @@ const (
 )
 
 func (fn *function) firstStamp() *ir.Value {
-	if !fn.races {
+	if fn.touch == nil {
 		return fn.Int(ir.I64, 0)
 	}
 	linear := func(id, size ir.Op) *ir.Value {
@@ -60,7 +64,35 @@ func nextPhase(b *ir.Builder, stamp *ir.Value) *ir.Value {
 	return b.Binary(ir.Or, b.BinaryInt(ir.And, stamp, ^phases), b.BinaryInt(ir.And, b.BinaryInt(ir.Add, stamp, 1<<partyBits), phases))
 }
 
-func (fn *function) manner(v *ir.Value, s site) *ir.Value {
+// follow passes the one access of a group to the record.
+func (fn *function) follow(g *group, site *ir.Value) {
+	if g.space == ir.Private || g.space == ir.Constant {
+		return
+	}
+	m, o := g.members[0], fn.originOf(g.base)
+	if m.writes {
+		fn.noteWrite(g.base, o, int(min(m.size&-m.size, int64(max(m.Align, 1)))))
+	}
+	fn.Emit(ir.Call, ir.Void, fn.table, fn.watched, o.object, o.offset, fn.Int(ir.I64, m.size), site,
+		fn.manner(m.Value, m.use), fn.Get(fn.stamp), fn.id[0], fn.id[1], fn.id[2]).Aux = fn.touch
+}
+
+// noteWrite records how an object is written. Reads may be finer: one that touches a granule
+// overlaps any write to it.
+func (fn *function) noteWrite(p *ir.Value, o origin, granule int) {
+	if p = analysis.Root(p); p.Op == ir.Param && fn.Func == fn.kernel {
+		o.object = fn.Int(ir.I64, int64(fn.objectOf(p)))
+	}
+	switch {
+	case o.object.Op != ir.Const:
+		fn.anyWritten, fn.anyGranule = true, min(fn.anyGranule, granule)
+	case o.object.Int() >= 0:
+		object := &fn.Objects[o.object.Imm]
+		object.Written, object.Granule = true, min(object.Granule, granule)
+	}
+}
+
+func (fn *function) manner(v *ir.Value, s use) *ir.Value {
 	var bits int64
 	for bit, on := range [...]bool{writing: s.writes, atomically: s.atomic, copying: v.Op == ir.MemCopy} {
 		if on {

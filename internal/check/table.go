@@ -1,9 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strconv"
+	"unsafe"
 
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/source"
@@ -11,11 +14,21 @@ import (
 
 const wordBytes = 8
 
-// A table holds the number of findings, room for a few of them, and an entry for each object.
+// A table holds a header, room for a few findings, and an entry for each object.
 const (
-	maxFindings  = 64 // a power of two; threads may fail at the same time
+	countWord     = iota // of findings
+	noticeWord           // the position of a read that was given zeros
+	heapWord             // the address of a Heap
+	heapCountWord        // its length
+	hostWord             // the size of what a pointer into no known object may reach
+	headerWords
+)
+
+const (
+	maxFindings = 64 // a power of two; threads may fail at the same time
+	// A finding's kind, site, object, offset and work-item. A stray access adds the object's size and
+	// its caller's position, and a race the other site and work-item.
 	findingWords = 9
-	boundsWords  = 7 // a finding's kind, site, object, offset and work-item; a race adds the other's
 )
 
 // The kinds of finding, the gravest last.
@@ -35,7 +48,9 @@ const (
 	entryWords
 )
 
-func entryAt(object, field int) int { return 1 + maxFindings*findingWords + object*entryWords + field }
+func entryAt(object, field int) int {
+	return headerWords + maxFindings*findingWords + object*entryWords + field
+}
 
 // Fail writes code that logs a finding in a table and stops the launch.
 func Fail(b *ir.Builder, table *ir.Value, words []*ir.Value) {
@@ -50,35 +65,76 @@ func log(b *ir.Builder, table *ir.Value, words []*ir.Value) {
 	count.Space, count.Align = ir.Global, wordBytes
 	finding := b.Emit(ir.PtrAdd, ir.Ptr, table, b.BinaryInt(ir.Mul, b.BinaryInt(ir.And, count, maxFindings-1), findingWords*wordBytes))
 	for i := len(words) - 1; i >= 0; i-- {
-		b.Store(ir.Global, b.Offset(finding, int64(1+i)*wordBytes), words[i]).Flags = ir.Volatile
+		b.Store(ir.Global, b.Offset(finding, int64(headerWords+i)*wordBytes), words[i]).Flags = ir.Volatile
 	}
 }
 
-// Table is what a checked kernel is told of one launch's objects, and where it logs its findings.
+// Table is what a checked kernel is told of one launch's objects, and where it logs its findings. The
+// zero value is ready to be Reset.
 type Table struct {
-	Words  []uint64
+	words  []uint64
 	layout *Layout
+	heap   Heap // which the words point at
 }
 
-// NewTable returns a table that knows the objects that belong to no parameter.
-func (l *Layout) NewTable() *Table {
-	t := &Table{make([]uint64, entryAt(len(l.Objects), 0)), l}
-	for i, o := range l.Objects {
-		if t.Place(i, 0, uint64(o.Size)); o.Space == ir.Local {
-			t.Words[entryAt(i, entryLocal)] = 1
+// Heap lists the allocations that a stored pointer may lead to, besides the arguments: the address and
+// the size of each, by rising address. Each has a mapping of its own.
+type Heap [][2]uint64
+
+// NewHeap takes the size of each allocation, by its address.
+func NewHeap(sizes map[uint64]uint64) Heap {
+	heap := make(Heap, 1, 1+len(sizes)) // an empty one first, so that every search ends somewhere
+	for address, size := range sizes {
+		heap = append(heap, [2]uint64{address, size})
+	}
+	slices.SortFunc(heap, func(a, b [2]uint64) int { return cmp.Compare(a[0], b[0]) })
+	return heap
+}
+
+// Reset empties t for a launch of the kernel that l describes, and returns its address.
+func (t *Table) Reset(l *Layout) uint64 {
+	if need := entryAt(len(l.Objects), 0); need > len(t.words) {
+		t.words = make([]uint64, need)
+	} else if t.words[countWord] != 0 {
+		clear(t.words)
+	}
+	t.layout, t.heap, t.words[noticeWord] = l, nil, 0
+	if l.NeedsPlaces() {
+		clear(t.words[entryAt(0, 0):])
+		for i, o := range l.Objects {
+			if o.Space == ir.Local {
+				t.words[entryAt(i, entryLocal)] = 1
+			}
 		}
 	}
-	return t
+	return addressOf(&t.words[0])
 }
+
+func addressOf(word *uint64) uint64 { return uint64(uintptr(unsafe.Pointer(word))) }
+
+// NeedsPlaces reports whether the kernel's table must be told where each object is.
+func (l *Layout) NeedsPlaces() bool { return l.Searches || l.mode&Races != 0 }
 
 // Place says where an object is.
 func (t *Table) Place(object int, start, size uint64) {
-	t.Words[entryAt(object, entryStart)], t.Words[entryAt(object, entrySize)] = start, size
+	t.words[entryAt(object, entryStart)], t.words[entryAt(object, entrySize)] = start, size
 }
+
+// Surround says where else a pointer may lead: into the heap, and perhaps to the host's own memory.
+func (t *Table) Surround(heap Heap, host bool) {
+	t.heap = heap
+	t.words[heapWord], t.words[heapCountWord], t.words[hostWord] = addressOf(&heap[0][0]), uint64(len(heap)), 0
+	if host {
+		t.words[hostWord] = HostBytes
+	}
+}
+
+// Notice returns where a read was given zeros, or source.NoPos.
+func (t *Table) Notice() source.Pos { return source.Pos(t.words[noticeWord]) }
 
 // Watch gives an object its shadow, which is zeroed and has ShadowBytes for each granule.
 func (t *Table) Watch(object int, shadow uint64, granule int) {
-	t.Words[entryAt(object, entryShadow)], t.Words[entryAt(object, entryShift)] = shadow, uint64(bits.TrailingZeros(uint(granule)))
+	t.words[entryAt(object, entryShadow)], t.words[entryAt(object, entryShift)] = shadow, uint64(bits.TrailingZeros(uint(granule)))
 }
 
 // Report is what a check found.
@@ -100,37 +156,51 @@ func (r *Report) Describe(place func(source.Pos) string) string {
 
 // Report returns the gravest finding, or nil.
 func (t *Table) Report() *Report {
+	if t.words[countWord] == 0 {
+		return nil
+	}
 	worst := make([]uint64, findingWords)
 	for i := range maxFindings {
-		if finding := t.Words[1+i*findingWords:][:findingWords]; finding[0] > worst[0] {
+		if finding := t.words[headerWords+i*findingWords:][:findingWords]; finding[0] > worst[0] {
 			worst = finding
 		}
 	}
 	if worst[0] == 0 {
 		return nil
 	}
-	s, object := t.layout.sites[worst[1]], int(worst[2])
-	r := &Report{pos: s.pos, text: fmt.Sprintf("%s %s %s at offset %d of %s", item(worst[4], worst[5], worst[6]), s.verb(), count(uint64(s.size)), int64(worst[3]), t.name(object))}
-	switch worst[0] {
+	kind, uses, object, offset := worst[0], t.layout.sites[worst[1]], int(worst[2]), int64(worst[3])
+	u, size := uses[0], worst[7]
+	if kind == outOfBounds {
+		u = uses[slices.IndexFunc(uses, func(u use) bool { return t.layout.mode.fails(u, offset, int64(size)) })]
+		u.pos = cmp.Or(u.pos, source.Pos(worst[8]))
+	} else {
+		size = t.words[entryAt(object, entrySize)]
+	}
+	r := &Report{pos: u.pos, text: fmt.Sprintf("%s %s %s %s", item(worst[4], worst[5], worst[6]), u.verb(), count(uint64(u.size)), t.place(object, offset+u.at, size))}
+	switch kind {
 	case uninitialised:
 		r.text += ", which is uninitialised: no work-item of its group has written there"
 	case race:
-		other, ids := t.layout.sites[worst[7]], worst[8]
+		other, ids := t.layout.sites[worst[7]][0], worst[8]
 		r.other = other.pos
 		r.text += fmt.Sprintf(", in a data race with %s, which %s there", item(ids>>(2*idBits), ids>>idBits%(1<<idBits), ids%(1<<idBits)), other.verb())
 	}
 	return r
 }
 
-func (t *Table) name(object int) string {
-	if object == nullObject {
-		return "a null pointer"
-	}
+func (t *Table) place(object int, offset int64, size uint64) string {
 	name := "an unnamed object"
-	if o := t.layout.Objects[object]; o.Name != "" {
-		name = strconv.Quote(o.Name)
+	switch {
+	case object == noObject:
+		return "through a pointer that leads to no object"
+	case object == nullObject:
+		return fmt.Sprintf("at offset %d of a null pointer", offset)
+	case object == allocation:
+		name = "an allocation"
+	case t.layout.Objects[object].Name != "":
+		name = strconv.Quote(t.layout.Objects[object].Name)
 	}
-	return fmt.Sprintf("%s (%s)", name, count(t.Words[entryAt(object, entrySize)]))
+	return fmt.Sprintf("at offset %d of %s (%s)", offset, name, count(size))
 }
 
 func item(x, y, z uint64) string { return fmt.Sprintf("work-item (%d,%d,%d)", x, y, z) }
@@ -142,11 +212,11 @@ func count(bytes uint64) string {
 	return fmt.Sprintf("%d bytes", bytes)
 }
 
-func (s site) verb() string {
+func (u use) verb() string {
 	switch {
-	case s.writes && s.atomic:
+	case u.writes && u.atomic:
 		return "atomically updates"
-	case s.writes:
+	case u.writes:
 		return "writes"
 	}
 	return "reads"

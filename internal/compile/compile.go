@@ -13,6 +13,8 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/check"
+	"github.com/clove-cl/clove/internal/check/proof"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/ir"
@@ -40,6 +42,8 @@ type Request struct {
 	Spec    launch.Spec
 	Threads int                       // that share the launch
 	Address func(*ir.Variable) uint64 // of each Constant and Global variable
+	Checks  check.Mode                // to add
+	Launch  *proof.Launch             // the first that it is to run, on which proofs may rest; or nil
 	plan.Choice
 
 	// The rest serves tests and tools.
@@ -51,9 +55,15 @@ type Request struct {
 	Explain func(plan.Note)
 }
 
+// Result is what became of a kernel.
+type Result struct {
+	spmd.Result
+	Layout *check.Layout // nil without checks
+}
+
 // Variant is a kernel's machine code for the launches that a Spec describes.
 type Variant struct {
-	spmd.Result
+	Result
 	*codegen.Object
 }
 
@@ -79,7 +89,7 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 }
 
 // Vectorize stops short of machine code, and returns the IR that Compile would translate.
-func (k *Kernel) Vectorize(r Request) (m *ir.Module, result spmd.Result, err error) {
+func (k *Kernel) Vectorize(r Request) (m *ir.Module, result Result, err error) {
 	defer floatmode.Reset().Restore()
 	defer catch(&err)
 	j := &job{Request: r, kernel: k, module: k.Module.Clone()}

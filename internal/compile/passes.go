@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/check"
@@ -21,7 +22,7 @@ type job struct {
 	module      *ir.Module
 	sourceLanes int    // of the source's own vectors, if they go to registers whole
 	simple      []bool // by function: no pass has changed it since it was simplified
-	result      spmd.Result
+	result      Result
 	err         error // of Verify
 }
 
@@ -39,15 +40,18 @@ var passes = [...]pass{
 	{"if-convert", each(opt.IfConvert)},       // a loop without branches is cheaper to unroll
 	{"split allocas", each(opt.SplitAllocas)}, // what is in memory hides trip counts
 	{"unroll", (*job).unroll},
-	{"split small arrays", hinted(opt.SplitSmallArrays)}, // unrolling has made their indices constant
-	{"infer spaces", each(opt.InferSpaces)},              // the pointers that were in them are values now
-	{"expand memory", each(opt.ExpandMemory)},            // after the splitting, which takes copies whole
+	{"split small arrays", (*job).splitSmallArrays}, // unrolling has made their indices constant
+	{"infer spaces", each(opt.InferSpaces)},         // the pointers that were in them are values now
+	{"expand memory", each(opt.ExpandMemory)},       // after the splitting, which takes copies whole
 	{"narrow loops", hinted(opt.NarrowLoops)},
 	{"if-convert", each(opt.IfConvert)}, // stores to what was split no longer stand in the way
 	{"rotate loops", each(opt.RotateLoops)},
 	{"simplify", (*job).simplify},
 	{"dead stores", each(opt.RemoveDeadStores)}, // the loads that read them have been forwarded
 	{"hoist", each(opt.Hoist)},                  // a rotated loop runs at least once, so loads may leave it
+	{"check", (*job).check},                     // after them, so that no test stands in their way and each address is final
+	{"simplify", (*job).simplify},
+	{"hoist", (*job).hoistLimits},
 	{"vectorize", (*job).vectorize},
 	{"make reducible", each(opt.MakeReducible)},       // regions may follow each other in any order
 	{"expand divisions", hinted(opt.ExpandDivisions)}, // shapes see through a division, and not through its expansion
@@ -93,6 +97,32 @@ func (j *job) hoist() {
 	}
 }
 
+func (j *job) splitSmallArrays() {
+	test := check.TestIndex(j.Checks)
+	if j.Checks == 0 {
+		test = nil
+	}
+	hinted(func(f *ir.Func, hints analysis.Hints) bool { return opt.SplitSmallArrays(f, hints, test) })(j)
+}
+
+func (j *job) check() {
+	j.simple = slices.Repeat([]bool{true}, len(j.module.Funcs)) // placing the kernel simplifies it anyway
+	if j.Checks == 0 {
+		return
+	}
+	j.result.Layout = check.Instrument(j.module, j.Checks, check.Target{Spec: &j.Spec, Launch: j.Launch})
+	if j.result.Layout.Tests != nil {
+		j.simple = make([]bool, len(j.module.Funcs))
+	}
+}
+
+// hoistLimits takes what tests compare with out of the kernel's loops.
+func (j *job) hoistLimits() {
+	if l := j.result.Layout; l != nil && l.Tests != nil {
+		j.hoist()
+	}
+}
+
 func (j *job) scalarize() {
 	j.sourceLanes = plan.SourceLanes(j.module, j.machine(), region.Spanned(j.kernel.Traits, &j.Spec))
 	opt.Scalarize(j.module, j.sourceLanes)
@@ -107,7 +137,7 @@ func (j *job) vectorize() {
 	if j.Observe != nil || j.Verify {
 		c.Observe = func(pass string, m *ir.Module) { j.passed("spmd: "+pass, m) }
 	}
-	j.module, j.result = spmd.Vectorize(j.module, c)
+	j.module, j.result.Result = spmd.Vectorize(j.module, c)
 	j.simple = make([]bool, len(j.module.Funcs))
 }
 

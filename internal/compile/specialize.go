@@ -13,7 +13,7 @@ func (j *job) specialize() {
 	}
 	fix := func(args []*ir.Value) {
 		for i, a := range args {
-			if a.Op == ir.Param && j.Spec.Args != nil && j.Spec.Args[a.Imm].Known {
+			if a.Op == ir.Param && int(a.Imm) < len(j.Spec.Args) && j.Spec.Args[a.Imm].Known {
 				args[i] = f.Const(a.Type, j.Spec.Args[a.Imm].Bits)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"unsafe"
 
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
@@ -15,10 +16,9 @@ import (
 // argument is an argument that has been checked against its parameter. It does not hold mem.
 type argument struct {
 	cpu.Arg
-	mem      *Mem
-	set      bool
-	shared   bool // it is shared virtual memory, which may hold pointers
-	interior bool // it points into such an allocation, past its start
+	mem    *Mem
+	set    bool
+	shared bool // it is shared virtual memory, which may hold pointers
 }
 
 func kindOfParam(p *program.Param) driver.ArgKind {
@@ -122,10 +122,13 @@ func (a *argument) bindValue(p *program.Param, value []byte) error {
 
 func (a *argument) bindPointer(c *Context, address uint64) {
 	a.shared = true
-	if memory := c.svm.find(address); memory != nil || address == 0 {
-		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: memory}
-		a.interior = memory != nil && !c.svm.starts(address)
-	} else {
+	switch whole := c.svm.around(address); {
+	case address == launch.Address(whole):
+		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: whole}
+	case whole != nil: // the rest may be empty, and slicing would lose its address
+		rest := unsafe.Slice((*byte)(launch.Pointer(address)), launch.Address(whole)+uint64(len(whole))-address)
+		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: rest, Whole: whole}
+	default:
 		a.Arg = cpu.Arg{Kind: cpu.Pointer, Bits: address}
 	}
 }

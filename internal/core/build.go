@@ -94,7 +94,7 @@ func (r *product) link(kind uint32, c *Context) (err error) {
 		err = thePlatform.compiler.CheckLibrary(compiled...)
 	case driver.ProgramBinaryTypeExecutable:
 		if r.linked, err = thePlatform.compiler.Link(compiled...); err == nil {
-			r.code = c.devices[0].cpu.NewProgram()
+			r.code = c.devices[0].cpu.NewProgram(c.checksOf(r.checks))
 		}
 	}
 	r.kind = kind

@@ -2,18 +2,18 @@ package core
 
 import (
 	"cmp"
+	"fmt"
 	"os"
-	"strings"
+	"sync"
 
 	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/source"
 )
 
-// checkOption turns on checks for one program. The compiler never sees it, nor does a binary keep it.
-const checkOption = "-clove-check="
-
-// contextChecks returns the checks of all programs in a new context.
+// contextChecks returns those that a new context asks for, for all its programs.
 func contextChecks(options *ContextOptions) (check.Mode, error) {
 	mode, err := check.ParseMode(cmp.Or(options.Check, os.Getenv("CLOVE_CHECK")))
 	if err == nil {
@@ -32,16 +32,11 @@ func contextChecks(options *ContextOptions) (check.Mode, error) {
 
 // parseOptions notes the checks that options ask for, and parses the rest, which it also returns.
 func (r *product) parseOptions(options string, parse func(string) (program.Options, error), code driver.Code) (program.Options, string, error) {
-	for word := range strings.FieldsSeq(options) {
-		if names, ok := strings.CutPrefix(word, checkOption); ok {
-			mode, err := check.ParseMode(names)
-			if err != nil {
-				return program.Options{}, "", &driver.Error{Code: code, Reason: err}
-			}
-			r.checks |= mode
-			options = strings.Replace(options, word, "", 1)
-		}
+	mode, options, err := check.CutOptions(options)
+	if err != nil {
+		return program.Options{}, "", &driver.Error{Code: code, Reason: err}
 	}
+	r.checks |= mode
 	parsed, err := parse(options)
 	if err != nil {
 		err = &driver.Error{Code: code, Reason: err}
@@ -53,3 +48,57 @@ func (r *product) parseOptions(options string, parse func(string) (program.Optio
 type Finding string
 
 func (f Finding) Error() string { return string(f) }
+
+// checksOf gives the checks of a program that asks for some, or for nothing.
+func (c *Context) checksOf(asked check.Mode) check.Mode {
+	usual := check.Bounds
+	if c.options.ForC {
+		usual |= check.Lenient
+	}
+	if c.options.ForC && c.options.Notice != nil {
+		usual |= check.Notices
+	}
+	return (asked | c.checks).Or(usual)
+}
+
+// surroundings is a Kernel as its checks see it.
+type surroundings Kernel
+
+func (k *surroundings) Heap() check.Heap { return k.program.context.allocations.heap() }
+func (k *surroundings) SharesHost() bool { return k.program.context.options.ForC }
+
+func (k *surroundings) Notice(pos source.Pos) {
+	k.program.context.options.Notice(fmt.Sprintf("%s: kernel %s reads just outside an object, and gets zeros", k.linked.Position(pos), k.signature.Name))
+}
+
+// allocations is all the memory that a context has allocated, any of which a stored pointer may lead to.
+type allocations struct {
+	mu     sync.Mutex
+	sizes  map[uint64]uint64 // by address
+	sorted check.Heap        // nil after a change; few kernels need it
+}
+
+func (a *allocations) add(memory []byte) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.sizes == nil {
+		a.sizes = map[uint64]uint64{}
+	}
+	a.sizes[launch.Address(memory)], a.sorted = uint64(len(memory)), nil
+}
+
+func (a *allocations) remove(memory []byte) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.sizes, launch.Address(memory))
+	a.sorted = nil
+}
+
+func (a *allocations) heap() check.Heap {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.sorted == nil {
+		a.sorted = check.NewHeap(a.sizes)
+	}
+	return a.sorted
+}

@@ -12,9 +12,11 @@ type Context struct {
 	header
 	devices []*Device
 	options ContextOptions
-	checks  check.Mode // of every program
+	checks  check.Mode // that it asks for
 	graph   graph
 	svm     svmHeap
+
+	allocations allocations
 }
 
 // ContextOptions adds what only C programs can give a context.
@@ -22,6 +24,10 @@ type ContextOptions struct {
 	driver.ContextOptions
 	Properties []uint64    // for the query, with their final zero
 	Notify     func(error) // is told of each command that fails by itself
+	// ForC is for programs that may have been written on a GPU. Unless they ask for checks, their reads
+	// may stray a little and their sub-buffers may reach their parents. They may use the host's memory.
+	ForC   bool
+	Notice func(text string) // is told of such reads, or is nil
 }
 
 // NewContext makes a context for some devices.

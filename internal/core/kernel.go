@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/ir"
@@ -20,9 +21,10 @@ type Kernel struct {
 	linked    *program.Program
 	signature *program.Kernel
 	code      *cpu.Kernel
-	checked   *cpu.Checked // what runs in its place, in checked mode
-	stored    []argument   // what SetArg has set; guarded by the header's lock
-	indirect  bool         // see SetIndirect; guarded likewise
+	stored    []argument // what SetArg has set; guarded by the header's lock
+	indirect  bool       // see SetIndirect; guarded likewise
+
+	reachesParents bool // of the sub-buffers that it is given
 }
 
 // CreateKernel finds a kernel by name. Its code is made when it is first needed.
@@ -46,9 +48,7 @@ func (p *Program) CreateKernel(name string) (driver.Kernel, error) {
 	p.kernels++
 	k := &Kernel{program: p, linked: linked, signature: signature, stored: make([]argument, len(signature.Params))}
 	k.code = p.product.code.Kernel(name, func() (*ir.Module, error) { return linked.Lower(signature), nil })
-	if mode := p.product.checks | p.context.checks; mode != 0 {
-		k.checked = cpu.NewChecked(k.code, mode)
-	}
+	k.reachesParents = p.context.checksOf(p.product.checks)&check.Lenient != 0
 	k.start(driver.InvalidKernel)
 	return k, nil
 }

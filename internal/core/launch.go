@@ -115,8 +115,8 @@ func (run *kernelRun) takeArgs() error {
 			}
 			run.held = append(run.held, a.mem)
 		}
-		if a.interior && k.checked != nil { // the kernel may rightly reach back before it
-			a.Arg = cpu.Arg{Kind: cpu.Pointer, Bits: launch.Address(a.Memory)}
+		if isPart := a.Kind == cpu.Buffer && a.mem != nil && a.mem.parent != nil; isPart && k.reachesParents {
+			a.Whole = a.mem.parent.data
 		}
 		run.Args, run.Indirect = append(run.Args, a.Arg), run.Indirect || a.shared
 	}
@@ -205,9 +205,7 @@ func (run *kernelRun) run(cancel *cpu.Cancel) error {
 func (run *kernelRun) start(cancel *cpu.Cancel) error {
 	k := run.kernel
 	run.Cancel, run.Output, run.Owner = cancel, os.Stdout, k.program.context
-	if k.checked != nil {
-		return k.locate(run.device.RunChecked(k.checked, &run.Launch))
-	}
+	run.Around = (*surroundings)(k)
 	return k.locate(run.device.Run(k.code, &run.Launch))
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/front/clc"
@@ -126,7 +127,7 @@ func TestCheckedMode(t *testing.T) {
 	c, q := open(t, 0)
 	byOption := overrun(c, q, "-DX -clove-check=bounds -w")
 	p := compiled(c, addSource, "-clove-check=races")
-	if bytes.Contains(must(p.Binaries())[0], []byte(checkOption)) {
+	if bytes.Contains(must(p.Binaries())[0], []byte(check.Option)) {
 		t.Error("the binary keeps the option")
 	}
 	wantCode(t, p.Build("-clove-check=what", nil), driver.InvalidBuildOptions)

@@ -33,22 +33,22 @@ func (h *svmHeap) search(address uint64) (index int, exact bool) {
 
 // find returns the memory from address to the end of its allocation, or nil.
 func (h *svmHeap) find(address uint64) []byte {
-	h.mu.RLock()
-	defer h.mu.RUnlock()
-	if i, _ := h.search(address); i < len(h.blocks) {
-		data := h.blocks[i].data
-		if offset := address - launch.Address(data); offset < uint64(len(data)) {
-			return data[offset:]
-		}
+	if whole := h.around(address); whole != nil && address-launch.Address(whole) < uint64(len(whole)) {
+		return whole[address-launch.Address(whole):]
 	}
 	return nil
 }
 
-func (h *svmHeap) starts(address uint64) bool {
+// around returns the allocation that holds address or ends there, or nil.
+func (h *svmHeap) around(address uint64) []byte {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	_, exact := h.search(address)
-	return exact
+	if i, _ := h.search(address); i < len(h.blocks) {
+		if data := h.blocks[i].data; address-launch.Address(data) <= uint64(len(data)) {
+			return data
+		}
+	}
+	return nil
 }
 
 func (h *svmHeap) freeAll() {
@@ -82,6 +82,7 @@ func (c *Context) AllocSVM(flags, size uint64, alignment uint32) ([]byte, error)
 	data := owned.Bytes()
 	data = data[-launch.Address(data)&(align-1):][:size:size]
 
+	c.allocations.add(data)
 	h := &c.svm
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -102,6 +103,7 @@ func (c *Context) FreeSVM(address unsafe.Pointer) error {
 	if !exact {
 		return invalidValue("%p is not an allocation of shared virtual memory", address)
 	}
+	c.allocations.remove(h.blocks[i].data)
 	h.blocks[i].owned.Free()
 	h.blocks = slices.Delete(h.blocks, i, i+1)
 	return nil

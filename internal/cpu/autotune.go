@@ -1,10 +1,12 @@
 package cpu
 
 import (
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/clove-cl/clove/internal/check/proof"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/spmd/plan"
 )
@@ -60,14 +62,15 @@ func (a *autotuner) earn(spent time.Duration, threads int) {
 }
 
 // startTrial gives the trial that a launch is to be part of, or nil. endTrial must follow one.
-func (k *Kernel) startTrial(v *variant, estimate time.Duration) *trial {
+func (k *Kernel) startTrial(v *variant, estimate time.Duration, l *proof.Launch) *trial {
 	a := &v.autotuner
 	if estimate < minTimedLaunch || !a.on.Load() || !a.lock.TryLock() {
 		return nil
 	}
 	if a.trial == nil && len(a.candidates) > 0 && time.Duration(a.credit.Load()) >= max(compilationsEarned*a.compileTime, minCredit) {
-		// The launch can do without a candidate that fails to compile.
-		if candidate, _, err := k.build(v, a.candidates[0]); err == nil {
+		// The launch can do without a candidate that fails to compile, or whose checks have come out otherwise.
+		candidate, result, err := k.build(v, a.candidates[0], l)
+		if err == nil && (result.Layout == nil || reflect.DeepEqual(result.Layout, v.layout)) {
 			a.trial = &trial{candidate: candidate}
 		}
 		a.candidates = a.candidates[1:]

@@ -3,7 +3,11 @@ package cpu
 import (
 	"errors"
 	"fmt"
+	"sync"
 
+	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/check"
+	"github.com/clove-cl/clove/internal/check/proof"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/interp"
@@ -54,7 +58,12 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 		return err
 	}
 	m = k.source.Module
+	plain := m
 	k.info, k.params = KernelInfo{k.source.Traits, k.source.PrivateBytes}, m.Funcs[0].Params
+	k.effects = sync.OnceValue(func() *analysis.Effects { return analysis.Summarize(plain) })
+	if m, err = k.addChecks(m); err != nil {
+		return err
+	}
 	size := 0
 	for _, f := range m.Funcs {
 		size += f.Size()
@@ -69,15 +78,41 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 			p.Grain[0] = 1 // so that each group can have a thread
 		}
 		loaded := interp.Load(m, interpLanes, k.program.addressOf)
-		k.only, p.ScratchBytes = new(variant), loaded.ScratchBytes()
+		k.only, p.ScratchBytes = &variant{layout: k.layout}, loaded.ScratchBytes()
 		k.only.best.Store(&code{p, interpreted{loaded}})
 	}
 	return nil
 }
 
-func (k *Kernel) request(spec launch.Spec, choice plan.Choice) compile.Request {
+// addChecks instruments a copy of m now, if it is to be interpreted or to find races. Otherwise each
+// variant gets checks of its own.
+func (k *Kernel) addChecks(m *ir.Module) (_ *ir.Module, err error) {
+	mode := k.program.checks
+	if mode == 0 {
+		return m, nil
+	}
+	k.objects = check.Parameters(m.Funcs[0], mode)
+	if mode&check.Races == 0 && k.program.target != nil {
+		return m, nil
+	}
+	m = m.Clone()
+	if k.layout = check.Instrument(m, mode, check.Target{}); mode&check.Races == 0 {
+		return m, nil
+	}
+	if k.source, err = compile.Prepare(m); err != nil {
+		return nil, err
+	}
+	k.info.SeesGroups = true // it tells work-items apart by their groups
+	return k.source.Module, nil
+}
+
+func (k *Kernel) request(spec launch.Spec, choice plan.Choice, l *proof.Launch) compile.Request {
 	p := k.program
-	return compile.Request{Target: p.target, Spec: spec, Threads: p.threads, Address: p.addressOf, Choice: choice}
+	r := compile.Request{Target: p.target, Spec: spec, Threads: p.threads, Address: p.addressOf, Choice: choice}
+	if k.layout == nil {
+		r.Checks, r.Launch = p.checks, l
+	}
+	return r
 }
 
 // Preview returns what d would ask of the compiler, if l were k's first launch.
@@ -85,22 +120,28 @@ func (d *Device) Preview(k *Kernel, l *Launch) (*compile.Kernel, compile.Request
 	if err := k.prepare(); err != nil {
 		return nil, compile.Request{}, err
 	}
-	var t launchTask
+	t := new(launchTask)
 	t.setRange(d, k, l)
+	t.setArgs(k, l.Args)
 	t.describe(k, l)
+	t.checks.Box.End = t.block.Global
 	for corner := 0; k.info.NeedsGroups && corner < corners; corner++ {
-		if _, ok := t.enterBox(corner); ok {
+		if box, ok := t.enterBox(corner); ok {
+			t.checks.Box = box
 			break
 		}
 	}
-	return k.source, k.request(k.despecialized.steady(&t.spec, l.Args), plan.Choice{}), nil
+	return k.source, k.request(k.despecialized.steady(&t.spec, l.Args), plan.Choice{}, &t.checks.Launch), nil
 }
 
 // build compiles code for v, as the tuner likes if choice is zero.
-func (k *Kernel) build(v *variant, choice plan.Choice) (c *code, candidates []plan.Choice, err error) {
+func (k *Kernel) build(v *variant, choice plan.Choice, l *proof.Launch) (c *code, result compile.Result, err error) {
 	start := Now()
+	if v.general {
+		l = nil
+	}
 	err = k.compiling(func() error {
-		built, err := k.source.Compile(k.request(v.spec, choice))
+		built, err := k.source.Compile(k.request(v.spec, choice, l))
 		if err != nil {
 			return err
 		}
@@ -108,9 +149,9 @@ func (k *Kernel) build(v *variant, choice plan.Choice) (c *code, candidates []pl
 		if err != nil {
 			return err
 		}
-		c, candidates, *v.routines = &code{built.Plan, loaded}, built.Candidates, append(*v.routines, loaded)
+		c, result, *v.routines = &code{built.Plan, loaded}, built.Result, append(*v.routines, loaded)
 		return nil
 	})
 	v.autotuner.compileTime = Now() - start
-	return c, candidates, err
+	return c, result, err
 }

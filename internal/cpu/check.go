@@ -1,145 +1,128 @@
 package cpu
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"math"
-	"runtime"
-	"slices"
-	"sync"
-	"unsafe"
-
 	"github.com/clove-cl/clove/internal/check"
+	"github.com/clove-cl/clove/internal/check/proof"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
-	"github.com/clove-cl/clove/internal/native"
+	"github.com/clove-cl/clove/internal/source"
 )
 
-// Checked is a kernel with checks of its memory accesses.
-type Checked struct {
-	name    string
-	mode    check.Mode
-	prepare func() error // sets the rest, once
-	kernel  *Kernel
-	layout  *check.Layout
+// Surroundings is where else a checked kernel's pointers may lead than into its arguments.
+type Surroundings interface {
+	// Heap lists the owner's allocations.
+	Heap() check.Heap
+	// SharesHost reports whether a pointer into none of them may be the host's own.
+	SharesHost() bool
+	// Notice is told of a read that was given zeros.
+	Notice(source.Pos)
 }
 
-// NewChecked returns k with checks. It shares k's variables.
-func NewChecked(k *Kernel, mode check.Mode) *Checked {
-	c := &Checked{name: k.name, mode: mode}
-	c.prepare = sync.OnceValue(func() error {
-		if err := k.prepare(); err != nil {
-			return err
-		}
-		return k.compiling(func() error {
-			m := k.source.Module.Clone()
-			c.layout = check.Instrument(m, mode, k.program.target == nil)
-			c.kernel = k.program.Kernel(fmt.Sprintf("%s (checked, %d)", k.name, mode), func() (*ir.Module, error) { return m, nil })
-			return nil
-		})
-	})
-	return c
+// checks is what a launch holds for its kernel's checks. It is all reused, so that a launch allocates nothing.
+type checks struct {
+	proof.Launch
+	table   check.Table
+	extents []extent
+	shadows []*Memory
 }
 
-// extent is where an object is during one launch. Local memory has no address yet.
+// extent is where an object is during one launch. Local and private memory have no address.
 type extent struct {
 	object      int
 	start, size uint64
 }
 
-// RunChecked is Run, but its error may also be a *check.Report.
-func (d *Device) RunChecked(c *Checked, l *Launch) error {
-	if err := c.prepare(); err != nil {
-		return err
-	}
-	table, checked := c.layout.NewTable(), *l
-	words := unsafe.Slice((*byte)(unsafe.Pointer(&table.Words[0])), 8*len(table.Words))
-	checked.Args = append(slices.Clone(l.Args), Arg{Kind: Buffer, Memory: words}, Arg{Kind: Scalar})
-	extents := make([]extent, len(c.layout.Objects))
-	for i, o := range c.layout.Objects {
-		if extents[i] = (extent{object: i, size: uint64(o.Size)}); o.Param < 0 {
-			continue
-		}
-		size := uint64(math.MaxUint64)
-		if a := &l.Args[o.Param]; a.Kind != Pointer {
-			extents[i].start, extents[i].size = a.extent(o.Texels)
-			size = extents[i].size
-		}
-		table.Place(i, extents[i].start, extents[i].size)
-		checked.Args = append(checked.Args, Arg{Kind: Scalar, Bits: size})
-	}
-	if c.mode&check.Races != 0 {
-		d = d.Sub(0, 1)
-		for _, set := range c.sharing(extents) {
-			shadow, err := c.watch(table, set, &checked.Args[len(l.Args)+1].Bits)
-			if err != nil {
-				return err
-			}
-			defer shadow.Free()
-		}
-	}
-	err := d.Run(c.kernel, &checked)
-	runtime.KeepAlive(table)
-	if report := table.Report(); report != nil {
-		return report
-	}
-	if fault, ok := errors.AsType[*launch.Fault](err); ok {
-		fault.Kernel = c.name
-	}
-	return err
-}
-
-func (a *Arg) extent(texels bool) (start, size uint64) {
+// reach gives the memory that a pointer argument may reach, and how much of it lies before the pointer.
+func (a *Arg) reach(texels bool) (before, size uint64) {
 	switch {
 	case texels && a.Kind != Image:
 		return 0, 0
-	case texels || a.Kind == Buffer:
-		return launch.Address(a.Memory), uint64(len(a.Memory))
 	case a.Kind == Local:
 		return 0, a.Bits
+	case a.Kind == Pointer:
+		return check.HostBytes / 2, check.HostBytes
+	case a.Whole != nil:
+		return launch.Address(a.Memory) - launch.Address(a.Whole), uint64(len(a.Whole))
+	case texels || a.Kind == Buffer:
+		return 0, uint64(len(a.Memory))
 	}
 	return 0, uint64(len(a.Data))
 }
 
-// sharing sorts the objects that may race into sets that share memory.
-func (c *Checked) sharing(extents []extent) (sets [][]extent) {
-	slices.SortFunc(extents, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
-	var end uint64
-	for _, e := range extents {
-		switch space := c.layout.Objects[e.object].Space; {
-		case e.size == 0 || space != ir.Global && space != ir.Local:
-		case e.start < end:
-			sets[len(sets)-1], end = append(sets[len(sets)-1], e), max(end, e.start+e.size)
-		default:
-			if sets = append(sets, []extent{e}); e.start != 0 {
-				end = e.start + e.size
-			}
+// setExtents describes the arguments to the proofs, and to the tests in the code.
+func (t *launchTask) setExtents(k *Kernel, args []Arg) {
+	c := &t.checks
+	c.Block, c.Args = &t.block, c.Args[:0]
+	for i := range args {
+		c.Args = append(c.Args, proof.Arg{Bits: args[i].Bits, Data: args[i].Data})
+	}
+	words := t.words[len(args)+check.ExtentParams:]
+	for i := range k.objects {
+		o := &k.objects[i]
+		before, size := args[o.Param].reach(o.Texels)
+		if words[2*i], words[2*i+1] = before, size; !o.Texels {
+			c.Args[o.Param].Before, c.Args[o.Param].Size = int64(before), int64(size)
 		}
 	}
-	return slices.DeleteFunc(sets, func(set []extent) bool {
-		return !slices.ContainsFunc(set, func(e extent) bool {
-			o := c.layout.Objects[e.object]
-			return o.Written || o.Space == ir.Local
-		})
-	})
 }
 
-// watch gives a set of objects one shadow.
-func (c *Checked) watch(table *check.Table, set []extent, watched *uint64) (*Memory, error) {
-	var size, steps uint64
-	for _, e := range set {
-		size = max(size, e.start-set[0].start+e.size)
-		steps |= uint64(c.layout.Objects[e.object].Granule) | (e.start - set[0].start)
+// startChecks readies the table of a variant that has tests. Its end must follow.
+func (t *launchTask) startChecks(k *Kernel, l *Launch, layout *check.Layout) (err error) {
+	c, words := &t.checks, t.words[len(l.Args):]
+	words[check.TableParam], words[check.WatchedParam] = c.table.Reset(layout), 0
+	if !layout.NeedsPlaces() {
+		return nil
 	}
-	granule := steps & -steps
-	shadow, err := native.AllocZeroed(int(ceilDiv(size, granule) * check.ShadowBytes))
-	if err != nil {
-		return nil, err
+	c.extents = c.extents[:0]
+	for i := range layout.Objects {
+		e := t.extentOf(k, l, &layout.Objects[i])
+		e.object = i
+		c.table.Place(i, e.start, e.size)
+		c.extents = append(c.extents, e)
 	}
-	for _, e := range set {
-		table.Watch(e.object, launch.Address(shadow.Bytes())+(e.start-set[0].start)/granule*check.ShadowBytes, int(granule))
-		*watched |= 1 << e.object
+	if layout.Searches && l.Around != nil {
+		c.table.Surround(l.Around.Heap(), l.Around.SharesHost())
+	} else {
+		c.table.Surround(noHeap, false)
 	}
-	return shadow, nil
+	if k.program.checks&check.Races != 0 {
+		words[check.WatchedParam], err = c.watchAll(layout)
+	}
+	return err
+}
+
+var noHeap = check.NewHeap(nil)
+
+func (t *launchTask) extentOf(k *Kernel, l *Launch, o *check.Object) extent {
+	if o.Variable != nil && o.Space != ir.Local {
+		return extent{start: k.program.addressOf(o.Variable), size: uint64(o.Size)}
+	} else if o.Param < 0 {
+		return extent{size: uint64(o.Size)}
+	}
+	a := &l.Args[o.Param]
+	switch before, size := a.reach(o.Texels); {
+	case a.Kind == Pointer:
+		return extent{}
+	case a.Kind == Local:
+		return extent{size: size}
+	case o.Texels:
+		return extent{start: launch.Address(a.Memory), size: size}
+	default:
+		return extent{start: t.words[o.Param] - before, size: size}
+	}
+}
+
+// end gives the report, if there is one, in place of the fault that stopped the launch.
+func (c *checks) end(l *Launch, err error) error {
+	for _, shadow := range c.shadows {
+		shadow.Free()
+	}
+	c.shadows = nil
+	if pos := c.table.Notice(); pos != source.NoPos && l.Around != nil {
+		l.Around.Notice(pos)
+	}
+	if report := c.table.Report(); report != nil {
+		return report
+	}
+	return err
 }

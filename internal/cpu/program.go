@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/ir"
@@ -16,6 +17,7 @@ import (
 type Program struct {
 	target  *codegen.Target
 	threads int
+	checks  check.Mode
 
 	lock      sync.Mutex
 	kernels   map[string]*Kernel
@@ -23,9 +25,9 @@ type Program struct {
 	memory    []*Memory // of the variables
 }
 
-// NewProgram returns a program with no kernels yet.
-func (d *Device) NewProgram() *Program {
-	p := &Program{target: d.target, threads: len(d.workers), kernels: map[string]*Kernel{}}
+// NewProgram returns a program with no kernels yet. They will have those checks.
+func (d *Device) NewProgram(checks check.Mode) *Program {
+	p := &Program{target: d.target, threads: len(d.workers), checks: checks, kernels: map[string]*Kernel{}}
 	p.variables.Alloc = p.allocVariable
 	return p
 }
@@ -37,7 +39,6 @@ func (p *Program) Kernel(name string, lower func() (*ir.Module, error)) *Kernel 
 	if p.kernels[name] == nil {
 		k := &Kernel{program: p, name: name}
 		k.prepare = sync.OnceValue(func() error { return k.compiling(func() error { return k.load(lower) }) })
-		k.effects = sync.OnceValue(func() *analysis.Effects { return analysis.Summarize(k.source.Module) })
 		p.kernels[name] = k
 	}
 	return p.kernels[name]
@@ -92,13 +93,15 @@ type Kernel struct {
 	program *Program
 	name    string
 
-	prepare func() error // sets the next four, once
+	prepare func() error // sets the rest of these, once
 	info    KernelInfo
 	source  *compile.Kernel
 	params  []ir.Parameter
-	only    *variant // the interpreter's, which assumes nothing
+	effects func() *analysis.Effects
+	objects []check.Object // of its parameters, if it has checks
+	layout  *check.Layout  // if those are in source already
+	only    *variant       // the interpreter's, which assumes nothing
 
-	effects       func() *analysis.Effects
 	variants      atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
 	lock          sync.Mutex                 // held to make one
 	despecialized despecialized

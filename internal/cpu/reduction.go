@@ -29,7 +29,7 @@ const (
 
 // privatize marks the reductions that are small beside the launch, which has so much memory in all.
 func (k *Kernel) privatize(s *launch.Spec, args []Arg, items float64, memory uint64) {
-	if k.only != nil || k.sparse.Load() {
+	if k.layout != nil || k.only != nil || k.sparse.Load() {
 		return
 	}
 	for _, t := range k.source.Reductions {
@@ -39,7 +39,7 @@ func (k *Kernel) privatize(s *launch.Spec, args []Arg, items float64, memory uin
 		all := float64(size) * float64(k.program.threads)
 		isWhole := size > 0 && (launch.Address(buffer)|size)%uint64(t.Type.Size()) == 0 // aligned entries
 		pays := work >= minPrivatizedItems && all <= min(work*copyPerItem, maxCopyBytes)
-		s.Args[t.Param].Privatized = s.Args[t.Param].NoAlias && isWhole && pays
+		s.Args[t.Param].Privatized = s.Args[t.Param].NoAlias && args[t.Param].Whole == nil && isWhole && pays
 	}
 }
 

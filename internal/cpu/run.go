@@ -9,6 +9,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/floatmode"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
@@ -19,11 +20,12 @@ type Launch struct {
 	Dims int
 	// Dimensions past Dims are ignored. Local need not divide Global; if Local[0] is 0, Run chooses.
 	Offset, Global, Local [3]uint64
-	Args                  []Arg     // one for each parameter
-	Indirect              bool      // the kernel may follow pointers to memory that is no argument
-	Output                io.Writer // gets all that the kernel prints in one Write
-	Cancel                *Cancel   // or nil
-	Owner                 any       // the kernel sees nothing that another owner's left in local or private memory
+	Args                  []Arg        // one for each parameter
+	Indirect              bool         // the kernel may follow pointers to memory that is no argument
+	Around                Surroundings // or nil, if there is nothing
+	Output                io.Writer    // gets all that the kernel prints in one Write
+	Cancel                *Cancel      // or nil
+	Owner                 any          // the kernel sees nothing that another owner's left in local or private memory
 }
 
 // ArgKind says which fields of an Arg count.
@@ -46,9 +48,10 @@ type Arg struct {
 	Bits   uint64
 	Data   []byte
 	Memory []byte
+	Whole  []byte // of a Buffer that may also reach the memory around it: all of that
 }
 
-// Run runs k to its end. The error is a *launch.Fault, or wraps ErrNoMemory or ErrCompile.
+// Run runs k to its end. The error is a *launch.Fault or a *check.Report, or wraps ErrNoMemory or ErrCompile.
 func (d *Device) Run(k *Kernel, l *Launch) error {
 	if err := k.prepare(); err != nil {
 		return err
@@ -58,6 +61,9 @@ func (d *Device) Run(k *Kernel, l *Launch) error {
 	}
 	if !floatmode.IsDefault() { // planning a launch must not trap
 		defer floatmode.Reset().Restore()
+	}
+	if k.program.checks&check.Races != 0 {
+		d = d.Sub(0, 1)
 	}
 	j := newJob()
 	var err error
@@ -90,11 +96,13 @@ type launchTask struct {
 	owner        any
 	stop         *atomic.Bool
 	copies       copies
+	checks       checks
 }
 
 // forget drops the references to what the caller owns.
 func (t *launchTask) forget() {
 	clear(t.spec.Args)
+	clear(t.checks.Args)
 	t.variant, t.code, t.trial = nil, nil, nil
 }
 
@@ -102,7 +110,7 @@ func (j *job) runLaunch(d *Device, k *Kernel, l *Launch) error {
 	t := &j.launch
 	t.stop, t.owner = &j.stop, l.Owner
 	t.setRange(d, k, l)
-	t.setArgs(l.Args)
+	t.setArgs(k, l.Args)
 	t.describe(k, l)
 	if !k.info.Prints {
 		return j.runBoxes(d, k, l)
@@ -133,7 +141,7 @@ func (t *launchTask) setRange(d *Device, k *Kernel, l *Launch) {
 }
 
 // setArgs fills in the words of all but the local arguments.
-func (t *launchTask) setArgs(args []Arg) {
+func (t *launchTask) setArgs(k *Kernel, args []Arg) {
 	room := 0
 	for i := range args {
 		room += padded(len(args[i].Data))
@@ -141,7 +149,11 @@ func (t *launchTask) setArgs(args []Arg) {
 	if room > len(t.values) {
 		t.values = launch.AlignedBytes(room, MemAlign)
 	}
-	t.words = slices.Grow(t.words[:0], len(args)+1)[:len(args)+1] // never empty
+	words := len(args) + check.ExtentParams + 2*len(k.objects)
+	t.words = slices.Grow(t.words[:0], words)[:words]
+	if k.program.checks != 0 {
+		t.setExtents(k, args)
+	}
 	t.block.Args = address(&t.words[0])
 	free := t.values
 	for i := range args {
@@ -193,7 +205,8 @@ func (t *launchTask) enterBox(corner int) (box launch.Slice, ok bool) {
 
 func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err error) {
 	t := &j.launch
-	if t.variant, err = k.variantFor(&t.spec, l.Args); err != nil {
+	t.checks.Box = box
+	if t.variant, err = k.variantFor(&t.spec, l.Args, &t.checks.Launch); err != nil {
 		return err
 	}
 	v, items := t.variant, 1.0
@@ -201,13 +214,19 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 		items *= float64(box.End[i] - box.Begin[i])
 	}
 	estimate := v.cost.of(items)
-	if t.trial = k.startTrial(v, estimate); t.trial != nil {
+	if t.trial = k.startTrial(v, estimate, &t.checks.Launch); t.trial != nil {
 		defer func() { v.endTrial(err == nil) }()
 	}
 	t.code = v.best.Load()
 	t.layOut(t.trial.planWith(t.code.Plan), l.Args, box)
 	if d.target != nil {
 		checkHandlers()
+	}
+	if v.layout != nil && v.layout.Tests != nil {
+		defer func() { err = t.checks.end(l, err) }()
+		if err := t.startChecks(k, l, v.layout); err != nil {
+			return err
+		}
 	}
 	t.copies.start(k, &t.spec, l.Args)
 	defer t.copies.free()

@@ -31,7 +31,7 @@ func onEachISA(t *testing.T, test func(*testing.T, *Device)) {
 }
 
 func newKernel(t testing.TB, d *Device, text string) *Kernel {
-	p := d.NewProgram()
+	p := d.NewProgram(0)
 	t.Cleanup(p.Release)
 	return p.Kernel("k", func() (*ir.Module, error) { return irtext.MustParse(text), nil })
 }
@@ -325,7 +325,7 @@ func TestArgumentsAndVariables(t *testing.T) {
 
 func TestCompilerPanicIsAnError(t *testing.T) {
 	d := newDevice(t, "", "")
-	err := d.Run(d.NewProgram().Kernel("k", func() (*ir.Module, error) { panic("oops") }), line(1))
+	err := d.Run(d.NewProgram(0).Kernel("k", func() (*ir.Module, error) { panic("oops") }), line(1))
 	if !errors.Is(err, ErrCompile) || !strings.Contains(err.Error(), "internal compiler error: oops") {
 		t.Errorf("got %v", err)
 	}

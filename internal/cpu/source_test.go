@@ -18,7 +18,7 @@ func sourceKernel(t *testing.T, d *Device, text string) *Kernel {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := d.NewProgram()
+	p := d.NewProgram(0)
 	t.Cleanup(p.Release)
 	return p.Kernel("k", func() (*ir.Module, error) { return built.Lower(built.Kernel("k")), nil })
 }
@@ -43,7 +43,7 @@ func runBody(t *testing.T, d *Device, body string, l *Launch) (line string, err 
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := d.NewProgram()
+	p := d.NewProgram(0)
 	defer p.Release()
 	l.Dims, l.Global[0], l.Local[0] = 1, 256, 64
 	l.Args = []Arg{buffer(alloc(t, 4096)), buffer(nil), {Kind: Local, Bits: 256}, scalar(1)}

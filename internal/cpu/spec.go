@@ -32,13 +32,14 @@ func (t *launchTask) describe(k *Kernel, l *Launch) {
 	for i := range l.Args {
 		a := &l.Args[i]
 		memory += uint64(len(a.Memory))
-		s.SmallBuffers = s.SmallBuffers && a.Kind != Pointer && len(a.Memory) <= launch.MaxSmall
+		s.SmallBuffers = s.SmallBuffers && a.Kind != Pointer && max(len(a.Memory), len(a.Whole)) <= launch.MaxSmall
 		switch {
 		case a.Kind == Sampler, a.Kind == Scalar && k.params[i].Value.Type.IsInt():
 			s.Args[i] = launch.Arg{Known: true, Bits: a.Bits}
 		case a.Kind == Buffer:
 			s.Args[i].NoAlias = !l.Indirect && !overlapsAnother(l.Args, i)
-			if !l.Indirect && len(a.Memory) <= launch.MaxTable && items >= minTableItems {
+			isTable := a.Whole == nil && len(a.Memory) <= launch.MaxTable
+			if isTable && !l.Indirect && items >= minTableItems {
 				s.Args[i].Bytes = len(a.Memory)
 			}
 		case a.Kind == Value && len(a.Data) <= maxFixedValue:
@@ -46,6 +47,7 @@ func (t *launchTask) describe(k *Kernel, l *Launch) {
 		case a.Kind == Image:
 			s.Args[i].Data = a.Data[:launch.ImageFixedBytes]
 		}
+		s.Args[i].AtStart = a.Whole == nil && a.Kind != Pointer
 	}
 	k.privatize(s, l.Args, items, memory)
 	s.PastCaches = memory > minCacheBytes && memory > machine().CacheBytes && float64(memory) <= items*maxItemBytes
@@ -103,7 +105,8 @@ func sizesHold(assumed, fact [3]uint64) bool {
 func argHolds(assumed, fact *launch.Arg) bool {
 	sameBits := !assumed.Known || fact.Known && assumed.Bits == fact.Bits
 	sameData := assumed.Data == nil || bytes.Equal(assumed.Data, fact.Data)
-	return sameBits && sameData && (!assumed.NoAlias || fact.NoAlias)
+	samePlace := (!assumed.NoAlias || fact.NoAlias) && (!assumed.AtStart || fact.AtStart)
+	return sameBits && sameData && samePlace
 }
 
 func sizeHolds(assumed, fact *launch.Arg) bool {
@@ -118,6 +121,7 @@ type despecialized struct {
 	all            bool // the sizes and the scalars, whether or not they have changed
 	groups         bool // the local sizes that have changed, even if the kernel needs its groups
 	formats        bool
+	refuted        int // launches that a variant would have fitted, but for its proofs' premises
 }
 
 // learn notes where facts contradict what a variant assumed.

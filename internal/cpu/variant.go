@@ -1,12 +1,15 @@
 package cpu
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/clove-cl/clove/internal/check"
+	"github.com/clove-cl/clove/internal/check/proof"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/spmd/plan"
 )
@@ -19,11 +22,14 @@ const (
 	maxGroups   = 16 // after so many, no sizes of work-groups, for which the code is a little slower
 	maxFormats  = 24 // after so many, no image formats
 	maxVariants = 64 // after so many, forget the oldest
+	maxRefuted  = 8  // launches that broke the premises of a proof; after so many, test every access instead
 )
 
-// variant is a kernel compiled for the launches that spec holds of.
+// variant is a kernel compiled for the launches that spec, and the premises of its checks, hold of.
 type variant struct {
 	spec      launch.Spec
+	layout    *check.Layout // of all its code; nil without checks
+	general   bool          // its proofs have no premises
 	best      atomic.Pointer[code]
 	cost      cost
 	autotuner autotuner
@@ -36,16 +42,16 @@ type code struct {
 	routine
 }
 
-func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
+func (k *Kernel) variantFor(facts *launch.Spec, args []Arg, l *proof.Launch) (*variant, error) {
 	if k.only != nil {
 		return k.only, nil
 	}
-	if v, _ := k.find(facts); v != nil {
+	if v, _ := k.find(facts, l); v != nil {
 		return v, nil
 	}
 	k.lock.Lock()
 	defer k.lock.Unlock()
-	v, others := k.find(facts)
+	v, others := k.find(facts, l)
 	if v != nil {
 		return v, nil
 	}
@@ -55,13 +61,17 @@ func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
 	k.despecialized.all = k.despecialized.all || len(others) >= maxAttempts
 	k.despecialized.groups = len(others) >= maxGroups
 	k.despecialized.formats = len(others) >= maxFormats
-	v = &variant{spec: k.despecialized.steady(facts, args), routines: new(routines)}
-	first, candidates, err := k.build(v, plan.Choice{})
+	if slices.ContainsFunc(others, func(v *variant) bool { return holds(&v.spec, facts) }) {
+		k.despecialized.refuted++
+	}
+	v = &variant{spec: k.despecialized.steady(facts, args), general: k.despecialized.refuted >= maxRefuted, routines: new(routines)}
+	first, result, err := k.build(v, plan.Choice{}, l)
 	if err != nil {
 		return nil, err
 	}
+	v.layout = cmp.Or(result.Layout, k.layout)
 	v.best.Store(first)
-	v.autotuner.open(candidates)
+	v.autotuner.open(result.Candidates)
 	if len(others) == maxVariants {
 		// A launch may be running it still.
 		runtime.AddCleanup(others[0], (*routines).free, others[0].routines)
@@ -73,13 +83,13 @@ func (k *Kernel) variantFor(facts *launch.Spec, args []Arg) (*variant, error) {
 }
 
 // find returns the oldest variant that fits, which assumes the most, or else all that there are.
-func (k *Kernel) find(facts *launch.Spec) (*variant, []*variant) {
+func (k *Kernel) find(facts *launch.Spec, l *proof.Launch) (*variant, []*variant) {
 	all := k.variants.Load()
 	if all == nil {
 		return nil, nil
 	}
 	for _, v := range *all {
-		if holds(&v.spec, facts) {
+		if holds(&v.spec, facts) && (v.layout == nil || v.layout.Premises.Hold(l)) {
 			return v, nil
 		}
 	}

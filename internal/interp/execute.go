@@ -41,7 +41,7 @@ func (w *warp) execute(in *instruction, active []uint8) *launch.Fault {
 // shortcut runs the commonest operations without a call for each work-item.
 func shortcut(in *instruction, active []uint8, dst, a, b []uint64) bool {
 	switch op, width := in.op, in.to.Wrap(math.MaxUint64); {
-	case op == ir.Copy || op == ir.ZExt || op == ir.Bitcast:
+	case op == ir.Copy, op == ir.ZExt, op == ir.Bitcast, op == ir.Some:
 		each(active, func(i uint8) { dst[i] = a[i] })
 	case op == ir.Add || op == ir.PtrAdd:
 		each(active, func(i uint8) { dst[i] = (a[i] + b[i]) & width })

@@ -117,6 +117,9 @@ const (
 	// Trap (I1) stops the launch if true; Imm is a TrapCode. Before vectorisation it may be
 	// (I1, Ptr, I64...): one work-item for which it is true first logs those words at the Ptr.
 	Trap
+	// Some (I1) is true if its operand is, and may be otherwise: the vectoriser gives all of a gang one
+	// answer. Code that it leads to must be right for every work-item.
+	Some
 
 	// The work-item's place. These give I64, for dimension Imm of 0 to 2.
 
@@ -202,7 +205,7 @@ type TrapCode uint64
 const (
 	TrapExplicit TrapCode = iota // the source asked for it
 	TrapBarrier                  // only part of a work-group reached a barrier
-	TrapCheck                    // checked mode found a fault, and has logged it
+	TrapCheck                    // a check found a fault, and has logged it
 	TrapMissing                  // it uses what is never defined, whose name is Aux; the linker proves this dead
 )
 
@@ -322,6 +325,7 @@ var ops = [NumOps]struct {
 	Call:              {"call", variadic, reads | writes},
 	Result:            {"result", 1, pinned},
 	Trap:              {"trap", variadic, writes},
+	Some:              {"some", 1, pinned},
 	GlobalID:          {"globalid", 0, 0},
 	LocalID:           {"localid", 0, 0},
 	GroupID:           {"groupid", 0, 0},

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/front/clc"
@@ -118,7 +119,7 @@ func (r *rig) try(d *cpu.Device, k *Kernel, seed uint64) (err error) {
 		return err
 	}
 	oracle := &oracle{k: k, module: m, results: map[[2]int][]byte{}}
-	if err := r.run(d, oracle); err != nil {
+	if err := r.run(d, oracle, modes[seed/7%3]); err != nil {
 		if target := codegen.Lookup(d.Info().ISA); target != nil {
 			err = cmp.Or(r.runVariant(oracle, target, nil), err) // which may know the stage
 		}
@@ -166,9 +167,9 @@ func (r *rig) interpret(k *Kernel, l Launch, m *ir.Module, subGroup int) ([]byte
 }
 
 // run does the launches in turn, so that the second gets a variant that assumes less.
-func (r *rig) run(d *cpu.Device, o *oracle) error {
+func (r *rig) run(d *cpu.Device, o *oracle, checks check.Mode) error {
 	k, m := o.k, o.module
-	built := d.NewProgram()
+	built := d.NewProgram(checks)
 	defer built.Release()
 	kernel := built.Kernel(k.Name, func() (*ir.Module, error) { return m.Clone(), nil })
 	for i, l := range k.Launches {
@@ -205,3 +206,6 @@ func compare(got, want []byte) error {
 	end := min(at+8, len(got))
 	return fmt.Errorf("wrong results\nat offset %d: % x, not % x", at, got[at:end], want[at:end])
 }
+
+// modes are the checks that kernels run with, none of which may refuse a right one.
+var modes = [...]check.Mode{0, check.Bounds, check.Bounds | check.Lenient}

@@ -91,8 +91,8 @@ func TestWorker(t *testing.T) {
 		t.Skip("only another test runs it")
 	}
 	debug.SetGCPercent(400)
-	context := must(core.Platform(clc.Compiler{}).CreateContext(must(core.Platform(clc.Compiler{}).Devices()), driver.ContextOptions{}))
-	device := must(core.Platform(clc.Compiler{}).Devices())[0]
+	devices := must(core.Platform(clc.Compiler{}).Devices())
+	context, device := must(core.NewContext(devices, core.ContextOptions{ForC: true})), devices[0] // far memory is the host's
 	s := &server{
 		rig: newRig(t), context: context, queue: must(context.CreateQueue(device, 0)), target: codegen.Lookup(os.Getenv("CLOVE_ISA")),
 		maxBuffer: binary.NativeEndian.Uint64(must(device.Info(driver.DeviceMaxMemAllocSize))),
@@ -150,7 +150,7 @@ func (s *server) runAsUser(task task) error {
 	defer release(program)
 	var kernel driver.Kernel
 	if err := s.call(k.FloatMode, func() (err error) {
-		if err = program.Build(k.Options, nil); err == nil {
+		if err = program.Build(k.Options+[...]string{"", " -clove-check=bounds", " -clove-check=off"}[task.Seed/7%3], nil); err == nil {
 			kernel, err = program.CreateKernel(k.Name)
 		}
 		return err

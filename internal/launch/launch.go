@@ -59,6 +59,7 @@ type Arg struct {
 	Known      bool // the word is Bits
 	Bits       uint64
 	NoAlias    bool   // a buffer that overlaps no other argument
+	AtStart    bool   // a pointer to the first byte of all that it may reach
 	Privatized bool   // each thread is given a copy of its own
 	Bytes      int    // the size of a buffer of at most MaxTable bytes, or 0
 	Data       []byte // the first bytes pointed at: of a struct, a vector or an image's descriptor

@@ -20,8 +20,9 @@ const stopDepth = maxStops + 4
 // each can pick among only a few elements. An access becomes one to each of them, and selects. It
 // comes after Unroll, which makes most such indices constant instead.
 //
-// Assumes: an index stays inside its array (the specification).
-func SplitSmallArrays(f *ir.Func, hints analysis.Hints) bool {
+// Assumes: an index stays inside its array (the specification). If test is not nil it is called to write
+// a test of that, and a load that strays gives 0.
+func SplitSmallArrays(f *ir.Func, hints analysis.Hints, test func(b *ir.Builder, access, alloca, offset *ir.Value)) bool {
 	if !hasAllocas(f) {
 		return false
 	}
@@ -50,7 +51,12 @@ func SplitSmallArrays(f *ir.Func, hints analysis.Hints) bool {
 		if c.alloca == nil || s.places[c.alloca.ID].escapes {
 			return false
 		}
-		c.expand(b, v)
+		stray := b.Undef(v.AccessType())
+		if test != nil {
+			test(b, v, c.alloca, b.BinaryInt(ir.Add, c.index, c.offset))
+			stray = b.Const(v.AccessType(), 0)
+		}
+		c.expand(b, v, stray)
 		changed = true
 		return true
 	})
@@ -99,9 +105,8 @@ func isStop(x *ir.Value, depth int) bool {
 	return len(others) == 0 || len(others) == 1 && isStop(others[0], depth-1)
 }
 
-func (c choice) expand(b *ir.Builder, v *ir.Value) {
+func (c choice) expand(b *ir.Builder, v, result *ir.Value) {
 	t, index := v.AccessType(), b.Emit(ir.Trunc, ir.I32, c.index)
-	result := b.Undef(t)
 	for n := c.first; n <= c.last; n += c.step {
 		p := b.Offset(c.alloca, n+c.offset)
 		picked, old := b.BinaryInt(ir.Eq, index, n), b.Load(t, ir.Private, p)

@@ -161,7 +161,7 @@ var passes = []pass{
 	hinted("narrow", NarrowLoops),
 	hinted("divisions", ExpandDivisions),
 	each("split", SplitAllocas),
-	hinted("arrays", SplitSmallArrays),
+	hinted("arrays", func(f *ir.Func, hints analysis.Hints) bool { return SplitSmallArrays(f, hints, nil) }),
 	each("spaces", InferSpaces),
 	each("memory", ExpandMemory),
 	each("stores", RemoveDeadStores),

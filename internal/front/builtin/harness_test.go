@@ -108,7 +108,7 @@ func device(t testing.TB) *cpu.Device {
 
 func compiled(t testing.TB, m *ir.Module) starter {
 	d := device(t)
-	built := d.NewProgram()
+	built := d.NewProgram(0)
 	t.Cleanup(built.Release)
 	k := built.Kernel("k", func() (*ir.Module, error) { return m, nil })
 	return func(r interp.Range, args []any) ([]byte, error) {

@@ -107,6 +107,8 @@ func (s *simplifier) visitEffect(v *ir.Value) *ir.Value {
 	switch {
 	case v.Op == ir.Trap && v.Args[0].IsInt(0):
 		return v
+	case v.Op == ir.Some && v.Args[0].Op == ir.Const:
+		return v.Args[0]
 		// What follows runs only if it did not trap.
 	case v.Op == ir.Trap:
 		s.AssumeFalse(v.Args[0])

@@ -54,8 +54,8 @@ func (c *Copy) drifts(v *ir.Value, depth int) bool {
 
 // dearAccesses counts those that take time for each lane.
 func (c *Copy) dearAccesses() (n int) {
-	for _, a := range c.Accesses {
-		if a.Cycles > 0 {
+	for v, a := range c.Accesses {
+		if a.Cycles > 0 && !v.Block.Cold {
 			n++
 		}
 	}

@@ -93,7 +93,7 @@ type Method uint8
 const (
 	Lanewise     Method = iota
 	ByReciprocal        // a division whose divisor a row shares
-	ByExtremes          // a trap that the gang's least and greatest lanes can rule out
+	ByExtremes          // a test that the gang's least and greatest lanes can rule out
 )
 
 // newCopy plans all but the calls, and so changes nothing else.
@@ -118,7 +118,7 @@ func (c *Copy) methodFor(v *ir.Value) Method {
 		if divisor := v.Args[1]; !c.Of(v).IsAffine() && c.Of(divisor).IsFlat() && divisor.Op != ir.Const {
 			return ByReciprocal
 		}
-	case v.Op == ir.Trap && len(v.Args) > 1 && c.isFull(v):
+	case v.Op == ir.Some:
 		// The usual check asks whether an affine offset has reached a limit.
 		test := v.Args[0]
 		if test.Op != ir.LeU && test.Op != ir.LtU || c.Of(test).IsUniform() {

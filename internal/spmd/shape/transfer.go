@@ -17,6 +17,11 @@ func (a *Analysis) transfer(v *ir.Value) Shape {
 		return a.personal()
 	case ir.Trap:
 		return Uniform
+	case ir.Some:
+		if a.Options.WholeGroup && !a.Of(v.Args[0]).IsUniform() {
+			return a.personal()
+		}
+		return Uniform
 	case ir.Result:
 		return a.Of(v.Args[0])
 	case ir.Call:

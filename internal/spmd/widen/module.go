@@ -18,6 +18,7 @@ type module struct {
 	kernel   *plan.Kernel
 	funcs    []*ir.Func
 	versions map[*plan.Version]*ir.Func
+	failures map[*ir.Func]*failure
 	locals   map[*ir.Variable]int // offsets in scratch memory
 	lanesAt  int                  // that of the lane buffers, or -1
 }
@@ -26,6 +27,7 @@ type module struct {
 // functions that it calls. It adds what they use of scratch memory to the kernel's ScratchBytes.
 func Kernel(k *plan.Kernel, l Linkage) *ir.Module {
 	m := &module{Linkage: l, kernel: k, versions: map[*plan.Version]*ir.Func{}, locals: map[*ir.Variable]int{}, lanesAt: -1}
+	m.failures = map[*ir.Func]*failure{}
 	m.writeEntry()
 	return &ir.Module{Funcs: m.funcs}
 }

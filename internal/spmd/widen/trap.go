@@ -5,28 +5,38 @@ import (
 	"github.com/clove-cl/clove/internal/spmd/plan"
 )
 
-func (w *widener) trap(v *ir.Value) {
+func (w *widener) some(v *ir.Value) *ir.Value {
 	cond := v.Args[0]
-	failing := func() wide { return w.narrow(w.of(cond), false) }
-	var mayFail *ir.Value
+	exactly := func() *ir.Value { return w.anyOn(w.narrow(w.of(cond), false)) }
 	switch {
-	case len(v.Args) == 1:
-		w.EmitLike(v, ir.Void, w.anyOn(failing()))
-		return
 	case w.plan.Of(cond).IsUniform():
-		mayFail = w.of(cond).parts[0]
-	case w.plan.Method[v.ID] == plan.ByExtremes:
-		mayFail = w.mayReachLimit(cond)
-	default:
-		mayFail = w.anyOn(failing())
+		return w.of(cond).parts[0]
+	case w.plan.Method[v.ID] != plan.ByExtremes:
+		return exactly()
+	case w.isFull():
+		return w.mayReachLimit(cond)
 	}
-	w.When(mayFail, func() {
-		w.Block.Cold = true
-		mask := failing()
-		w.eachPart(w.everyPart(), func(row, col int) {
-			on := w.vector(mask, row, col)
-			w.When(w.anyOf([]*ir.Value{on}), func() { w.fail(v, row, col, on) })
-		})
+	// The extremes may be those of lanes that are off.
+	result := w.NewVar(ir.I1)
+	w.Set(result, w.Const(ir.I1, 0))
+	w.When(w.mayReachLimit(cond), func() { w.Set(result, exactly()) })
+	return w.Get(result)
+}
+
+func (w *widener) trap(v *ir.Value) {
+	failing := w.narrow(w.of(v.Args[0]), false)
+	if len(v.Args) == 1 {
+		w.EmitLike(v, ir.Void, w.anyOn(failing))
+		return
+	}
+	w.eachPart(w.everyPart(), func(row, col int) {
+		on := w.vector(failing, row, col)
+		failed, passed := w.NewBlock(), w.NewBlock()
+		failed.Cold, passed.Cold = true, w.Block.Cold
+		w.Block.BranchTo(w.anyOf([]*ir.Value{on}), failed, passed)
+		w.Block = failed
+		w.fail(v, row, col, on)
+		w.Block = passed
 	})
 }
 
@@ -57,5 +67,38 @@ func (w *widener) fail(v *ir.Value, row, col int, on *ir.Value) {
 			words = append(words, w.someLane(a.Type, w.vector(x, row, col), on))
 		}
 	}
-	w.module.Fail(w.Builder.Builder, w.base(w.of(v.Args[1]), row), words)
+	end := w.module.failureOf(w.Func, len(words))
+	w.Set(end.log, w.base(w.of(v.Args[1]), row))
+	for i, word := range words {
+		w.Set(end.words[i], word)
+	}
+	w.Block.JumpTo(end.block)
+}
+
+// failure is the block that all of a function's traps with words end in. It leads nowhere, so its
+// stores are in no loop.
+type failure struct {
+	block *ir.Block
+	log   ir.Var
+	words []ir.Var
+}
+
+func (m *module) failureOf(f *ir.Func, words int) *failure {
+	if end := m.failures[f]; end != nil {
+		return end
+	}
+	end := &failure{block: f.NewBlock(), log: f.NewVar(ir.Ptr)}
+	b := ir.NewBuilder(end.block)
+	logged, results := make([]*ir.Value, words), make([]*ir.Value, len(f.Results))
+	for i := range logged {
+		end.words = append(end.words, f.NewVar(ir.I64))
+		logged[i] = b.Get(end.words[i])
+	}
+	m.Fail(b, b.Get(end.log), logged)
+	for i, t := range f.Results {
+		results[i] = f.Undef(t)
+	}
+	b.Block.ReturnWith(results...)
+	m.failures[f] = end
+	return end
 }

@@ -56,6 +56,8 @@ func (w *widener) value(v *ir.Value) {
 	case ir.SubGroupSync: // the lanes of a vector never drift apart
 	case ir.Trap:
 		w.trap(v)
+	case ir.Some:
+		x = w.uniform(w.some(v))
 	case ir.Ballot:
 		x = w.uniform(w.Emit(ir.MaskBits, ir.I32, w.narrow(w.of(v.Args[0]), false).parts[0]))
 	case ir.ReadLane:

@@ -1,0 +1,177 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// A pointer that comes from memory or from an integer belongs to the object that holds its address, or
+// that ends there. Where several do, as when one array starts at another's end, it may reach them all.
+// Local and private objects are at a different place in each thread, so the code compares it with those.
+// The table lists the others.
+
+// Around an allocation lie bytes of its own mapping, which are nobody else's.
+const (
+	pageBytes    = 4096    // at least; the mapping starts where the first page does
+	paddingBytes = 128     // after its end, and then comes the guard
+	nullBytes    = 1 << 16 // that systems leave unmapped, from address 0
+)
+
+// extent is where an object is, as integers.
+type extent struct{ start, size *ir.Value }
+
+func (in *instrumenter) prepareSearches() {
+	for _, g := range in.module.Variables {
+		if g.Space != ir.Local {
+			in.objectOfVariable(g)
+		}
+	}
+	for _, f := range in.module.Funcs {
+		in.findFramed(f)
+	}
+	in.locate = in.add(newLocate(in.Objects))
+}
+
+// findFramed lists the local and private objects whose addresses f may do more with than access them.
+func (in *instrumenter) findFramed(f *ir.Func) {
+	note := func(args []*ir.Value) {
+		for _, a := range args {
+			if a.Type != ir.Ptr {
+				continue
+			}
+			root := analysis.Root(a)
+			g, _ := root.Aux.(*ir.Variable)
+			isLocal := g != nil && g.Space == ir.Local || root.Op == ir.Param && f.Params[root.Imm].Space == ir.Local && f == in.kernel
+			if (isLocal || root.Op == ir.Alloca) && !slices.Contains(in.framed, root) {
+				in.framed = append(in.framed, root)
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		note(b.Args)
+		for _, v := range b.Values {
+			switch {
+			case analysis.IsDerived(v), v.Op.IsCompare(), v.Op == ir.MemCopy:
+			case v.Op.IsAccess():
+				note(v.Args[1:])
+			default:
+				note(v.Args)
+			}
+		}
+	}
+}
+
+// findFrames says where each of those is. A callee is told of its callers', and the others are empty.
+func (fn *function) findFrames() {
+	if !fn.searches {
+		return
+	}
+	for _, p := range fn.framed {
+		frame := extent{fn.Int(ir.I64, 0), fn.Int(ir.I64, 0)}
+		if fn.Func != fn.kernel {
+			frame = extent{fn.AddParam("start", ir.I64), fn.AddParam("size", ir.I64)}
+		}
+		if p.Op == ir.Addr && fn.Func == fn.kernel {
+			p = fn.Import(p)
+		}
+		if p.Block == fn.Entry() || p.Block == nil && fn.Func == fn.kernel {
+			frame = extent{fn.Emit(ir.Bitcast, ir.I64, p), fn.originOf(p).size}
+		}
+		fn.frames = append(fn.frames, frame)
+	}
+}
+
+// match is the objects, so far, that hold an address.
+type match struct {
+	*ir.Builder
+	address    *ir.Value
+	start, end *ir.Value // of them together
+	object     *ir.Value
+}
+
+func newMatch(b *ir.Builder, address *ir.Value) *match {
+	return &match{b, address, address, address, b.Int(ir.I64, noObject)}
+}
+
+func (m *match) consider(object int, e extent) {
+	offset, end := m.Binary(ir.Sub, m.address, e.start), m.Binary(ir.Add, e.start, e.size)
+	holds := m.Binary(ir.And, m.Binary(ir.LeU, offset, e.size), m.BinaryInt(ir.Ne, e.size, 0))
+	m.start = m.Select(holds, m.Binary(ir.MinS, m.start, e.start), m.start)
+	m.end = m.Select(holds, m.Binary(ir.MaxS, m.end, end), m.end)
+	isBest := m.Binary(ir.Or, m.Binary(ir.Ne, offset, e.size), m.Not(m.found()))
+	m.object = m.Select(m.Binary(ir.And, holds, isBest), m.Int(ir.I64, int64(object)), m.object)
+}
+
+func (m *match) found() *ir.Value { return m.BinaryInt(ir.Ne, m.object, noObject) }
+
+// or gives the origin that has been found, or else runs otherwise.
+func (m *match) or(otherwise func() origin) origin {
+	vars := [3]ir.Var{m.NewVar(ir.I64), m.NewVar(ir.I64), m.NewVar(ir.I64)}
+	set := func(o origin) {
+		for i, v := range o.parts() {
+			m.Set(vars[i], v)
+		}
+	}
+	set(origin{m.Binary(ir.Sub, m.address, m.start), m.Binary(ir.Sub, m.end, m.start), m.object})
+	m.When(m.Not(m.found()), func() { set(otherwise()) })
+	return origin{m.Get(vars[0]), m.Get(vars[1]), m.Get(vars[2])}
+}
+
+func (fn *function) search(p *ir.Value) origin {
+	m := newMatch(fn.Builder, fn.Emit(ir.Bitcast, ir.I64, p))
+	for i, frame := range fn.frames {
+		m.consider(fn.objectOf(fn.framed[i]), frame)
+	}
+	return m.or(func() origin {
+		call := fn.Emit(ir.Call, ir.Void, fn.table, m.address)
+		call.Aux = fn.locate
+		return origin{fn.EmitImm(ir.Result, ir.I64, 0, call), fn.EmitImm(ir.Result, ir.I64, 1, call), fn.EmitImm(ir.Result, ir.I64, 2, call)}
+	})
+}
+
+// newLocate makes the function that looks an address up in the table.
+func newLocate(objects []Object) *ir.Func {
+	f := ir.NewFunc("locate", ir.I64, ir.I64, ir.I64)
+	f.Inlining, f.Pure = ir.InlineNever, true
+	table, b := f.AddParam("table", ir.Ptr), ir.NewBuilder(f.Entry())
+	m := newMatch(b, f.AddParam("address", ir.I64))
+	for i, o := range objects {
+		if o.Space == ir.Global || o.Space == ir.Constant {
+			m.consider(i, extent{wordOf(b, ir.I64, table, entryAt(i, entryStart)), wordOf(b, ir.I64, table, entryAt(i, entrySize))})
+		}
+	}
+	parts := m.or(func() origin { return findAllocation(b, table, m.address) }).parts()
+	b.Block.ReturnWith(parts[:]...)
+	f.BuildSSA()
+	return f
+}
+
+func wordOf(b *ir.Builder, t ir.Type, table *ir.Value, i int) *ir.Value {
+	return b.Load(t, ir.Constant, b.Offset(table, int64(i)*wordBytes))
+}
+
+// findAllocation bisects the Heap, in as many steps for every address.
+func findAllocation(b *ir.Builder, table, address *ir.Value) origin {
+	heap, first, count := wordOf(b, ir.Ptr, table, heapWord), b.NewVar(ir.I64), b.NewVar(ir.I64)
+	at := func(i *ir.Value) extent {
+		p := b.Emit(ir.PtrAdd, ir.Ptr, heap, b.BinaryInt(ir.Mul, i, 2*wordBytes))
+		return extent{wordOf(b, ir.I64, p, 0), wordOf(b, ir.I64, p, 1)}
+	}
+	b.Set(first, b.Int(ir.I64, 0))
+	b.Set(count, wordOf(b, ir.I64, table, heapCountWord))
+	b.Repeat(func() *ir.Value {
+		half := b.BinaryInt(ir.ShrU, b.Get(count), 1)
+		middle := b.Binary(ir.Add, b.Get(first), half)
+		b.Set(first, b.Select(b.Binary(ir.LeU, b.BinaryInt(ir.And, at(middle).start, -pageBytes), address), middle, b.Get(first)))
+		b.Set(count, b.Binary(ir.Sub, b.Get(count), half))
+		return b.Binary(ir.LtU, b.Int(ir.I64, 1), b.Get(count))
+	})
+	e := at(b.Get(first))
+	isNear := b.Binary(ir.LtU, address, b.BinaryInt(ir.Add, b.Binary(ir.Add, e.start, e.size), paddingBytes))
+	near := origin{b.Binary(ir.Sub, address, e.start), e.size, b.Int(ir.I64, allocation)}
+	null := origin{address, b.Int(ir.I64, 0), b.Int(ir.I64, nullObject)}
+	stranger := origin{b.Int(ir.I64, HostBytes/2), wordOf(b, ir.I64, table, hostWord), b.Int(ir.I64, noObject)}
+	return choose(b, b.BinaryInt(ir.LtU, address, nullBytes), null, choose(b, isNear, near, stranger))
+}

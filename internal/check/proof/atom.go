@@ -1,0 +1,101 @@
+package proof
+
+import (
+	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// valuesOfAtom gives what v's operation can give wherever s holds, less what s rules out.
+func (p *Function) valuesOfAtom(v *ir.Value, s *scope) bound {
+	at := place{v, p.relevant(s, v)}
+	values, ok := p.atoms[at]
+	if ok {
+		return values
+	}
+	if !p.descend() {
+		return p.fixed(valuesOf(v.Type))
+	}
+	values = p.results(v, at.scope)
+	for f := at.scope; f != nil && p.spend(); f = f.parent {
+		if f.phi == v {
+			values = p.meet(values, f.values)
+		} else if factor := f.fact.factorOf(v); factor != 0 {
+			values = p.meet(values, p.solve(factor, p.bounds(f.fact.without(v), f.parent)))
+		}
+	}
+	p.depth--
+	p.atoms[at] = values
+	return values
+}
+
+func (p *Function) results(v *ir.Value, s *scope) bound {
+	switch op := v.Op; {
+	case op == ir.Const:
+		return p.number(v.Int())
+	case op.IsQuery():
+		return p.answer(v)
+	case op == ir.Param && p.isKernel && p.launch != nil:
+		return p.add(step{kind: argument, to: v.Type, n: int64(v.Imm)})
+	case op == ir.Load:
+		return p.loaded(v)
+	case op == ir.Select:
+		return p.join(p.valuesOf(v.Args[1], p.assume(s, v.Args[0], true)), p.valuesOf(v.Args[2], p.assume(s, v.Args[0], false)))
+	case op == ir.Phi && !v.Block.IsHeader():
+		values := p.fixed(empty)
+		for i, from := range v.Block.Preds {
+			values = p.join(values, p.valuesOf(v.Args[i], p.arriving(from, v.Block, s)))
+		}
+		return values
+	case op == ir.Mul:
+		return p.wrap(v.Type, p.unwrapped(v, s))
+	case ir.Add <= op && op <= ir.Popcount, ir.SExt <= op && op <= ir.Trunc:
+		x, y := v.Args[0], v.Args[len(v.Args)-1]
+		return p.add(step{kind: operation, op: op, to: v.Type, from: x.Type, x: p.operand(x, s), y: p.operand(y, s)})
+	}
+	return p.fixed(valuesOf(v.Type))
+}
+
+func (p *Function) operand(v *ir.Value, s *scope) bound {
+	if v.Type == ir.I1 {
+		return p.fixed(valuesOf(ir.I1))
+	}
+	return p.valuesOf(v, s)
+}
+
+func (p *Function) wrap(t ir.Type, x bound) bound {
+	return p.add(step{kind: wrapping, to: t, x: x, y: x})
+}
+
+// unwrapped gives the results of a Mul or a Shl, as if its type had no end.
+func (p *Function) unwrapped(v *ir.Value, s *scope) bound {
+	factor := p.valuesOf(v.Args[1], s)
+	if v.Op == ir.Shl {
+		if !p.require(factor, p.fixed(between(0, int64(v.Type.Bits())-2, 0))) {
+			return p.fixed(everything)
+		}
+		factor = p.add(step{kind: operation, op: ir.Shl, to: ir.I64, from: ir.I64, x: p.number(1), y: factor})
+	}
+	return p.times(p.valuesOf(v.Args[0], s), factor)
+}
+
+// answer prefers what the Spec tells, if that is as good: no launch need be tested for it.
+func (p *Function) answer(v *ir.Value) bound {
+	promised := valuesOf(v.Type)
+	if lo, hi, ok := p.spec.Bounds(v.Op, v.Imm); ok {
+		promised = between(lo, hi, 0)
+	}
+	if p.launch == nil || p.launch.answer(v.Op, int64(v.Imm)) == promised {
+		return p.fixed(promised)
+	}
+	return p.add(step{kind: query, op: v.Op, n: int64(v.Imm)})
+}
+
+// loaded knows the arguments that are passed by address, of which the launch has a copy of its own.
+func (p *Function) loaded(v *ir.Value) bound {
+	base, offset := analysis.SplitOffset(v.Args[0])
+	isArgument := base.Op == ir.Param && p.isKernel && p.launch != nil
+	if !isArgument || p.launch.Args[base.Imm].Data == nil {
+		return p.fixed(valuesOf(v.Type))
+	}
+	return p.add(step{kind: field, to: v.Type, n: int64(base.Imm), fixed: point(offset)})
+}

@@ -1,0 +1,132 @@
+package check
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
+
+// target is where a group's pointer points: at root, plus rest, plus index×scale if there is an index.
+// An index is the one part that differs between work-items, and has 32 bits, so a test of it takes half
+// the vectors that one of the offset would.
+type target struct {
+	root   *ir.Value
+	origin           // of root
+	rest   *ir.Value // with root's own offset
+	index  *ir.Value // or nil
+	signed bool
+	scale  int64
+}
+
+// findVarying only guides the choice of test, so it ignores divergent branches.
+func (fn *function) findVarying() {
+	fn.varying = make([]bool, fn.NumValues())
+	for range 2 { // the second time, what goes round a loop reaches its phis
+		for v := range fn.Values {
+			switch v.Op {
+			case ir.GlobalID, ir.LocalID, ir.Alloca, ir.Atomic, ir.CmpXchg, ir.Call:
+				fn.varying[v.ID] = true
+			default:
+				fn.varying[v.ID] = slices.ContainsFunc(v.Args, fn.varies)
+			}
+		}
+	}
+}
+
+func (fn *function) varies(v *ir.Value) bool {
+	isPassed := v.Op == ir.Param && fn.Func != fn.kernel && v.Type != ir.Ptr
+	return isPassed || int(v.ID) < len(fn.varying) && fn.varying[v.ID]
+}
+
+func (fn *function) targetOf(g *group) target {
+	t, offsets := target{root: g.base}, []*ir.Value{g.base}
+	if g.array != nil {
+		t.origin = fn.startOf(fn.number(g.array, *g.array), fn.Int(ir.I64, int64(g.array.Size)))
+	} else {
+		for offsets = nil; t.root.Op == ir.PtrAdd && parent(t.root) != nil && len(offsets) < maxParts; t.root = t.root.Args[0] {
+			offsets = append(offsets, t.root.Args[1])
+		}
+		t.origin = fn.originOf(t.root)
+	}
+	if t.object.Op != ir.Const && (g.space == ir.Private || g.space == ir.Local) { // such memory is never the host's
+		t.size = fn.Select(fn.BinaryInt(ir.Eq, t.object, noObject), fn.Int(ir.I64, 0), t.size)
+	}
+	narrow := t
+	narrow.rest, t.rest = t.offset, t.offset
+	ok := g.array != nil || t.root.Op == ir.Alloca || !fn.varies(t.root)
+	for _, x := range slices.Backward(offsets) {
+		t.rest, ok = fn.Binary(ir.Add, t.rest, x), ok && fn.split(&narrow, x, 1, maxParts)
+	}
+	if ok && narrow.index != nil {
+		return narrow
+	}
+	return t
+}
+
+// maxParts bounds the offsets of a pointer, and the depth of each, that are looked into.
+const maxParts = 8
+
+// split adds x×scale to t, and reports whether that leaves it at most one index.
+func (fn *function) split(t *target, x *ir.Value, scale int64, depth int) bool {
+	if !fn.varies(x) {
+		t.rest = fn.Binary(ir.Add, t.rest, fn.BinaryInt(ir.Mul, x, scale))
+		return true
+	}
+	switch c := x.Args; {
+	case depth == 0 || max(scale, -scale) >= maxDistance:
+	case x.Op == ir.Add:
+		return fn.split(t, c[0], scale, depth-1) && fn.split(t, c[1], scale, depth-1)
+	case x.Op == ir.Sub:
+		return fn.split(t, c[0], scale, depth-1) && fn.split(t, c[1], -scale, depth-1)
+	case x.Op == ir.Mul && c[1].Op == ir.Const && c[1].Imm < maxDistance:
+		return fn.split(t, c[0], scale*c[1].Int(), depth-1)
+	case x.Op == ir.Shl && c[1].Op == ir.Const && c[1].Imm < 30:
+		return fn.split(t, c[0], scale<<c[1].Imm, depth-1)
+	case x.IsExt() && t.index == nil && scale > 0:
+		if t.index, t.signed, t.scale = c[0], x.Op == ir.SExt, scale; t.index.Type != ir.I32 {
+			t.index = fn.Emit(x.Op, ir.I32, t.index)
+		}
+		return true
+	}
+	return false
+}
+
+// mayStray is true at least where some of those bytes are outside the object.
+func (fn *function) mayStray(t target, s span) *ir.Value {
+	if t.index == nil {
+		return isOutside(fn.Builder, t.rest, t.size, s)
+	}
+	least, most := int64(0), int64(math.MaxUint32)
+	if t.signed {
+		least, most = math.MinInt32, math.MaxInt32
+	}
+	// These do not differ between work-items, and mostly leave every loop.
+	rest := fn.BinaryInt(ir.MaxS, fn.BinaryInt(ir.MinS, t.rest, 2*HostBytes), -2*HostBytes)
+	first := fn.BinaryInt(ir.MaxS, fn.floorDiv(fn.Binary(ir.Sub, fn.Int(ir.I64, t.scale-1-s.lo), rest), t.scale), least)
+	last := fn.BinaryInt(ir.MinS, fn.floorDiv(fn.Binary(ir.Sub, fn.BinaryInt(ir.Sub, t.size, s.hi), rest), t.scale), most)
+	count := fn.BinaryInt(ir.MinS, fn.BinaryInt(ir.MaxS, fn.BinaryInt(ir.Add, fn.Binary(ir.Sub, last, first), 1), 0), math.MaxUint32)
+	return fn.Binary(ir.LeU, fn.Emit(ir.Trunc, ir.I32, count), fn.Binary(ir.Sub, t.index, fn.Emit(ir.Trunc, ir.I32, first)))
+}
+
+func (fn *function) floorDiv(x *ir.Value, by int64) *ir.Value {
+	if by&(by-1) == 0 {
+		return fn.BinaryInt(ir.ShrS, x, int64(bits.TrailingZeros64(uint64(by))))
+	}
+	return fn.BinaryInt(ir.DivS, fn.Binary(ir.Sub, x, fn.BinaryInt(ir.And, fn.BinaryInt(ir.ShrS, x, 63), by-1)), by)
+}
+
+// exactOffset extends the index the long way round. The vectoriser takes the access's own extension to
+// step evenly, which is true only inside the object, and only if nothing else uses it.
+func (fn *function) exactOffset(t target) *ir.Value {
+	if t.index == nil {
+		return t.rest
+	}
+	ext, bias := ir.SExt, int64(1<<31)
+	if t.signed {
+		ext, bias = ir.ZExt, -bias
+	}
+	index := fn.BinaryInt(ir.Add, fn.Emit(ext, ir.I64, fn.BinaryInt(ir.Xor, t.index, math.MinInt32)), bias)
+	return fn.Binary(ir.Add, t.rest, fn.BinaryInt(ir.Mul, index, t.scale))
+}
