@@ -50,9 +50,88 @@ func (p *Function) results(v *ir.Value, s *scope) bound {
 		return p.wrap(v.Type, p.unwrapped(v, s))
 	case ir.Add <= op && op <= ir.Popcount, ir.SExt <= op && op <= ir.Trunc:
 		x, y := v.Args[0], v.Args[len(v.Args)-1]
-		return p.add(step{kind: operation, op: op, to: v.Type, from: x.Type, x: p.operand(x, s), y: p.operand(y, s)})
+		values := p.add(step{kind: operation, op: op, to: v.Type, from: x.Type, x: p.operand(x, s), y: p.operand(y, s)})
+		return p.meet(values, p.reflected(v, s))
 	}
 	return p.fixed(valuesOf(v.Type))
+}
+
+// reflected bounds max(x, c - x) and min(x, c - x), with which a kernel mirrors an index at an edge.
+func (p *Function) reflected(v *ir.Value, s *scope) bound {
+	if v.Op == ir.MinS || v.Op == ir.MaxS {
+		x, y := p.form(v.Args[0], s), p.form(v.Args[1], s)
+		switch both, ok := x.plus(y, 1); {
+		case !ok || len(both.terms) >= len(x.terms)+len(y.terms):
+		case v.Op == ir.MinS: // both - 2v >= 0
+			return p.solve(-2, p.bounds(both, s))
+		default:
+			return p.solve(2, p.minus(p.number(0), p.bounds(both, s)))
+		}
+	}
+	return p.fixed(everything)
+}
+
+// definition gives the facts, each at least 0, that tie an atom to its operands.
+func (p *Function) definition(v *ir.Value, s *scope) []linear {
+	switch v.Op {
+	case ir.MinS, ir.MaxS, ir.MinU, ir.MaxU, ir.DivS, ir.DivU, ir.ShrS, ir.ShrU, ir.And, ir.Mul:
+	default:
+		return nil
+	}
+	at := place{v, p.relevant(s, v)}
+	facts, ok := p.definitions[at]
+	if !ok && p.descend() {
+		facts = p.relations(v, at.scope)
+		p.definitions[at] = facts
+		p.depth--
+	}
+	return facts
+}
+
+func (p *Function) relations(v *ir.Value, s *scope) (facts []linear) {
+	atMost := func(x, y linear) {
+		if gap, ok := y.plus(x, -1); ok {
+			facts = append(facts, gap)
+		}
+	}
+	// down is x rounded down to a multiple of unit.
+	roundsDown := func(x *ir.Value, down, unit linear) {
+		whole := p.form(x, s)
+		if next, ok := down.plus(unit, 1); ok && p.isNatural(whole, s) && p.isNatural(unit.shifted(-1), s) {
+			atMost(down, whole)
+			atMost(whole, next.shifted(-1))
+		}
+	}
+	self, x, y := atomOf(v), v.Args[0], v.Args[1]
+	scaled := func(n int64) { roundsDown(x, linear{terms: []term{{v, n}}}, linear{constant: n}) }
+	switch op, c := v.Op, y.Int(); {
+	case op.IsMinMax():
+		a, b := p.form(x, s), p.form(y, s)
+		if signed := op == ir.MinS || op == ir.MaxS; !signed && (!p.isNatural(a, s) || !p.isNatural(b, s)) {
+			break
+		}
+		for _, operand := range [...]linear{a, b} {
+			if op == ir.MinS || op == ir.MinU {
+				atMost(self, operand)
+			} else {
+				atMost(operand, self)
+			}
+		}
+	case op == ir.Mul: // (x / y) * y
+		for i, q := range v.Args {
+			if (q.Op == ir.DivS || q.Op == ir.DivU) && q.Args[1] == v.Args[1-i] {
+				roundsDown(q.Args[0], self, p.form(q.Args[1], s))
+			}
+		}
+	case y.Op != ir.Const || c <= -maxFactor || c >= maxFactor:
+	case op.IsDivision() && c > 0:
+		scaled(c)
+	case (op == ir.ShrS || op == ir.ShrU) && uint64(c) < uint64(min(v.Type.Bits(), maxZeros)):
+		scaled(1 << c)
+	case op == ir.And && c < 0 && -c&(-c-1) == 0:
+		roundsDown(x, self, linear{constant: -c})
+	}
+	return facts
 }
 
 func (p *Function) operand(v *ir.Value, s *scope) bound {

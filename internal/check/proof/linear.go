@@ -151,12 +151,19 @@ func (p *Function) eliminate(l linear, s, facts *scope, depth int) bound {
 	if depth == 0 || len(l.terms) < 2 {
 		return total
 	}
-	for f := facts; f != nil && p.spend(); f = f.parent {
-		rest, factor := cancel(l, f.fact)
-		if factor > 0 {
-			total = p.meet(total, p.atLeast(p.eliminate(rest, s, f.parent, depth-1)))
+	subtract := func(fact linear, others *scope) {
+		if rest, factor := cancel(l, fact); factor > 0 {
+			total = p.meet(total, p.atLeast(p.eliminate(rest, s, others, depth-1)))
 		} else if factor < 0 {
-			total = p.meet(total, p.atMost(p.eliminate(rest, s, f.parent, depth-1)))
+			total = p.meet(total, p.atMost(p.eliminate(rest, s, others, depth-1)))
+		}
+	}
+	for f := facts; f != nil && p.spend(); f = f.parent {
+		subtract(f.fact, f.parent)
+	}
+	for _, t := range l.terms {
+		for _, fact := range p.definition(t.atom, s) {
+			subtract(fact, facts)
 		}
 	}
 	return total

@@ -43,10 +43,11 @@ type Function struct {
 	exact    []*linear // by value: its form, if that is the same in every scope
 	blocks   []*scope  // of those that have been entered
 
-	forms   map[place]linear
-	atoms   map[place]bound
-	scopes  map[assumption]*scope
-	ordered map[test]test // inequalities of which the greater side is known
+	forms       map[place]linear
+	atoms       map[place]bound
+	scopes      map[assumption]*scope
+	definitions map[place][]linear
+	ordered     map[test]test // inequalities of which the greater side is known
 
 	budget, depth int
 }
@@ -64,6 +65,7 @@ func (p *Prover) Enter(f *ir.Func, isKernel bool) *Function {
 	fn := &Function{
 		Prover: p, isKernel: isKernel, dom: f.Dominators(), budget: minSteps + stepsPerValue*f.Size(),
 		forms: map[place]linear{}, atoms: map[place]bound{}, scopes: map[assumption]*scope{}, ordered: map[test]test{},
+		definitions: map[place][]linear{},
 	}
 	fn.findWhatMatters(f)
 	fn.sources, fn.exact = make([]sketch, f.NumValues()), make([]*linear, f.NumValues())
