@@ -4,7 +4,7 @@
 // shows that the launch keeps them inside. The others are tested, those through one pointer together
 // (group.go). A pointer's origin is the object that it points into, that object's size, and the offset
 // (origin.go); one that comes from memory is looked up (locate.go). The test is one unsigned comparison,
-// and cold code does all the rest (guard.go).
+// of a 32-bit index if it can be (target.go, guard.go).
 //
 // To find races it runs on code that is not yet optimised. Work-items run one after another, and each
 // access also goes through a record of who last wrote and read that memory (race.go).
@@ -121,8 +121,14 @@ type use struct {
 	atomic   bool
 }
 
-// site is the accesses that one test covers.
-type site []use
+// site is the accesses that one test covers, and what its findings need not say.
+type site struct {
+	uses   []use
+	near   bool  // they need only be near their object
+	scale  int64 // of the index, or 0
+	signed bool
+	object int // or noObject
+}
 
 // Layout describes a checked kernel.
 type Layout struct {
@@ -132,6 +138,7 @@ type Layout struct {
 	Tests    []source.Pos   // of the accesses that are tested as they happen
 
 	mode  Mode
+	reads bool // it compares addresses with where an object is, which callees and reports find in the table
 	sites []site
 }
 
@@ -151,11 +158,11 @@ func Instrument(m *ir.Module, mode Mode, target Target) *Layout {
 	if target.Spec != nil {
 		in.prover = proof.New(target.Spec, target.Launch)
 	}
-	kernel := in.survey(in.kernel)
+	in.survey()
 	if in.prover != nil {
 		in.Premises = in.prover.Premises()
 	}
-	if kernel.checks {
+	if in.functions[in.kernel].checks {
 		in.rewrite()
 	}
 	return in.Layout

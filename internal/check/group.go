@@ -9,14 +9,15 @@ import (
 )
 
 // group is accesses in one block, at constant distances from one pointer. One test, before the first,
-// covers them all. Where reads may give zeros they also happen there.
+// covers them all. Reads that the code may have to give zeros also happen there.
 type group struct {
-	base    *ir.Value // the pointer, or for an index test the offset
-	space   ir.Space
-	array   *Object // of an index test
-	block   *ir.Block
-	members []member
-	writes  int // how many of the block's lie before it
+	base      *ir.Value // the pointer, or for an index test the offset
+	space     ir.Space
+	array     *Object // of an index test
+	block     *ir.Block
+	members   []member
+	cushioned bool // reads near its object give zeros by themselves
+	writes    int  // how many of the block's lie before it
 }
 
 type member struct {
@@ -30,6 +31,10 @@ type span struct{ lo, hi int64 }
 func (s span) isEmpty() bool { return s.lo == s.hi }
 
 func (s span) holds(u use) bool { return s.lo <= u.at && u.at+u.size <= s.hi }
+
+func spanOf(members []member) span {
+	return (&group{members: members}).span(func(use) bool { return true })
+}
 
 func (g *group) span(counts func(use) bool) (s span) {
 	for _, m := range g.members {
@@ -126,7 +131,7 @@ func (gr *grouper) access(v, p *ir.Value, space ir.Space, u use) {
 	}
 	g := gr.open[base]
 	if alone || g == nil || !gr.admits(g, v, u) {
-		g = &group{base: base, space: space, block: v.Block, writes: len(gr.writes)}
+		g = &group{base: base, space: space, block: v.Block, cushioned: gr.isCushioned(base), writes: len(gr.writes)}
 		gr.groups[v], gr.all[base], gr.open[base] = append(gr.groups[v], g), append(gr.all[base], g), g
 		gr.trace(base)
 	}
@@ -137,14 +142,28 @@ func (gr *grouper) access(v, p *ir.Value, space ir.Space, u use) {
 func (gr *grouper) isTested(base *ir.Value, u use, b *ir.Block) bool {
 	earlier := gr.all[base]
 	return slices.ContainsFunc(earlier[max(len(earlier)-maxEarlier, 0):], func(g *group) bool {
-		return gr.dom.Dominates(g.block, b) && g.span(gr.mode.mustBeInside).holds(u)
+		asStrict := func(other use) bool { return gr.mode.mustBeInside(other) || g.cushioned && !gr.mode.mustBeInside(u) }
+		return gr.dom.Dominates(g.block, b) && g.span(asStrict).holds(u)
 	})
+}
+
+func (gr *grouper) isCushioned(p *ir.Value) bool {
+	if gr.mode&(Lenient|Notices) != Lenient || gr.Spec == nil || gr.Spec.Args == nil {
+		return false
+	}
+	all := gr.pointeeOf(gr.Func, p)
+	for object := range all.each {
+		if param := gr.Objects[object].Param; param < 0 || !gr.Spec.Args[param].Cushioned {
+			return false
+		}
+	}
+	return all.objects&anywhere == 0
 }
 
 func (gr *grouper) admits(g *group, v *ir.Value, u use) bool {
 	if len(g.members) == maxMembers || v.Space != g.space {
 		return false
-	} else if gr.mode.mustBeInside(u) {
+	} else if g.cushioned || gr.mode.mustBeInside(u) {
 		return true
 	}
 	read, passed := analysis.Locate(v), gr.writes[g.writes:]
@@ -163,11 +182,7 @@ type arrayUse struct {
 func TestIndex(mode Mode) func(b *ir.Builder, access, alloca, offset *ir.Value) {
 	return func(b *ir.Builder, access, alloca, offset *ir.Value) {
 		u := use{pos: access.Pos, size: int64(access.AccessType().Size()), writes: access.Op == ir.Store}
-		size := b.Int(ir.I64, int64(alloca.Imm))
-		fails := isOutside(b, offset, size, span{0, u.size})
-		if !mode.mustBeInside(u) {
-			fails = isFar(b, offset, size, u)
-		}
+		fails := strays(b, target{rest: offset, origin: origin{size: b.Int(ir.I64, int64(alloca.Imm))}}, span{0, u.size}, !mode.mustBeInside(u))
 		b.EmitImm(ir.Trap, ir.Void, uint64(ir.TrapCheck), fails, b.Const(ir.Ptr, 0), offset).Aux = &arrayUse{u, objectOfAlloca(alloca)}
 	}
 }
@@ -183,6 +198,6 @@ func (gr *grouper) index(v *ir.Value) {
 		v.Reset(ir.Copy, offset)
 		return
 	}
-	gr.groups[v] = []*group{{base: offset, space: ir.Private, array: &u.array, members: []member{{v, u.use}}}}
+	gr.groups[v] = []*group{{base: offset, space: ir.Private, array: &u.array, cushioned: true, members: []member{{v, u.use}}}}
 	gr.Tests = append(gr.Tests, v.Pos)
 }

@@ -20,6 +20,7 @@ type instrumenter struct {
 	known     map[any]int // the objects of variables and allocas
 	framed    []*ir.Value // see findFramed
 	locate    *ir.Func
+	pointees  *pointees // or nil
 
 	touch      *ir.Func // if it finds races
 	anyWritten bool     // through a pointer whose object is known only at run time
@@ -39,41 +40,49 @@ type function struct {
 	// What it knows of the work-item that runs it.
 
 	table, watched *ir.Value
-	id             [3]*ir.Value
+	item           *ir.Value // its number in the range
 	caller         *ir.Value // the position in the source that led into the built-in library
 	stamp          ir.Var
 	syncsSubGroups bool
 	frames         []extent // of each of framed
 
+	entry   *ir.Builder // of a block that leads all the others
 	origins map[*ir.Value]origin
 	phis    map[*ir.Value][3]ir.Var
 	loaded  map[*ir.Value]*ir.Value // what a group's test has read in place of a load
 }
 
-// survey finds what f and its callees need.
-func (in *instrumenter) survey(f *ir.Func) *function {
-	if fn := in.functions[f]; fn != nil {
-		return fn
-	}
-	fn := &function{instrumenter: in, Builder: ir.NewBuilder(f.Entry()), groups: map[*ir.Value][]*group{}, traced: map[*ir.Value]bool{}}
-	in.functions[f] = fn
-	if in.prover == nil && in.mode&Lenient != 0 {
-		opt.ExpandMemory(f) // only a load can give zeros
-	}
-	fn.findGroups()
-	fn.checks = len(fn.groups) > 0
-	for v := range f.Values {
-		if v.Op != ir.Call {
-			continue
+// survey finds what each function needs. The module has callers before their callees.
+func (in *instrumenter) survey() {
+	for _, f := range in.module.Funcs {
+		fn := &function{instrumenter: in, Builder: ir.NewBuilder(f.Entry()), groups: map[*ir.Value][]*group{}, traced: map[*ir.Value]bool{}}
+		if in.functions[f] = fn; in.prover == nil && in.mode&Lenient != 0 {
+			opt.ExpandMemory(f) // only a load can give zeros
 		}
-		if callee := in.survey(v.Aux.(*ir.Func)); callee.checks {
-			fn.checks, fn.searches = true, fn.searches || callee.searches
-			for _, a := range v.Args {
-				fn.trace(a)
+		fn.findGroups()
+	}
+	for _, f := range slices.Backward(in.module.Funcs) {
+		fn := in.functions[f]
+		fn.checks = len(fn.groups) > 0
+		for v := range f.Values {
+			if v.Op != ir.Call {
+				continue
+			}
+			callee := in.functions[v.Aux.(*ir.Func)]
+			fn.checks, fn.searches = fn.checks || callee.checks, fn.searches || callee.searches
+			for i, a := range v.Args {
+				if callee.isToldOf(i) {
+					fn.trace(a)
+				}
 			}
 		}
 	}
-	return fn
+}
+
+// isToldOf reports whether a callee takes the origin of its parameter i.
+func (fn *function) isToldOf(i int) bool {
+	p := fn.Params[i].Value
+	return fn.traced[p] && !fn.knowsObject(p)
 }
 
 func (in *instrumenter) add(f *ir.Func) *ir.Func {
@@ -83,11 +92,12 @@ func (in *instrumenter) add(f *ir.Func) *ir.Func {
 
 func (in *instrumenter) rewrite() {
 	k, funcs := in.kernel, in.module.Funcs
+	objects := Parameters(k, in.mode)
 	in.params = len(k.Params)
 	k.AddParam("table", ir.Ptr)
 	k.Params[in.params].Space = ir.Global
 	k.AddParam("watched", ir.I64)
-	for range in.Objects {
+	for range objects {
 		k.AddParam("before", ir.I64)
 		k.AddParam("size", ir.I64)
 	}
@@ -125,12 +135,17 @@ func (fn *function) rewrite() {
 		end := b.SplitAt(len(kept))
 		if fn.Block = b; b == fn.Entry() {
 			fn.start()
+			fn.entry, fn.Block = ir.NewBuilder(b), fn.NewBlock()
+			b.JumpTo(fn.Block)
 		}
 		fn.receive(kept)
 		fn.values(values)
 		fn.Block.JumpTo(end)
 		fn.Block = end
 		fn.send()
+	}
+	for load, read := range fn.loaded {
+		load.ReplaceWith(read)
 	}
 	fn.BuildSSA()
 }
@@ -140,8 +155,10 @@ func (fn *function) start() {
 	fn.stamp = fn.NewVar(ir.I64)
 	if fn.Func == fn.kernel {
 		fn.table, fn.watched = fn.Params[fn.params+TableParam].Value, fn.Params[fn.params+WatchedParam].Value
-		for d := range fn.id {
-			fn.id[d] = fn.EmitImm(ir.GlobalID, ir.I64, uint64(d))
+		fn.item = fn.Int(ir.I64, 0)
+		for d := uint64(3); d > 0; d-- {
+			id := fn.Binary(ir.Sub, fn.query(ir.GlobalID, d-1), fn.query(ir.GlobalOffset, d-1))
+			fn.item = fn.Binary(ir.Add, fn.Binary(ir.Mul, fn.item, fn.query(ir.GlobalSize, d-1)), id)
 		}
 		fn.caller = fn.Int(ir.I64, int64(source.NoPos))
 		fn.Set(fn.stamp, fn.firstStamp())
@@ -149,12 +166,13 @@ func (fn *function) start() {
 		return
 	}
 	word := func(name string) *ir.Value { return fn.AddParam(name, ir.I64) }
-	for _, p := range fn.Params {
-		if p.Value.Type == ir.Ptr {
+	own := fn.Params
+	fn.table, fn.item, fn.caller = fn.AddParam("table", ir.Ptr), word("item"), word("caller")
+	for i, p := range own {
+		if fn.isToldOf(i) {
 			fn.origins[p.Value] = origin{word("offset"), word("size"), word("object")}
 		}
 	}
-	fn.table, fn.id, fn.caller = fn.AddParam("table", ir.Ptr), [3]*ir.Value{word("x"), word("y"), word("z")}, word("caller")
 	if fn.touch != nil {
 		fn.watched = word("watched")
 		fn.Set(fn.stamp, word("stamp"))
@@ -162,18 +180,25 @@ func (fn *function) start() {
 	fn.findFrames()
 }
 
+func (fn *function) query(op ir.Op, d uint64) *ir.Value {
+	if fn.Spec != nil {
+		if lo, hi, ok := fn.Spec.Bounds(op, d); ok && lo == hi {
+			return fn.Int(ir.I64, lo)
+		}
+	}
+	return fn.EmitImm(op, ir.I64, d)
+}
+
 func (fn *function) call(v *ir.Value, callee *function) {
-	for _, a := range v.Args {
-		if a.Type == ir.Ptr {
+	own := v.Args
+	v.Args = append(v.Args, fn.table, fn.item, fn.position(v.Pos))
+	for i, a := range own {
+		if callee.isToldOf(i) {
 			o := fn.originOf(a)
 			v.Args = append(v.Args, o.offset, o.size, o.object)
 		}
 	}
-	caller := fn.caller
-	if v.Pos != source.NoPos {
-		caller = fn.Int(ir.I64, int64(v.Pos))
-	}
-	if v.Args = append(v.Args, fn.table, fn.id[0], fn.id[1], fn.id[2], caller); fn.touch != nil {
+	if fn.touch != nil {
 		v.Args = append(v.Args, fn.watched, fn.Get(fn.stamp))
 	}
 	if callee.searches {
@@ -200,7 +225,7 @@ func (fn *function) values(values []*ir.Value) {
 		case v.Op == ir.Call && fn.functions[v.Aux.(*ir.Func)].checks:
 			fn.call(v, fn.functions[v.Aux.(*ir.Func)])
 		}
-		if fn.Block.Append(v); fn.traced[v] {
+		if fn.Block.Append(v); fn.traced[v] && !fn.knowsObject(v) {
 			pointers = append(pointers, v)
 		}
 		if i+1 == len(values) || values[i+1].Op != ir.Result { // results directly follow their call
@@ -208,9 +233,6 @@ func (fn *function) values(values []*ir.Value) {
 				fn.origins[p] = fn.derive(p)
 			}
 			pointers = pointers[:0]
-		}
-		if read := fn.loaded[v]; read != nil {
-			v.ReplaceWith(read)
 		}
 	}
 }

@@ -97,7 +97,8 @@ func newMatch(b *ir.Builder, address *ir.Value) *match {
 
 func (m *match) consider(object int, e extent) {
 	offset, end := m.Binary(ir.Sub, m.address, e.start), m.Binary(ir.Add, e.start, e.size)
-	holds := m.Binary(ir.And, m.Binary(ir.LeU, offset, e.size), m.BinaryInt(ir.Ne, e.size, 0))
+	// An object that is empty holds nothing, and what is the host's has no known end.
+	holds := m.Binary(ir.And, m.Binary(ir.LeU, offset, e.size), m.BinaryInt(ir.LtU, m.BinaryInt(ir.Sub, e.size, 1), HostBytes-1))
 	m.start = m.Select(holds, m.Binary(ir.MinS, m.start, e.start), m.start)
 	m.end = m.Select(holds, m.Binary(ir.MaxS, m.end, end), m.end)
 	isBest := m.Binary(ir.Or, m.Binary(ir.Ne, offset, e.size), m.Not(m.found()))

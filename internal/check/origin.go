@@ -87,6 +87,7 @@ func (fn *function) trace(p *ir.Value) {
 		switch from := parent(p); {
 		case from != nil:
 			work = append(work, from)
+		case fn.knowsObject(p):
 		case p.Op == ir.Phi || p.Op == ir.Select:
 			work = append(work, p.Args...)
 		case p.Op == ir.Const:
@@ -97,12 +98,41 @@ func (fn *function) trace(p *ir.Value) {
 	}
 }
 
+// knowsObject reports whether p, which may have come from anywhere, is in one object that the function can find.
+func (fn *function) knowsObject(p *ir.Value) bool {
+	isPassed := p.Op == ir.Param && fn.Func != fn.kernel
+	if isJoin := p.Op == ir.Phi || p.Op == ir.Select; !isPassed && !isJoin && p.Op != ir.Load {
+		return false
+	}
+	i, ok := fn.pointeeOf(fn.Func, p).only()
+	return ok && (fn.Objects[i].Space == ir.Global || fn.Objects[i].Space == ir.Constant)
+}
+
+func (fn *function) extentOf(object int) extent {
+	o := fn.Objects[object]
+	switch fn.reads = true; {
+	case o.Variable != nil:
+		return extent{fn.Emit(ir.Bitcast, ir.I64, fn.Addr(o.Variable)), fn.Int(ir.I64, int64(o.Size))}
+	case fn.Func == fn.kernel:
+		p := fn.Params[o.Param].Value
+		at := fn.originOf(p)
+		return extent{fn.Binary(ir.Sub, fn.Emit(ir.Bitcast, ir.I64, p), at.offset), at.size}
+	}
+	// Once, at the start, where every test can share it.
+	b := fn.entry
+	return extent{wordOf(b, ir.I64, fn.table, entryAt(object, entryStart)), wordOf(b, ir.I64, fn.table, entryAt(object, entrySize))}
+}
+
 // originOf gives that of a pointer that has been traced.
 func (fn *function) originOf(p *ir.Value) origin {
 	if o, ok := fn.origins[p]; ok {
 		return o
 	}
 	switch {
+	case fn.knowsObject(p):
+		i, _ := fn.pointeeOf(fn.Func, p).only()
+		e := fn.extentOf(i)
+		return origin{fn.Binary(ir.Sub, fn.Emit(ir.Bitcast, ir.I64, p), e.start), e.size, fn.Int(ir.I64, int64(i))}
 	case p.Op == ir.Param:
 		i := fn.objectOf(p)
 		extent := fn.Params[fn.params+ExtentParams+2*i:]
@@ -178,7 +208,7 @@ func (fn *function) varsOf(phi *ir.Value) [3]ir.Var {
 func (fn *function) send() {
 	for _, s := range fn.Block.Succs {
 		for _, phi := range s.Phis() {
-			if !fn.traced[phi] {
+			if !fn.traced[phi] || fn.knowsObject(phi) {
 				continue
 			}
 			for i, v := range fn.originOf(phi.Args[s.PredIndex(fn.Block)]).parts() {
@@ -190,7 +220,7 @@ func (fn *function) send() {
 
 func (fn *function) receive(values []*ir.Value) {
 	for _, phi := range values {
-		if phi.Op == ir.Phi && fn.traced[phi] {
+		if phi.Op == ir.Phi && fn.traced[phi] && !fn.knowsObject(phi) {
 			vars := fn.varsOf(phi)
 			fn.origins[phi] = origin{fn.Get(vars[0]), fn.Get(vars[1]), fn.Get(vars[2])}
 		}

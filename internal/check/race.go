@@ -21,7 +21,7 @@ const (
 	groupAt   = partyBits + phaseBits
 )
 
-// The words of a mark. The access is its site and its manner; the work-item is three ids.
+// The words of a mark. The access is its site and its manner.
 const (
 	markStamp = iota
 	markAccess
@@ -29,7 +29,6 @@ const (
 	markWords
 	// ShadowBytes is the size of one granule's shadow.
 	ShadowBytes = 2 * markWords * wordBytes
-	idBits      = 16 // of the second and the third id; the first has the rest
 )
 
 // The bits of an access's manner.
@@ -74,7 +73,7 @@ func (fn *function) follow(g *group, site *ir.Value) {
 		fn.noteWrite(g.base, o, int(min(m.size&-m.size, int64(max(m.Align, 1)))))
 	}
 	fn.Emit(ir.Call, ir.Void, fn.table, fn.watched, o.object, o.offset, fn.Int(ir.I64, m.size), site,
-		fn.manner(m.Value, m.use), fn.Get(fn.stamp), fn.id[0], fn.id[1], fn.id[2]).Aux = fn.touch
+		fn.manner(m.Value, m.use), fn.Get(fn.stamp), fn.item).Aux = fn.touch
 }
 
 // noteWrite records how an object is written. Reads may be finer: one that touches a granule
@@ -120,13 +119,12 @@ func (fn *function) manner(v *ir.Value, s use) *ir.Value {
 
 // access is the parameters of the functions that follow one.
 type access struct {
-	table, watched, object, offset, size, site, manner, stamp *ir.Value
-	id                                                        [3]*ir.Value
+	table, watched, object, offset, size, site, manner, stamp, item *ir.Value
 }
 
 func newAccess(f *ir.Func) *access {
 	a := &access{table: f.AddParam("table", ir.Ptr)}
-	for _, p := range [...]**ir.Value{&a.watched, &a.object, &a.offset, &a.size, &a.site, &a.manner, &a.stamp, &a.id[0], &a.id[1], &a.id[2]} {
+	for _, p := range [...]**ir.Value{&a.watched, &a.object, &a.offset, &a.size, &a.site, &a.manner, &a.stamp, &a.item} {
 		*p = f.AddParam("", ir.I64)
 	}
 	return a
@@ -221,18 +219,15 @@ func (r *recorder) granule(writer *ir.Value) {
 }
 
 func (r *recorder) mark(mark *ir.Value) {
-	item := r.id[0]
-	for _, id := range r.id[1:] {
-		item = r.Binary(ir.Or, r.BinaryInt(ir.Shl, item, idBits), r.BinaryInt(ir.And, id, 1<<idBits-1))
-	}
 	access := r.Binary(ir.Or, r.BinaryInt(ir.Shl, r.site, mannerBits), r.BinaryInt(ir.Or, r.manner, unchanging))
-	for i, word := range [markWords]*ir.Value{markStamp: r.stamp, markAccess: access, markItem: item} {
+	for i, word := range [markWords]*ir.Value{markStamp: r.stamp, markAccess: access, markItem: r.item} {
 		r.Store(ir.Global, r.Offset(mark, int64(i)*wordBytes), word)
 	}
 }
 
 func (r *recorder) words(kind int64, more ...*ir.Value) []*ir.Value {
-	return append([]*ir.Value{r.Int(ir.I64, kind), r.site, r.object, r.offset, r.id[0], r.id[1], r.id[2]}, more...)
+	first := r.BinaryInt(ir.Or, r.BinaryInt(ir.Shl, r.site, kindBits), kind)
+	return append([]*ir.Value{kindWord: first, itemWord: r.item, objectWord: r.object, offsetWord: r.offset}, more...)
 }
 
 // conflict reports a race with a mark, unless both accesses have one of the excuses.

@@ -2,10 +2,8 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"math/bits"
 	"slices"
-	"strconv"
 	"unsafe"
 
 	"github.com/clove-cl/clove/internal/ir"
@@ -24,12 +22,28 @@ const (
 	headerWords
 )
 
+// maxFindings is a power of two. Threads may fail at the same time.
+const maxFindings = 64
+
+// The words of a finding.
 const (
-	maxFindings = 64 // a power of two; threads may fail at the same time
-	// A finding's kind, site, object, offset and work-item. A stray access adds the object's size and
-	// its caller's position, and a race the other site and work-item.
-	findingWords = 9
+	kindWord = iota // and the site
+	itemWord
+	objectWord
+	offsetWord
+	// A stray access has these.
+	indexWord // to be scaled, and added to the offset
+	sizeWord
+	callerWord
+	strayWords
+	// A race has these in their place.
+	otherSiteWord, otherItemWord = indexWord, sizeWord
+	findingWords                 = strayWords
 )
+
+const kindBits = 8
+
+func kindOf(kind, site int) int64 { return int64(site<<kindBits | kind) }
 
 // The kinds of finding, the gravest last.
 const (
@@ -113,7 +127,7 @@ func (t *Table) Reset(l *Layout) uint64 {
 func addressOf(word *uint64) uint64 { return uint64(uintptr(unsafe.Pointer(word))) }
 
 // NeedsPlaces reports whether the kernel's table must be told where each object is.
-func (l *Layout) NeedsPlaces() bool { return l.Searches || l.mode&Races != 0 }
+func (l *Layout) NeedsPlaces() bool { return l.Searches || l.reads || l.mode&Races != 0 }
 
 // Place says where an object is.
 func (t *Table) Place(object int, start, size uint64) {
@@ -135,89 +149,4 @@ func (t *Table) Notice() source.Pos { return source.Pos(t.words[noticeWord]) }
 // Watch gives an object its shadow, which is zeroed and has ShadowBytes for each granule.
 func (t *Table) Watch(object int, shadow uint64, granule int) {
 	t.words[entryAt(object, entryShadow)], t.words[entryAt(object, entryShift)] = shadow, uint64(bits.TrailingZeros(uint(granule)))
-}
-
-// Report is what a check found.
-type Report struct {
-	pos, other source.Pos
-	text       string
-}
-
-// Error leaves out the positions, which only the owner of the source can spell.
-func (r *Report) Error() string { return r.text }
-
-// Describe is the whole message.
-func (r *Report) Describe(place func(source.Pos) string) string {
-	if r.other != source.NoPos {
-		return fmt.Sprintf("%s: %s at %s", place(r.pos), r.text, place(r.other))
-	}
-	return place(r.pos) + ": " + r.text
-}
-
-// Report returns the gravest finding, or nil.
-func (t *Table) Report() *Report {
-	if t.words[countWord] == 0 {
-		return nil
-	}
-	worst := make([]uint64, findingWords)
-	for i := range maxFindings {
-		if finding := t.words[headerWords+i*findingWords:][:findingWords]; finding[0] > worst[0] {
-			worst = finding
-		}
-	}
-	if worst[0] == 0 {
-		return nil
-	}
-	kind, uses, object, offset := worst[0], t.layout.sites[worst[1]], int(worst[2]), int64(worst[3])
-	u, size := uses[0], worst[7]
-	if kind == outOfBounds {
-		u = uses[slices.IndexFunc(uses, func(u use) bool { return t.layout.mode.fails(u, offset, int64(size)) })]
-		u.pos = cmp.Or(u.pos, source.Pos(worst[8]))
-	} else {
-		size = t.words[entryAt(object, entrySize)]
-	}
-	r := &Report{pos: u.pos, text: fmt.Sprintf("%s %s %s %s", item(worst[4], worst[5], worst[6]), u.verb(), count(uint64(u.size)), t.place(object, offset+u.at, size))}
-	switch kind {
-	case uninitialised:
-		r.text += ", which is uninitialised: no work-item of its group has written there"
-	case race:
-		other, ids := t.layout.sites[worst[7]][0], worst[8]
-		r.other = other.pos
-		r.text += fmt.Sprintf(", in a data race with %s, which %s there", item(ids>>(2*idBits), ids>>idBits%(1<<idBits), ids%(1<<idBits)), other.verb())
-	}
-	return r
-}
-
-func (t *Table) place(object int, offset int64, size uint64) string {
-	name := "an unnamed object"
-	switch {
-	case object == noObject:
-		return "through a pointer that leads to no object"
-	case object == nullObject:
-		return fmt.Sprintf("at offset %d of a null pointer", offset)
-	case object == allocation:
-		name = "an allocation"
-	case t.layout.Objects[object].Name != "":
-		name = strconv.Quote(t.layout.Objects[object].Name)
-	}
-	return fmt.Sprintf("at offset %d of %s (%s)", offset, name, count(size))
-}
-
-func item(x, y, z uint64) string { return fmt.Sprintf("work-item (%d,%d,%d)", x, y, z) }
-
-func count(bytes uint64) string {
-	if bytes == 1 {
-		return "1 byte"
-	}
-	return fmt.Sprintf("%d bytes", bytes)
-}
-
-func (u use) verb() string {
-	switch {
-	case u.writes && u.atomic:
-		return "atomically updates"
-	case u.writes:
-		return "writes"
-	}
-	return "reads"
 }

@@ -18,6 +18,8 @@ type target struct {
 	index  *ir.Value // or nil
 	signed bool
 	scale  int64
+
+	isSmall bool // an index cannot reach all of the object and as much again on each side
 }
 
 // findVarying only guides the choice of test, so it ignores divergent branches.
@@ -53,9 +55,11 @@ func (fn *function) targetOf(g *group) target {
 	if t.object.Op != ir.Const && (g.space == ir.Private || g.space == ir.Local) { // such memory is never the host's
 		t.size = fn.Select(fn.BinaryInt(ir.Eq, t.object, noObject), fn.Int(ir.I64, 0), t.size)
 	}
+	isFixed := t.size.Op == ir.Const && t.size.Imm <= maxDistance
+	t.isSmall = isFixed || fn.Spec != nil && fn.Spec.SmallBuffers && !fn.Searches
 	narrow := t
 	narrow.rest, t.rest = t.offset, t.offset
-	ok := g.array != nil || t.root.Op == ir.Alloca || !fn.varies(t.root)
+	ok := fn.Spec != nil && (g.array != nil || t.root.Op == ir.Alloca || !fn.varies(t.root))
 	for _, x := range slices.Backward(offsets) {
 		t.rest, ok = fn.Binary(ir.Add, t.rest, x), ok && fn.split(&narrow, x, 1, maxParts)
 	}
@@ -93,40 +97,46 @@ func (fn *function) split(t *target, x *ir.Value, scale int64, depth int) bool {
 	return false
 }
 
-// mayStray is true at least where some of those bytes are outside the object.
-func (fn *function) mayStray(t target, s span) *ir.Value {
+// strays is true where some of those bytes are outside the object, or else farther from it than it is long.
+func strays(b *ir.Builder, t target, s span, near bool) *ir.Value {
+	rest, size := t.rest, t.size
+	if near {
+		rest, size = b.Binary(ir.Add, rest, size), b.BinaryInt(ir.Mul, size, 3)
+	}
 	if t.index == nil {
-		return isOutside(fn.Builder, t.rest, t.size, s)
+		places := b.BinaryInt(ir.MaxS, b.BinaryInt(ir.Add, size, 1-(s.hi-s.lo)), 0)
+		return b.Binary(ir.LeU, places, b.BinaryInt(ir.Add, rest, s.lo))
 	}
 	least, most := int64(0), int64(math.MaxUint32)
 	if t.signed {
 		least, most = math.MinInt32, math.MaxInt32
 	}
 	// These do not differ between work-items, and mostly leave every loop.
-	rest := fn.BinaryInt(ir.MaxS, fn.BinaryInt(ir.MinS, t.rest, 2*HostBytes), -2*HostBytes)
-	first := fn.BinaryInt(ir.MaxS, fn.floorDiv(fn.Binary(ir.Sub, fn.Int(ir.I64, t.scale-1-s.lo), rest), t.scale), least)
-	last := fn.BinaryInt(ir.MinS, fn.floorDiv(fn.Binary(ir.Sub, fn.BinaryInt(ir.Sub, t.size, s.hi), rest), t.scale), most)
-	count := fn.BinaryInt(ir.MinS, fn.BinaryInt(ir.MaxS, fn.BinaryInt(ir.Add, fn.Binary(ir.Sub, last, first), 1), 0), math.MaxUint32)
-	return fn.Binary(ir.LeU, fn.Emit(ir.Trunc, ir.I32, count), fn.Binary(ir.Sub, t.index, fn.Emit(ir.Trunc, ir.I32, first)))
+	rest = b.BinaryInt(ir.MaxS, b.BinaryInt(ir.MinS, rest, 4*HostBytes), -4*HostBytes)
+	first := b.BinaryInt(ir.MaxS, floorDiv(b, b.Binary(ir.Sub, b.Int(ir.I64, t.scale-1-s.lo), rest), t.scale), least)
+	last := b.BinaryInt(ir.MinS, floorDiv(b, b.Binary(ir.Sub, b.BinaryInt(ir.Sub, size, s.hi), rest), t.scale), most)
+	count := b.BinaryInt(ir.MinS, b.BinaryInt(ir.MaxS, b.BinaryInt(ir.Add, b.Binary(ir.Sub, last, first), 1), 0), math.MaxUint32)
+	return b.Binary(ir.LeU, b.Emit(ir.Trunc, ir.I32, count), b.Binary(ir.Sub, t.index, b.Emit(ir.Trunc, ir.I32, first)))
 }
 
-func (fn *function) floorDiv(x *ir.Value, by int64) *ir.Value {
+func floorDiv(b *ir.Builder, x *ir.Value, by int64) *ir.Value {
 	if by&(by-1) == 0 {
-		return fn.BinaryInt(ir.ShrS, x, int64(bits.TrailingZeros64(uint64(by))))
+		return b.BinaryInt(ir.ShrS, x, int64(bits.TrailingZeros64(uint64(by))))
 	}
-	return fn.BinaryInt(ir.DivS, fn.Binary(ir.Sub, x, fn.BinaryInt(ir.And, fn.BinaryInt(ir.ShrS, x, 63), by-1)), by)
+	return b.BinaryInt(ir.DivS, b.Binary(ir.Sub, x, b.BinaryInt(ir.And, b.BinaryInt(ir.ShrS, x, 63), by-1)), by)
 }
 
-// exactOffset extends the index the long way round. The vectoriser takes the access's own extension to
+// widened gives t without an index. It extends that the long way round. The vectoriser takes the access's own extension to
 // step evenly, which is true only inside the object, and only if nothing else uses it.
-func (fn *function) exactOffset(t target) *ir.Value {
+func (fn *function) widened(t target) target {
 	if t.index == nil {
-		return t.rest
+		return t
 	}
 	ext, bias := ir.SExt, int64(1<<31)
 	if t.signed {
 		ext, bias = ir.ZExt, -bias
 	}
 	index := fn.BinaryInt(ir.Add, fn.Emit(ext, ir.I64, fn.BinaryInt(ir.Xor, t.index, math.MinInt32)), bias)
-	return fn.Binary(ir.Add, t.rest, fn.BinaryInt(ir.Mul, index, t.scale))
+	t.rest, t.index, t.scale = fn.Binary(ir.Add, t.rest, fn.BinaryInt(ir.Mul, index, t.scale)), nil, 0
+	return t
 }

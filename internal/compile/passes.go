@@ -41,7 +41,7 @@ var passes = [...]pass{
 	{"split allocas", each(opt.SplitAllocas)}, // what is in memory hides trip counts
 	{"unroll", (*job).unroll},
 	{"split small arrays", (*job).splitSmallArrays}, // unrolling has made their indices constant
-	{"infer spaces", each(opt.InferSpaces)},         // the pointers that were in them are values now
+	{"infer spaces", (*job).inferSpaces},            // the pointers that were in them are values now
 	{"expand memory", each(opt.ExpandMemory)},       // after the splitting, which takes copies whole
 	{"narrow loops", hinted(opt.NarrowLoops)},
 	{"if-convert", each(opt.IfConvert)}, // stores to what was split no longer stand in the way
@@ -103,6 +103,11 @@ func (j *job) splitSmallArrays() {
 		test = nil
 	}
 	hinted(func(f *ir.Func, hints analysis.Hints) bool { return opt.SplitSmallArrays(f, hints, test) })(j)
+}
+
+func (j *job) inferSpaces() {
+	passed := opt.Spaces{}
+	each(func(f *ir.Func) bool { return opt.InferSpaces(f, passed) })(j)
 }
 
 func (j *job) check() {

@@ -122,12 +122,13 @@ func (a *argument) bindValue(p *program.Param, value []byte) error {
 
 func (a *argument) bindPointer(c *Context, address uint64) {
 	a.shared = true
-	switch whole := c.svm.around(address); {
+	block := c.svm.around(address)
+	switch whole := block.data; {
 	case address == launch.Address(whole):
-		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: whole}
+		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: whole, Cushioned: whole != nil && block.owned.IsCushioned()}
 	case whole != nil: // the rest may be empty, and slicing would lose its address
 		rest := unsafe.Slice((*byte)(launch.Pointer(address)), launch.Address(whole)+uint64(len(whole))-address)
-		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: rest, Whole: whole}
+		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: rest, Whole: whole, Cushioned: block.owned.IsCushioned()}
 	default:
 		a.Arg = cpu.Arg{Kind: cpu.Pointer, Bits: address}
 	}
@@ -138,7 +139,7 @@ func (a *argument) bindBuffer(c *Context, object driver.Object) (err error) {
 		return nil
 	}
 	if a.mem, err = c.buffer(object, "it"); err == nil {
-		a.Memory, a.shared = a.mem.data, a.mem.usesSVM()
+		a.Memory, a.Cushioned, a.shared = a.mem.data, a.mem.storage.isCushioned(), a.mem.usesSVM()
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clove-cl/clove/internal/analysis"
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/launch"
@@ -24,7 +25,11 @@ type storage struct {
 }
 
 func (c *Context) allocate(size uint64) (*storage, error) {
-	memory, err := cpu.Alloc(size)
+	alloc := cpu.Alloc
+	if c.checksOf(0)&check.Lenient != 0 {
+		alloc = cpu.AllocCushioned
+	}
+	memory, err := alloc(size)
 	if err != nil {
 		return nil, &driver.Error{Code: driver.MemObjectAllocationFailure, Reason: err}
 	}
@@ -32,6 +37,8 @@ func (c *Context) allocate(size uint64) (*storage, error) {
 	s.stale.Store(len(memory.Stale()) > 0)
 	return s, nil
 }
+
+func (s *storage) isCushioned() bool { return s != nil && s.memory.IsCushioned() }
 
 func (s *storage) isStale() bool { return s != nil && s.stale.Load() }
 

@@ -33,22 +33,22 @@ func (h *svmHeap) search(address uint64) (index int, exact bool) {
 
 // find returns the memory from address to the end of its allocation, or nil.
 func (h *svmHeap) find(address uint64) []byte {
-	if whole := h.around(address); whole != nil && address-launch.Address(whole) < uint64(len(whole)) {
+	if whole := h.around(address).data; whole != nil && address-launch.Address(whole) < uint64(len(whole)) {
 		return whole[address-launch.Address(whole):]
 	}
 	return nil
 }
 
-// around returns the allocation that holds address or ends there, or nil.
-func (h *svmHeap) around(address uint64) []byte {
+// around returns the allocation that holds address or ends there, if there is one.
+func (h *svmHeap) around(address uint64) svmBlock {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	if i, _ := h.search(address); i < len(h.blocks) {
 		if data := h.blocks[i].data; address-launch.Address(data) <= uint64(len(data)) {
-			return data
+			return h.blocks[i]
 		}
 	}
-	return nil
+	return svmBlock{}
 }
 
 func (h *svmHeap) freeAll() {

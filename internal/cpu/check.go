@@ -101,8 +101,6 @@ func (t *launchTask) extentOf(k *Kernel, l *Launch, o *check.Object) extent {
 	}
 	a := &l.Args[o.Param]
 	switch before, size := a.reach(o.Texels); {
-	case a.Kind == Pointer:
-		return extent{}
 	case a.Kind == Local:
 		return extent{size: size}
 	case o.Texels:
@@ -121,7 +119,7 @@ func (c *checks) end(l *Launch, err error) error {
 	if pos := c.table.Notice(); pos != source.NoPos && l.Around != nil {
 		l.Around.Notice(pos)
 	}
-	if report := c.table.Report(); report != nil {
+	if report := c.table.Report(c.Block); report != nil {
 		return report
 	}
 	return err

@@ -146,9 +146,15 @@ var ErrNoMemory = native.ErrNoMemory
 type Memory = native.Buffer
 
 // Alloc returns memory outside the Go heap that ends at a guard, with anything in it.
-func Alloc(size uint64) (*Memory, error) {
+func Alloc(size uint64) (*Memory, error) { return allocate(size, native.Alloc) }
+
+// AllocCushioned is Alloc, but the guards read as zeros if that can be afforded. Then reads that may
+// stray take less code to check.
+func AllocCushioned(size uint64) (*Memory, error) { return allocate(size, native.AllocCushioned) }
+
+func allocate(size uint64, alloc func(int) (*Memory, error)) (*Memory, error) {
 	if size != uint64(int(size)) || int(size) < 0 {
 		return nil, fmt.Errorf("%w: no buffer can have %d bytes", ErrNoMemory, size)
 	}
-	return native.Alloc(int(size))
+	return alloc(int(size))
 }

@@ -28,7 +28,7 @@ func sharing(layout *check.Layout, extents []extent) (sets [][]extent) {
 	var end uint64
 	for _, e := range extents {
 		switch space := layout.Objects[e.object].Space; {
-		case e.size == 0 || space != ir.Global && space != ir.Local:
+		case e.size == 0, e.size == check.HostBytes, space != ir.Global && space != ir.Local:
 		case e.start < end:
 			sets[len(sets)-1], end = append(sets[len(sets)-1], e), max(end, e.start+e.size)
 		default:

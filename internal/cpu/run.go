@@ -49,6 +49,8 @@ type Arg struct {
 	Data   []byte
 	Memory []byte
 	Whole  []byte // of a Buffer that may also reach the memory around it: all of that
+	// Cushioned tells of a Buffer that is in memory from AllocCushioned.
+	Cushioned bool
 }
 
 // Run runs k to its end. The error is a *launch.Fault or a *check.Report, or wraps ErrNoMemory or ErrCompile.

@@ -47,7 +47,7 @@ func (t *launchTask) describe(k *Kernel, l *Launch) {
 		case a.Kind == Image:
 			s.Args[i].Data = a.Data[:launch.ImageFixedBytes]
 		}
-		s.Args[i].AtStart = a.Whole == nil && a.Kind != Pointer
+		s.Args[i].AtStart, s.Args[i].Cushioned = a.Whole == nil && a.Kind != Pointer, a.Cushioned
 	}
 	k.privatize(s, l.Args, items, memory)
 	s.PastCaches = memory > minCacheBytes && memory > machine().CacheBytes && float64(memory) <= items*maxItemBytes
@@ -106,7 +106,7 @@ func argHolds(assumed, fact *launch.Arg) bool {
 	sameBits := !assumed.Known || fact.Known && assumed.Bits == fact.Bits
 	sameData := assumed.Data == nil || bytes.Equal(assumed.Data, fact.Data)
 	samePlace := (!assumed.NoAlias || fact.NoAlias) && (!assumed.AtStart || fact.AtStart)
-	return sameBits && sameData && samePlace
+	return sameBits && sameData && samePlace && (!assumed.Cushioned || fact.Cushioned)
 }
 
 func sizeHolds(assumed, fact *launch.Arg) bool {

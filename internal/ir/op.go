@@ -115,7 +115,7 @@ const (
 	Call   // calls Aux, a *Func, and has no value itself
 	Result // (call) its result Imm; results directly follow their call
 	// Trap (I1) stops the launch if true; Imm is a TrapCode. Before vectorisation it may be
-	// (I1, Ptr, I64...): one work-item for which it is true first logs those words at the Ptr.
+	// (I1, Ptr, I32 or I64...): one work-item for which it is true first logs those words at the Ptr.
 	Trap
 	// Some (I1) is true if its operand is, and may be otherwise: the vectoriser gives all of a gang one
 	// answer. Code that it leads to must be right for every work-item.

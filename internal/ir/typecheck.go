@@ -30,7 +30,8 @@ func wellTyped(v *Value) bool {
 		return v.Imm < 3 && t == pick(op == WorkDim, I32, pick(op == PrintBuffer, Ptr, I64))
 	case op == Trap:
 		head := min(len(v.Args), 2)
-		return t == Void && (hasTypes(v.Args, I1) || hasTypes(v.Args[:head], I1, Ptr)) && allOfType(v.Args[head:], I64)
+		isOdd := func(word *Value) bool { return word.Type != I32 && word.Type != I64 }
+		return t == Void && (hasTypes(v.Args, I1) || hasTypes(v.Args[:head], I1, Ptr)) && !slices.ContainsFunc(v.Args[head:], isOdd)
 	case op == Call || op == Result:
 		return wellTypedCall(v)
 	}

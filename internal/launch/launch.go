@@ -60,6 +60,7 @@ type Arg struct {
 	Bits       uint64
 	NoAlias    bool   // a buffer that overlaps no other argument
 	AtStart    bool   // a pointer to the first byte of all that it may reach
+	Cushioned  bool   // on each side of all that lie as many zeros, which may be read
 	Privatized bool   // each thread is given a copy of its own
 	Bytes      int    // the size of a buffer of at most MaxTable bytes, or 0
 	Data       []byte // the first bytes pointed at: of a struct, a vector or an image's descriptor

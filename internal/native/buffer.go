@@ -30,10 +30,11 @@ type Buffer struct {
 
 // room is the pages that a buffer is put at the end of.
 type room struct {
-	pages   []byte
-	mapping []byte // nil if the pages are the pool's
-	guarded bool   // of a mapping
-	used    int    // bytes at the end that a buffer has had; the others are zeros
+	pages     []byte
+	mapping   []byte // nil if the pages are the pool's
+	guarded   bool   // of a mapping
+	cushioned bool   // likewise
+	used      int    // bytes at the end that a buffer has had; the others are zeros
 }
 
 var bufferPool pool
@@ -93,12 +94,17 @@ func (b *Buffer) Free() {
 	*b = Buffer{}
 }
 
-func findRoom(size int) (r room, err error) {
-	rounded := 1 << sizeClass(size)
+// roomFor rounds a size up, so that rooms can be reused.
+func roomFor(size int) int {
 	if size > largeBuffer {
-		rounded = alignUp(size, largeBuffer)
+		return alignUp(size, largeBuffer)
 	}
-	if r, ok := spares.take(rounded); ok {
+	return 1 << sizeClass(size)
+}
+
+func findRoom(size int) (r room, err error) {
+	rounded := roomFor(size)
+	if r, ok := spares.take(rounded, false); ok {
 		return r, nil
 	}
 	if size <= largeBuffer {
@@ -112,17 +118,29 @@ func findRoom(size int) (r room, err error) {
 	return r, err
 }
 
-// mapRoom ends the pages on the boundary of a huge one, so that the guard splits none.
-func mapRoom(size int) (room, error) {
-	mapping, err := reserve(minGuard + size + hugePage + min(size, maxGuard))
+// reserveRoom leaves at least so many bytes before and after the pages. It ends those of a large buffer
+// on the boundary of a huge page, so that the guard splits none.
+func reserveRoom(before, size, after int) (room, error) {
+	align := pageSize()
+	if size > largeBuffer {
+		align = hugePage
+	}
+	mapping, err := reserve(before + size + align + after)
 	if err != nil {
 		return room{}, err
 	}
-	end := minGuard + size
-	end += int(-(launch.Address(mapping) + uint64(end)) % hugePage)
-	r := room{pages: mapping[end-size : end], mapping: mapping, guarded: affordGuard()}
-	open := r.pages
-	if !r.guarded {
+	end := before + size
+	end += int(-(launch.Address(mapping) + uint64(end)) % uint64(align))
+	return room{pages: mapping[end-size : end], mapping: mapping}, nil
+}
+
+func mapRoom(size int) (room, error) {
+	r, err := reserveRoom(minGuard, size, min(size, maxGuard))
+	if err != nil {
+		return room{}, err
+	}
+	mapping, open := r.mapping, r.pages
+	if r.guarded = affordGuard(); !r.guarded {
 		open = mapping // which the system then joins with its neighbours
 	}
 	if err := protect(open, writable); err != nil {
@@ -151,11 +169,11 @@ const (
 
 var spares spareRooms
 
-func (s *spareRooms) take(size int) (room, bool) {
+func (s *spareRooms) take(size int, cushioned bool) (room, bool) {
 	s.Lock()
 	defer s.Unlock()
 	for i, r := range slices.Backward(s.rooms) {
-		if len(r.pages) == size {
+		if len(r.pages) == size && r.cushioned == cushioned {
 			s.rooms, s.bytes = slices.Delete(s.rooms, i, i+1), s.bytes-size
 			return r, true
 		}
@@ -187,6 +205,8 @@ func (s *spareRooms) trim(bytes int) {
 func (r room) release() {
 	if r.guarded {
 		mappedGuards.Add(-1)
+	} else if r.cushioned {
+		cushionedRooms.Add(-1)
 	}
 	if r.mapping != nil {
 		unmap(r.mapping)

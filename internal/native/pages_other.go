@@ -15,3 +15,5 @@ func wipe([]byte)                      {}
 func markGuard([]byte) bool            { return false }
 func marksGuards() bool                { return false }
 func preferHugePages([]byte)           {}
+
+func limitsAddresses() bool { return false }

@@ -25,3 +25,8 @@ func protect(pages []byte, a access) error {
 
 // discard lets the system have the memory behind pages, which keep their access.
 func discard(pages []byte) { _ = unix.Madvise(pages, discardAdvice) }
+
+func limitsAddresses() bool {
+	var limit unix.Rlimit
+	return unix.Getrlimit(unix.RLIMIT_AS, &limit) != nil || limit.Cur != unix.RLIM_INFINITY
+}

@@ -51,3 +51,5 @@ func wipe(pages []byte) {
 	clear(pages)
 	discard(pages)
 }
+
+func limitsAddresses() bool { return false }

@@ -90,14 +90,19 @@ func storePart(b *ir.Builder, whole, x, p *ir.Value, offset int) {
 }
 
 // InferSpaces gives a generic access its real space, and answers an InSpace, where every pointer
-// that can reach it came from one space.
+// that can reach it came from one space. It goes through a module's functions in order, callers first,
+// and passed gathers the spaces that each callee's parameters are given.
 //
 // Assumes: an offset does not lead from one space into another (the specification).
-func InferSpaces(f *ir.Func) (changed bool) {
-	if !f.Has(func(v *ir.Value) bool { return v.Op == ir.ToGeneric }) {
+func InferSpaces(f *ir.Func, passed Spaces) (changed bool) {
+	isGeneric := func(v *ir.Value) bool { return v.Op == ir.ToGeneric || v.Op.HasSpace() && v.Space == ir.Generic }
+	passes := func(v *ir.Value) bool {
+		return v.Op == ir.Call && slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return a.Type == ir.Ptr })
+	}
+	if !f.Has(isGeneric) && !f.Has(passes) {
 		return false
 	}
-	spaceOf := findSpaces(f)
+	spaceOf := findSpaces(f, passed)
 	infer := func(declared ir.Space, p *ir.Value) ir.Space {
 		if declared != ir.Generic {
 			return declared
@@ -121,12 +126,18 @@ func InferSpaces(f *ir.Func) (changed bool) {
 	return changed
 }
 
+// Spaces has a bit for each space that a parameter may point into.
+type Spaces map[*ir.Value]uint8
+
 // findSpaces grows the set of spaces that each generic pointer may be in, until none grows.
-func findSpaces(f *ir.Func) func(*ir.Value) ir.Space {
+func findSpaces(f *ir.Func, passed Spaces) func(*ir.Value) ir.Space {
 	const anywhere = 0xff
 	f.Reorder()
 	sets := make([]uint8, f.NumValues())
 	setOf := func(p *ir.Value) uint8 {
+		if set, ok := passed[p]; ok {
+			return set
+		}
 		return choose(p.Op.IsLeaf() && p.Op != ir.Undef && !p.IsInt(0), anywhere, sets[p.ID])
 	}
 	for grew := true; grew; {
@@ -138,7 +149,7 @@ func findSpaces(f *ir.Func) func(*ir.Value) ir.Space {
 				case v.Type != ir.Ptr:
 				case v.Op == ir.ToGeneric:
 					set = 1 << v.Space
-				case v.Op == ir.PtrAdd && !v.Args[0].Op.IsLeaf():
+				case v.Op == ir.PtrAdd && (!v.Args[0].Op.IsLeaf() || v.Args[0].Op == ir.Param):
 					set = setOf(v.Args[0])
 				case v.Op == ir.Phi || v.Op == ir.Select:
 					for _, a := range v.Args[truth(v.Op == ir.Select):] {
@@ -151,6 +162,13 @@ func findSpaces(f *ir.Func) func(*ir.Value) ir.Space {
 			}
 		}
 	}
+	eachCall(f, func(call *ir.Value, callee *ir.Func) {
+		for i, a := range call.Args {
+			if a.Type == ir.Ptr {
+				passed[callee.Params[i].Value] |= setOf(a)
+			}
+		}
+	})
 	return func(p *ir.Value) ir.Space {
 		return choose(isPowerOfTwo(uint64(setOf(p))), ir.Space(log2(uint64(setOf(p)))), ir.Generic)
 	}

@@ -162,7 +162,7 @@ var passes = []pass{
 	hinted("divisions", ExpandDivisions),
 	each("split", SplitAllocas),
 	hinted("arrays", func(f *ir.Func, hints analysis.Hints) bool { return SplitSmallArrays(f, hints, nil) }),
-	each("spaces", InferSpaces),
+	each("spaces", func(f *ir.Func) bool { return InferSpaces(f, Spaces{}) }),
 	each("memory", ExpandMemory),
 	each("stores", RemoveDeadStores),
 	each("ifconvert", IfConvert),

@@ -29,6 +29,9 @@ func (p *Function) valuesOfAtom(v *ir.Value, s *scope) bound {
 }
 
 func (p *Function) results(v *ir.Value, s *scope) bound {
+	if values, ok := p.passed[v]; ok {
+		return values
+	}
 	switch op := v.Op; {
 	case op == ir.Const:
 		return p.number(v.Int())

@@ -132,6 +132,21 @@ func (x interval) wrapped(t ir.Type) interval {
 	return between(all.lo, all.hi, min(x.zeros, t.Bits()-1))
 }
 
+// remaining gives the numbers that lie in x whichever of y is added to them.
+func (x interval) remaining(y interval) interval {
+	switch {
+	case y.isEmpty():
+		return everything
+	case x.isEmpty(), !y.isIn(roomIn(ir.I64)):
+		return empty
+	}
+	const far = unbounded / 4 // between would move an end that is past twice this outward
+	if lo, hi := max(x.lo-y.lo, -far), min(x.hi-y.hi, far); lo <= hi {
+		return between(lo, hi, 0)
+	}
+	return empty
+}
+
 // headroom gives the numbers to which any of x can be added without wrapping.
 func (x interval) headroom(t ir.Type) interval {
 	room := roomIn(t)

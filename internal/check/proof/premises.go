@@ -67,6 +67,7 @@ const (
 	common
 	solution  // see interval.solve, with n
 	wrapping  // see interval.wrapped
+	remaining // see interval.remaining
 	headroom  // see interval.headroom
 	operation // op
 )
@@ -112,6 +113,8 @@ func (s *step) eval(l *Launch, values []interval) interval {
 		return x.solve(s.n)
 	case wrapping:
 		return x.wrapped(s.to)
+	case remaining:
+		return x.remaining(y)
 	case headroom:
 		return x.headroom(s.to)
 	default:

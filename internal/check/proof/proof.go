@@ -23,11 +23,13 @@ import (
 type Prover struct {
 	trace
 	spec *launch.Spec
+	// What every call passes a callee: the values of an integer, or the offsets that a pointer may reach.
+	passed map[*ir.Value]bound
 }
 
 // New returns a prover for the launches that spec describes. If l is nil its proofs have no premises.
 func New(spec *launch.Spec, l *Launch) *Prover {
-	return &Prover{trace{launch: l, known: map[step]bound{}, needed: map[[2]bound]int{}}, spec}
+	return &Prover{trace{launch: l, known: map[step]bound{}, needed: map[[2]bound]int{}}, spec, map[*ir.Value]bound{}}
 }
 
 // Premises returns those of the answers so far.
@@ -59,7 +61,7 @@ const (
 	maxDepth      = 24 // operations behind a value
 )
 
-// Enter starts on f. It clears each no-wrap flag that it cannot prove, and makes 0 of each undefined
+// Enter starts on f, after all its callers. It clears each no-wrap flag that it cannot prove, and makes 0 of each undefined
 // value that matters: the optimiser might take either for one number in a guard and another in an access.
 func (p *Prover) Enter(f *ir.Func, isKernel bool) *Function {
 	fn := &Function{
@@ -80,7 +82,9 @@ func (p *Prover) Enter(f *ir.Func, isKernel bool) *Function {
 		s := fn.enter(b)
 		fn.blocks = append(fn.blocks, s)
 		for _, v := range b.Values {
-			fn.define(v, s)
+			if fn.define(v, s); v.Op == ir.Call {
+				fn.pass(v, s)
+			}
 		}
 	}
 	return fn
@@ -153,6 +157,24 @@ func (p *Function) define(v *ir.Value, s *scope) {
 	}
 }
 
+func (p *Function) pass(call *ir.Value, s *scope) {
+	for i, x := range call.Args {
+		param := call.Aux.(*ir.Func).Params[i].Value
+		earlier, ok := p.passed[param]
+		switch {
+		case x.Type == ir.Ptr:
+			root, offset := p.offsetOf(x, s)
+			if p.passed[param] = p.add(step{kind: remaining, x: p.extentOf(root), y: p.bounds(offset, s)}); ok {
+				p.passed[param] = p.meet(earlier, p.passed[param])
+			}
+		case isNumber(x):
+			if p.passed[param] = p.valuesOf(x, s); ok {
+				p.passed[param] = p.join(earlier, p.passed[param])
+			}
+		}
+	}
+}
+
 func (p *Function) spend() bool {
 	p.budget--
 	return p.budget > 0
@@ -181,15 +203,7 @@ func (p *Function) Below(v *ir.Value, limit int, b *ir.Block) bool {
 // reaches reports whether the bytes at those offsets from a pointer lie in its object. The pointer
 // has come through the phis of those loops.
 func (p *Function) reaches(pointer *ir.Value, bytes bound, s *scope, carried []*ir.Value) bool {
-	var offset linear
-	for ok := true; analysis.IsDerived(pointer); pointer = pointer.Args[0] {
-		if pointer.Op == ir.PtrAdd {
-			offset, ok = offset.plus(p.form(pointer.Args[1], s), 1)
-		}
-		if !ok || !p.spend() {
-			return false
-		}
-	}
+	pointer, offset := p.offsetOf(pointer, s)
 	if slices.Contains(carried, pointer) { // as when two buffers swap on every trip
 		return len(offset.terms) == 0 && offset.constant == 0
 	}
@@ -216,6 +230,20 @@ func (p *Function) reaches(pointer *ir.Value, bytes bound, s *scope, carried []*
 	return true
 }
 
+// offsetOf writes a pointer as a root and an offset from it.
+func (p *Function) offsetOf(pointer *ir.Value, s *scope) (root *ir.Value, offset linear) {
+	for ; analysis.IsDerived(pointer) && p.spend(); pointer = pointer.Args[0] {
+		if pointer.Op == ir.PtrAdd {
+			sum, ok := offset.plus(p.form(pointer.Args[1], s), 1)
+			if !ok {
+				break
+			}
+			offset = sum
+		}
+	}
+	return pointer, offset
+}
+
 // extentOf gives the offsets from a root that are known to lie in its object.
 func (p *Function) extentOf(root *ir.Value) bound {
 	switch {
@@ -225,6 +253,9 @@ func (p *Function) extentOf(root *ir.Value) bound {
 		return p.fixed(between(0, int64(root.Aux.(*ir.Variable).Size)-1, 0))
 	case root.Op == ir.Param && p.isKernel && p.launch != nil:
 		return p.add(step{kind: extent, n: int64(root.Imm)})
+	}
+	if offsets, ok := p.passed[root]; ok {
+		return offsets
 	}
 	return p.fixed(empty)
 }

@@ -118,7 +118,7 @@ func (c *Copy) methodFor(v *ir.Value) Method {
 		if divisor := v.Args[1]; !c.Of(v).IsAffine() && c.Of(divisor).IsFlat() && divisor.Op != ir.Const {
 			return ByReciprocal
 		}
-	case v.Op == ir.Some:
+	case v.Op == ir.Some, v.Op == ir.Trap && len(v.Args) > 1:
 		// The usual check asks whether an affine offset has reached a limit.
 		test := v.Args[0]
 		if test.Op != ir.LeU && test.Op != ir.LtU || c.Of(test).IsUniform() {

@@ -5,6 +5,7 @@ import (
 	"github.com/clove-cl/clove/internal/spmd/plan"
 )
 
+// some is true if the condition of a Some or a Trap is, for a lane that is on.
 func (w *widener) some(v *ir.Value) *ir.Value {
 	cond := v.Args[0]
 	exactly := func() *ir.Value { return w.anyOn(w.narrow(w.of(cond), false)) }
@@ -24,20 +25,40 @@ func (w *widener) some(v *ir.Value) *ir.Value {
 }
 
 func (w *widener) trap(v *ir.Value) {
-	failing := w.narrow(w.of(v.Args[0]), false)
+	cond := w.of(v.Args[0])
 	if len(v.Args) == 1 {
-		w.EmitLike(v, ir.Void, w.anyOn(failing))
+		w.EmitLike(v, ir.Void, w.anyOn(w.narrow(cond, false)))
 		return
 	}
+	failed, passed := w.NewBlock(), w.NewBlock()
+	failed.Cold, passed.Cold = true, w.Block.Cold
+	some := w.some(v)
+	w.Block.BranchTo(some, failed, passed)
+	w.Block = failed
+	// The parts take turns until one has a lane that fails. If the test was exact, the last need not look.
+	failing, exact := w.narrow(cond, false), w.plan.Method[v.ID] != plan.ByExtremes
+	left := w.gang.Parts()
+	if exact && cond.IsUniform() && w.isFull() {
+		left = 1
+	}
 	w.eachPart(w.everyPart(), func(row, col int) {
-		on := w.vector(failing, row, col)
-		failed, passed := w.NewBlock(), w.NewBlock()
-		failed.Cold, passed.Cold = true, w.Block.Cold
-		w.Block.BranchTo(w.anyOf([]*ir.Value{on}), failed, passed)
-		w.Block = failed
+		if left--; left < 0 {
+			return
+		}
+		on, next := w.vector(failing, row, col), passed
+		if w.Block.Cold = true; left > 0 || !exact {
+			if left > 0 {
+				next = w.NewBlock()
+			}
+			found := w.NewBlock()
+			found.Cold = true
+			w.Block.BranchTo(w.anyOf([]*ir.Value{on}), found, next)
+			w.Block = found
+		}
 		w.fail(v, row, col, on)
-		w.Block = passed
+		w.Block = next
 	})
+	w.Block = passed
 }
 
 // mayReachLimit is true at least where some lane passes a test "limit <= offset": if the gang's greatest
@@ -53,23 +74,29 @@ func (w *widener) mayReachLimit(test *ir.Value) *ir.Value {
 
 // fail logs the words of a trap for one of the lanes of a part.
 func (w *widener) fail(v *ir.Value, row, col int, on *ir.Value) {
-	var words []*ir.Value
-	for _, a := range v.Args[2:] {
-		switch x := w.of(a); {
-		case x.IsFlat():
-			words = append(words, w.base(x, row))
-		case w.gang.Lanes == 1:
-			words = append(words, w.vector(x, row, col))
-		case x.IsAffine():
-			lane := w.Emit(ir.ZExt, ir.I64, w.firstOn(on))
-			words = append(words, w.Binary(ir.Add, w.start(x, row, col), w.BinaryInt(ir.Mul, lane, x.DX)))
-		default:
-			words = append(words, w.someLane(a.Type, w.vector(x, row, col), on))
-		}
-	}
-	end := w.module.failureOf(w.Func, len(words))
+	end := w.module.failureOf(w.Func, len(v.Args)-2)
 	w.Set(end.log, w.base(w.of(v.Args[1]), row))
-	for i, word := range words {
+	for i, a := range v.Args[2:] {
+		var word *ir.Value
+		switch x := w.of(a); {
+		case a.Op == ir.Undef:
+			continue
+		case x.IsFlat():
+			word = w.base(x, row)
+		case w.gang.Lanes == 1:
+			word = w.vector(x, row, col)
+		case x.IsAffine():
+			lane := w.firstOn(on)
+			if a.Type != ir.I32 {
+				lane = w.Emit(ir.ZExt, a.Type, lane)
+			}
+			word = w.Binary(ir.Add, w.start(x, row, col), w.BinaryInt(ir.Mul, lane, x.DX))
+		default:
+			word = w.someLane(a.Type, w.vector(x, row, col), on)
+		}
+		if a.Type != ir.I64 {
+			word = w.Emit(ir.ZExt, ir.I64, word)
+		}
 		w.Set(end.words[i], word)
 	}
 	w.Block.JumpTo(end.block)
