@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/check/proof"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/opt"
@@ -35,7 +36,8 @@ type function struct {
 	searches bool // it or a callee looks a pointer up
 	groups   map[*ir.Value][]*group
 	traced   map[*ir.Value]bool // the pointers whose origins it needs
-	varying  []bool             // by value: it may well differ between work-items
+	ranges   *analysis.Ranges
+	varying  []bool // by value: it may well differ between work-items
 
 	// What it knows of the work-item that runs it.
 
@@ -120,7 +122,10 @@ func (in *instrumenter) rewrite() {
 
 func (fn *function) rewrite() {
 	fn.origins, fn.phis, fn.loaded = map[*ir.Value]origin{}, map[*ir.Value][3]ir.Var{}, map[*ir.Value]*ir.Value{}
-	fn.findVarying()
+	if fn.findVarying(); fn.Spec != nil {
+		hints := func(v *ir.Value) (lo, hi int64, ok bool) { return fn.Spec.Bounds(v.Op, v.Imm) }
+		fn.ranges = analysis.FindRanges(fn.Func, fn.Dominators(), hints)
+	}
 	fn.syncsSubGroups = fn.Has(func(v *ir.Value) bool { return v.Op == ir.SubGroupSync })
 	for _, b := range fn.Blocks {
 		// Tests add blocks, so the exit moves to one of its own.

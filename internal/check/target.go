@@ -9,7 +9,7 @@ import (
 )
 
 // target is where a group's pointer points: at root, plus rest, plus index×scale if there is an index.
-// An index is the one part that differs between work-items, and has 32 bits, so a test of it takes half
+// An index holds all that differs between work-items, and has 32 bits, so a test of it takes half
 // the vectors that one of the offset would.
 type target struct {
 	root   *ir.Value
@@ -57,14 +57,15 @@ func (fn *function) targetOf(g *group) target {
 	}
 	isFixed := t.size.Op == ir.Const && t.size.Imm <= maxDistance
 	t.isSmall = isFixed || fn.Spec != nil && fn.Spec.SmallBuffers && !fn.Searches
-	narrow := t
-	narrow.rest, t.rest = t.offset, t.offset
+	var parts []part
 	ok := fn.Spec != nil && (g.array != nil || t.root.Op == ir.Alloca || !fn.varies(t.root))
+	t.rest = t.offset
 	for _, x := range slices.Backward(offsets) {
-		t.rest, ok = fn.Binary(ir.Add, t.rest, x), ok && fn.split(&narrow, x, 1, maxParts)
+		t.rest, parts = fn.Binary(ir.Add, t.rest, x), fn.split(parts, x, 1, maxParts)
 	}
-	if ok && narrow.index != nil {
-		return narrow
+	// A work-item's own id steps evenly, and is tested at a gang's ends in any width.
+	if ok && slices.ContainsFunc(parts, func(p part) bool { return fn.varies(p.Value) && !p.Op.IsQuery() }) {
+		fn.narrow(&t, parts)
 	}
 	return t
 }
@@ -72,29 +73,79 @@ func (fn *function) targetOf(g *group) target {
 // maxParts bounds the offsets of a pointer, and the depth of each, that are looked into.
 const maxParts = 8
 
-// split adds x×scale to t, and reports whether that leaves it at most one index.
-func (fn *function) split(t *target, x *ir.Value, scale int64, depth int) bool {
-	if !fn.varies(x) {
-		t.rest = fn.Binary(ir.Add, t.rest, fn.BinaryInt(ir.Mul, x, scale))
-		return true
-	}
+// part is a multiple of a value, in an offset.
+type part struct {
+	*ir.Value
+	scale int64
+}
+
+// split appends the parts of x×scale, and takes apart only those that vary.
+func (fn *function) split(parts []part, x *ir.Value, scale int64, depth int) []part {
+	isSmall := func(c *ir.Value, limit uint64) bool { return c.Op == ir.Const && c.Imm < limit }
 	switch c := x.Args; {
-	case depth == 0 || max(scale, -scale) >= maxDistance:
+	case !fn.varies(x), depth == 0, len(parts) > maxParts, max(scale, -scale) >= maxDistance:
 	case x.Op == ir.Add:
-		return fn.split(t, c[0], scale, depth-1) && fn.split(t, c[1], scale, depth-1)
+		return fn.split(fn.split(parts, c[0], scale, depth-1), c[1], scale, depth-1)
 	case x.Op == ir.Sub:
-		return fn.split(t, c[0], scale, depth-1) && fn.split(t, c[1], -scale, depth-1)
-	case x.Op == ir.Mul && c[1].Op == ir.Const && c[1].Imm < maxDistance:
-		return fn.split(t, c[0], scale*c[1].Int(), depth-1)
-	case x.Op == ir.Shl && c[1].Op == ir.Const && c[1].Imm < 30:
-		return fn.split(t, c[0], scale<<c[1].Imm, depth-1)
-	case x.IsExt() && t.index == nil && scale > 0:
-		if t.index, t.signed, t.scale = c[0], x.Op == ir.SExt, scale; t.index.Type != ir.I32 {
-			t.index = fn.Emit(x.Op, ir.I32, t.index)
-		}
-		return true
+		return fn.split(fn.split(parts, c[0], scale, depth-1), c[1], -scale, depth-1)
+	case x.Op == ir.Mul && isSmall(c[1], maxDistance):
+		return fn.split(parts, c[0], scale*c[1].Int(), depth-1)
+	case x.Op == ir.Shl && isSmall(c[1], uint64(bits.Len(maxDistance))):
+		return fn.split(parts, c[0], scale<<c[1].Imm, depth-1)
 	}
-	return false
+	return append(parts, part{x, scale})
+}
+
+// narrow gives t an index, if the parts that vary make one.
+func (fn *function) narrow(t *target, parts []part) {
+	indexed := parts
+	if !fn.fitsIndex(parts) { // the uniform ones will have to move the limits instead
+		indexed = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !fn.varies(p.Value) })
+	}
+	switch first := indexed[0]; {
+	case len(indexed) == 1 && first.IsExt() && first.scale > 0:
+		t.index, t.signed, t.scale = fn.lowWord(first.Value), first.Op == ir.SExt, first.scale
+	case fn.fitsIndex(indexed):
+		t.index, t.signed, t.scale = fn.Int(ir.I32, 0), true, commonScale(indexed)
+		for _, p := range indexed {
+			t.index = fn.Binary(ir.Add, t.index, fn.BinaryInt(ir.Mul, fn.lowWord(p.Value), p.scale/t.scale))
+		}
+	default:
+		return
+	}
+	t.rest = t.offset
+	for _, p := range parts {
+		if !slices.Contains(indexed, p) {
+			t.rest = fn.Binary(ir.Add, t.rest, fn.BinaryInt(ir.Mul, p.Value, p.scale))
+		}
+	}
+}
+
+func (fn *function) lowWord(x *ir.Value) *ir.Value {
+	switch {
+	case !x.IsExt():
+		return fn.Emit(ir.Trunc, ir.I32, x)
+	case x.Args[0].Type == ir.I32:
+		return x.Args[0]
+	}
+	return fn.Emit(x.Op, ir.I32, x.Args[0])
+}
+
+// commonScale is the greatest power of two that divides every scale.
+func commonScale(parts []part) (scale int64) {
+	for _, p := range parts {
+		scale |= p.scale
+	}
+	return scale & -scale
+}
+
+func (fn *function) fitsIndex(parts []part) bool {
+	total, unit := 0.0, float64(commonScale(parts))
+	for _, p := range parts {
+		r := fn.ranges.Of(p.Value)
+		total += max(-float64(r.Lo), float64(r.Hi)) * math.Abs(float64(p.scale)) / unit
+	}
+	return total <= math.MaxInt32
 }
 
 // strays is true where some of those bytes are outside the object, or else farther from it than it is long.

@@ -21,6 +21,9 @@ func (k *Kernel) survey(f *ir.Func) {
 		note(b.Args)
 		for _, v := range b.Values {
 			note(v.Args)
+			if v.Op == ir.GlobalID || v.Op == ir.LocalID || v.Op == ir.GroupID {
+				k.Asks[v.Imm] = true
+			}
 			switch v.Op {
 			case ir.LocalID, ir.GroupID, ir.LocalSize, ir.EnqueuedLocalSize, ir.NumGroups:
 				k.SeesGroups = true

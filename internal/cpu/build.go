@@ -68,7 +68,8 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 	for _, f := range m.Funcs {
 		size += f.Size()
 	}
-	k.despecialized = despecialized{args: make([]bool, len(k.params)), all: size >= hugeKernel}
+	k.isHuge = size >= hugeKernel
+	k.despecialized = despecialized{args: make([]bool, len(k.params)), all: k.isHuge}
 	if err := k.program.place(m.Variables); err != nil {
 		return err
 	}

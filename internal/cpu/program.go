@@ -97,6 +97,7 @@ type Kernel struct {
 	info    KernelInfo
 	source  *compile.Kernel
 	params  []ir.Parameter
+	isHuge  bool
 	effects func() *analysis.Effects
 	objects []check.Object // of its parameters, if it has checks
 	layout  *check.Layout  // if those are in source already

@@ -31,7 +31,8 @@ type Traits struct {
 	NeedsGroups bool // it has barriers, local memory or sub-group operations, or one may wait for another
 	SeesGroups  bool // it asks for a local or group id, size or count
 	Prints      bool
-	LocalBytes  int // of the local variables that it declares
+	Asks        [3]bool // for an id in that dimension
+	LocalBytes  int     // of the local variables that it declares
 }
 
 // Spec is what one variant of a kernel may assume. The zero value assumes nothing, and serves any

@@ -37,7 +37,7 @@ func (p *Function) results(v *ir.Value, s *scope) bound {
 		return p.number(v.Int())
 	case op.IsQuery():
 		return p.answer(v)
-	case op == ir.Param && p.isKernel && p.launch != nil:
+	case op == ir.Param && p.isKernel && p.launch != nil && !p.launch.AnyValues:
 		return p.add(step{kind: argument, to: v.Type, n: int64(v.Imm)})
 	case op == ir.Load:
 		return p.loaded(v)

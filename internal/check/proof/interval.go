@@ -25,7 +25,6 @@ var (
 	empty      = interval{lo: 1}
 	everything = interval{lo: -unbounded, hi: unbounded}
 	natural    = interval{hi: unbounded}
-	negative   = interval{lo: -unbounded, hi: -1}
 )
 
 // between widens ends that are too far out, and moves the others in to the nearest multiples.

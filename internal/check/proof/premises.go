@@ -13,6 +13,8 @@ type Launch struct {
 	Block *launch.Block
 	Box   launch.Slice // the work-items that the variant runs
 	Args  []Arg
+	// AnyValues keeps proofs from resting on the integer arguments, where a second compilation would cost too much.
+	AnyValues bool
 
 	values []interval // kept from one test to the next, so that none allocates
 }

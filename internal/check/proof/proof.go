@@ -191,8 +191,7 @@ func (p *Function) descend() bool {
 
 // Inside reports whether the size bytes at a pointer lie in its object, whenever block b runs.
 func (p *Function) Inside(pointer *ir.Value, size int, b *ir.Block) bool {
-	s := p.blocks[b.ID]
-	return p.reaches(pointer, p.fixed(between(0, int64(size)-1, 0)), s, nil) || p.isImpossible(s)
+	return p.reaches(pointer, p.fixed(between(0, int64(size)-1, 0)), p.blocks[b.ID], nil)
 }
 
 // Below reports whether the integer v is from 0 to limit-1, whenever block b runs.

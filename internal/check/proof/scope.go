@@ -168,13 +168,3 @@ func (p *Function) arriving(from, to *ir.Block, asking *scope) *scope {
 	}
 	return p.crossing(p.descending(asking, p.dom.Parent(to), from), from, to)
 }
-
-// isImpossible reports whether no work-item is ever in s.
-func (p *Function) isImpossible(s *scope) bool {
-	for ; s != nil && p.spend(); s = s.parent {
-		if s.phi == nil && p.require(p.bounds(s.fact, s.parent), p.fixed(negative)) {
-			return true
-		}
-	}
-	return false
-}

@@ -19,7 +19,8 @@ func (k *Kernel) ChooseAxes() {
 	for d, dims := range [...][3]int{{0, 1, 2}, {1, 0, 2}, {2, 1, 0}} {
 		w := k.Walk
 		w.Dims = dims
-		asked := slices.ContainsFunc(k.Body.Inputs, func(in shape.Input) bool { return w.IsOn(0, in) })
+		// The reports of checks use every id, which is no reason to.
+		asked := k.Traits.Asks[d] && slices.ContainsFunc(k.Body.Inputs, func(in shape.Input) bool { return w.IsOn(0, in) })
 		if asked || d == 0 && !w.IsNarrow(0) {
 			w.Lanes = k.fitLanes(&w)
 			walks = append(walks, w)
