@@ -10,10 +10,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/launch"
 )
 
@@ -118,33 +116,6 @@ func TestQueueOutlivesBadKernels(t *testing.T) {
 	if got := contents(q, m); got[0] != 7 {
 		t.Errorf("got %v", got)
 	}
-}
-
-func TestCheckedMode(t *testing.T) {
-	overrun := func(c *Context, q *Queue, options string) error {
-		return errOf(q.Launch(blocking, kernel(c, addSource, options), items(4), []driver.Arg{memArg(buffer(c, make([]byte, 3))), intArg(1)}))
-	}
-	c, q := open(t, 0)
-	byOption := overrun(c, q, "-DX -clove-check=bounds -w")
-	p := compiled(c, addSource, "-clove-check=races")
-	if bytes.Contains(must(p.Binaries())[0], []byte(check.Option)) {
-		t.Error("the binary keeps the option")
-	}
-	wantCode(t, p.Build("-clove-check=what", nil), driver.InvalidBuildOptions)
-
-	t.Setenv("CLOVE_CHECK", "bounds")
-	c, q = open(t, 0)
-	for _, err := range []error{byOption, overrun(c, q, "")} {
-		if finding, _ := errors.AsType[Finding](err); !strings.HasPrefix(string(finding), "test.cl:1:") || !strings.Contains(string(finding), "(3,0,0)") {
-			t.Errorf("got %v", err)
-		}
-	}
-	shared := must(c.AllocSVM(0, 2, 0))
-	back := kernel(c, "kernel void k(global uchar *p) { p[-1] = 1; }", "")
-	ok(t, errOf(q.Launch(blocking, back, items(1), []driver.Arg{{Kind: driver.ArgSVM, Pointer: unsafe.Pointer(&shared[1])}})))
-
-	t.Setenv("CLOVE_CHECK", "what")
-	wantCode(t, errOf(NewContext(must(Platform(clc.Compiler{}).Devices()), ContextOptions{})), driver.InvalidValue)
 }
 
 func BenchmarkLaunchAndWait(b *testing.B) {

@@ -1,11 +1,13 @@
 package cpu
 
 import (
+	"encoding/binary"
 	"errors"
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/front/clc"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
@@ -13,12 +15,14 @@ import (
 )
 
 // sourceKernel is the kernel k of some OpenCL C.
-func sourceKernel(t *testing.T, d *Device, text string) *Kernel {
+func sourceKernel(t *testing.T, d *Device, text string) *Kernel { return checkedKernel(t, d, 0, text) }
+
+func checkedKernel(t *testing.T, d *Device, checks check.Mode, text string) *Kernel {
 	built, err := clc.Build(program.Input{Source: text})
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := d.NewProgram(0)
+	p := d.NewProgram(checks)
 	t.Cleanup(p.Release)
 	return p.Kernel("k", func() (*ir.Module, error) { return built.Lower(built.Kernel("k")), nil })
 }
@@ -134,4 +138,29 @@ func TestPrintingBeforeAFaultIsKept(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCheckedLaunchAllocatesNothing(t *testing.T) {
+	d := newDevice(t, "", "2")
+	if d.target == nil {
+		t.Skip("the interpreter allocates")
+	}
+	k := checkedKernel(t, d, check.Bounds, `kernel void k(global int *a, global ulong *link, int n) {
+		if (get_global_id(0) < n)
+			a[get_global_id(0)] = a[a[n]] + *(global int *)*link;
+	}`)
+	a, link := alloc(t, 4096), alloc(t, 8)
+	clear(a)
+	binary.NativeEndian.PutUint64(link, launch.Address(a))
+	l := line(64, buffer(a), buffer(link), scalar(1))
+	run := func() {
+		l.Global[0], l.Args[2].Bits = 1+l.Global[0]%100, 1+l.Args[2].Bits%50
+		mustRun(t, d, k, l)
+	}
+	for range 200 {
+		run()
+	}
+	if n := testing.AllocsPerRun(100, run); n > 0 || countVariants(k) > 3 {
+		t.Errorf("%v allocations, and %d variants", n, countVariants(k))
+	}
 }

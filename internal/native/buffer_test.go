@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"testing"
+	"unsafe"
 
 	"github.com/clove-cl/clove/internal/launch"
 )
@@ -122,6 +123,25 @@ func TestPagesFromTheSystemAreNotStale(t *testing.T) {
 		b, err := Alloc(size)
 		if err != nil || len(b.Stale()) != 0 {
 			t.Fatalf("got %v, or a stale part in %d bytes", err, size)
+		}
+		b.Free()
+	}
+}
+
+func TestCushionsReadAsZerosAndRefuseWrites(t *testing.T) {
+	if !mayCushion() {
+		t.Skip("needs addresses to spare")
+	}
+	for _, size := range []int{100_000, 70_000, 1, 4096, largeBuffer + 1, 3 << 20} { // the second has the first's room
+		b, err := AllocCushioned(size)
+		if err != nil || !b.IsCushioned() {
+			t.Fatalf("%d bytes: got %v, or no cushion", size, err)
+		}
+		start := launch.Address(b.Bytes())
+		copy(b.Bytes(), bytes.Repeat([]byte{1}, size))
+		around := unsafe.Slice((*byte)(launch.Pointer(start-uint64(size))), 3*size)
+		if bytes.Count(around, []byte{0}) != 2*size || !faults(start+uint64(alignUp(size, Align))) {
+			t.Errorf("what lies around %d bytes is not zeros, or can be written", size)
 		}
 		b.Free()
 	}

@@ -51,7 +51,7 @@ func valuesOf(t ir.Type) interval {
 
 // roomIn is what a result must lie in, for its type to hold it.
 func roomIn(t ir.Type) interval {
-	return valuesOf(t).meet(interval{lo: 1 - unbounded, hi: unbounded - 1})
+	return valuesOf(t).meet(interval{lo: -unbounded / 2, hi: unbounded / 2})
 }
 
 func (x interval) isEmpty() bool { return x.lo > x.hi }

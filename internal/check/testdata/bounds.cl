@@ -153,3 +153,33 @@ KERNEL(fine_edges) {
     global const int *end = in + 256, *before = in - 1;
     out[I] = end[-1] + before[1 + I] + (I > 0 ? in[I - 1] : 0) + vload4(63, in).w;
 }
+
+KERNEL(string_without_an_end) {
+    if (I == 0)
+        printf("%s", "abc" + in[9]); // want reads 1 byte at offset 9 of
+}
+
+KERNEL(pointer_through_an_integer) {
+    if (I == 3)
+        *(global int *)((size_t)out + 4096 * I) = 1; // want writes 4 bytes at offset 12288 of "out"
+}
+
+KERNEL(small_array_in_registers) {
+    int few[4] = {I, 1, 2, 3};
+    out[I] = few[in[I] / 63]; // want reads 4 bytes at offset 16 of "few"
+}
+
+KERNEL(overflow_folds_no_test) {
+    int k = (in[I] & 255) + 0x7fffff80;
+    out[k - 0x7fffff80 + 1] = 1; // want \(255,0,0\) writes 4 bytes at offset 1024
+}
+
+KERNEL(fine_pointer_at_an_end) {
+    local int first[64], second[64];
+    local int *ends[20];
+    first[LID] = second[LID] = 7;
+    for (int k = 0; k <= in[19]; k++)
+        ends[k] = k % 2 ? first + 64 : second + 64;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[I] = ends[I % 20][-1];
+}
