@@ -147,13 +147,14 @@ func (gr *grouper) isTested(base *ir.Value, u use, b *ir.Block) bool {
 	})
 }
 
+// isCushioned leaves out the buffers that the vectoriser may hold in registers, where no zeros lie around them.
 func (gr *grouper) isCushioned(p *ir.Value) bool {
 	if gr.mode&(Lenient|Notices) != Lenient || gr.Spec == nil || gr.Spec.Args == nil {
 		return false
 	}
 	all := gr.pointeeOf(gr.Func, p)
 	for object := range all.each {
-		if param := gr.Objects[object].Param; param < 0 || !gr.Spec.Args[param].Cushioned {
+		if param := gr.Objects[object].Param; param < 0 || !gr.Spec.Args[param].Cushioned || gr.Spec.Args[param].Bytes != 0 {
 			return false
 		}
 	}

@@ -79,7 +79,7 @@ func (fn *function) spare(g *group, t target, loads []member) {
 		fn.Block.Cold = true
 		t := fn.widened(t)
 		// A load that is longer than its object has nothing to start from.
-		longest := slices.MaxFunc(loads, func(a, b member) int { return a.Type.Bits() - b.Type.Bits() })
+		longest := slices.MaxFunc(loads, func(a, b member) int { return a.Type.Elem().Size() - b.Type.Elem().Size() })
 		t.size = fn.Select(fn.BinaryInt(ir.LtS, t.size, int64(longest.Type.Elem().Size())), fn.Int(ir.I64, 0), t.size)
 		fn.test(t, loads, true)
 		for i, m := range loads {

@@ -32,12 +32,13 @@ type instrumenter struct {
 type function struct {
 	*instrumenter
 	*ir.Builder
-	checks   bool // it or a callee has a test
-	searches bool // it or a callee looks a pointer up
-	groups   map[*ir.Value][]*group
-	traced   map[*ir.Value]bool // the pointers whose origins it needs
-	ranges   *analysis.Ranges
-	varying  []bool // by value: it may well differ between work-items
+	checks    bool // it or a callee has a test
+	searches  bool // it or a callee looks a pointer up
+	groups    map[*ir.Value][]*group
+	traced    map[*ir.Value]bool // the pointers whose origins it needs
+	constants []*ir.Value        // those of them that are constant, and not null
+	ranges    *analysis.Ranges
+	varying   []bool // by value: it may well differ between work-items
 
 	// What it knows of the work-item that runs it.
 
@@ -46,7 +47,8 @@ type function struct {
 	caller         *ir.Value // the position in the source that led into the built-in library
 	stamp          ir.Var
 	syncsSubGroups bool
-	frames         []extent // of each of framed
+	frames         []extent  // of each of framed
+	frameTable     *ir.Value // the same in private memory, if they are many
 
 	entry   *ir.Builder // of a block that leads all the others
 	origins map[*ir.Value]origin
@@ -94,6 +96,9 @@ func (in *instrumenter) add(f *ir.Func) *ir.Func {
 
 func (in *instrumenter) rewrite() {
 	k, funcs := in.kernel, in.module.Funcs
+	if in.functions[k].searches {
+		in.findPointees()
+	}
 	objects := Parameters(k, in.mode)
 	in.params = len(k.Params)
 	k.AddParam("table", ir.Ptr)
@@ -142,6 +147,9 @@ func (fn *function) rewrite() {
 			fn.start()
 			fn.entry, fn.Block = ir.NewBuilder(b), fn.NewBlock()
 			b.JumpTo(fn.Block)
+			for _, p := range fn.constants {
+				fn.origins[p] = fn.search(p)
+			}
 		}
 		fn.receive(kept)
 		fn.values(values)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/analysis"
@@ -81,7 +82,22 @@ func (fn *function) findFrames() {
 		}
 		fn.frames = append(fn.frames, frame)
 	}
+	if len(fn.frames) <= maxCompared {
+		return
+	}
+	fn.frameTable = fn.EmitImm(ir.Alloca, ir.Ptr, uint64(len(fn.frames))*frameBytes)
+	fn.frameTable.Align = wordBytes
+	for i, frame := range fn.frames {
+		for k, word := range [...]*ir.Value{frame.start, frame.size, fn.Int(ir.I64, int64(fn.objectOf(fn.framed[i])))} {
+			fn.Store(ir.Private, fn.Offset(fn.frameTable, int64(i*frameBytes+k*wordBytes)), word)
+		}
+	}
 }
+
+const (
+	maxCompared = 8             // objects that each search has code of its own for
+	frameBytes  = 3 * wordBytes // a start, a size and an object
+)
 
 // match is the objects, so far, that hold an address.
 type match struct {
@@ -95,14 +111,14 @@ func newMatch(b *ir.Builder, address *ir.Value) *match {
 	return &match{b, address, address, address, b.Int(ir.I64, noObject)}
 }
 
-func (m *match) consider(object int, e extent) {
+func (m *match) consider(object *ir.Value, e extent) {
 	offset, end := m.Binary(ir.Sub, m.address, e.start), m.Binary(ir.Add, e.start, e.size)
 	// An object that is empty holds nothing, and what is the host's has no known end.
 	holds := m.Binary(ir.And, m.Binary(ir.LeU, offset, e.size), m.BinaryInt(ir.LtU, m.BinaryInt(ir.Sub, e.size, 1), HostBytes-1))
 	m.start = m.Select(holds, m.Binary(ir.MinS, m.start, e.start), m.start)
 	m.end = m.Select(holds, m.Binary(ir.MaxS, m.end, end), m.end)
 	isBest := m.Binary(ir.Or, m.Binary(ir.Ne, offset, e.size), m.Not(m.found()))
-	m.object = m.Select(m.Binary(ir.And, holds, isBest), m.Int(ir.I64, int64(object)), m.object)
+	m.object = m.Select(m.Binary(ir.And, holds, isBest), object, m.object)
 }
 
 func (m *match) found() *ir.Value { return m.BinaryInt(ir.Ne, m.object, noObject) }
@@ -120,10 +136,72 @@ func (m *match) or(otherwise func() origin) origin {
 	return origin{m.Get(vars[0]), m.Get(vars[1]), m.Get(vars[2])}
 }
 
+// considerAll loops over a table of frames.
+func (m *match) considerAll(table *ir.Value, count int) {
+	at, state := m.NewVar(ir.I64), [...]**ir.Value{&m.start, &m.end, &m.object}
+	var vars [len(state)]ir.Var
+	for i := range vars {
+		vars[i] = m.NewVar(ir.I64)
+		m.Set(vars[i], *state[i])
+	}
+	m.Set(at, m.Int(ir.I64, 0))
+	m.Repeat(func() *ir.Value {
+		for i, x := range vars {
+			*state[i] = m.Get(x)
+		}
+		frame := m.Emit(ir.PtrAdd, ir.Ptr, table, m.Get(at))
+		word := func(k int64) *ir.Value { return m.Load(ir.I64, ir.Private, m.Offset(frame, k*wordBytes)) }
+		m.consider(word(2), extent{word(0), word(1)})
+		for i, x := range vars {
+			m.Set(x, *state[i])
+		}
+		m.Set(at, m.BinaryInt(ir.Add, m.Get(at), frameBytes))
+		return m.BinaryInt(ir.LtS, m.Get(at), int64(count*frameBytes))
+	})
+}
+
+// candidates gives the few objects that p is sure to have come from, or nil.
+func (fn *function) candidates(p *ir.Value) (objects []int, extents []extent) {
+	all := fn.pointeeOf(fn.Func, p)
+	if all.objects&anywhere != 0 || bits.OnesCount64(all.objects) > maxCompared {
+		return nil, nil
+	}
+	for object := range all.each {
+		if space := fn.Objects[object].Space; space == ir.Global || space == ir.Constant {
+			objects, extents = append(objects, object), append(extents, fn.extentOf(object))
+		} else if i := slices.IndexFunc(fn.framed, func(p *ir.Value) bool { return fn.objectOf(p) == object }); i >= 0 {
+			objects, extents = append(objects, object), append(extents, fn.frames[i])
+		}
+	}
+	return objects, extents
+}
+
+// nearest gives an address that lies in none of its candidates to the one that it has strayed least from.
+func (fn *function) nearest(address *ir.Value, objects []int, extents []extent) origin {
+	best, least := origin{address, fn.Int(ir.I64, 0), fn.Int(ir.I64, nullObject)}, address
+	for i, e := range extents {
+		offset := fn.Binary(ir.Sub, address, e.start)
+		distance := fn.BinaryInt(ir.MaxS, fn.Binary(ir.MaxS, fn.Binary(ir.Sub, offset, e.size), fn.Binary(ir.Sub, fn.Int(ir.I64, 0), offset)), 0)
+		best = choose(fn.Builder, fn.Binary(ir.LtU, distance, least), origin{offset, e.size, fn.Int(ir.I64, int64(objects[i]))}, best)
+		least = fn.Binary(ir.MinU, distance, least)
+	}
+	return best
+}
+
 func (fn *function) search(p *ir.Value) origin {
 	m := newMatch(fn.Builder, fn.Emit(ir.Bitcast, ir.I64, p))
-	for i, frame := range fn.frames {
-		m.consider(fn.objectOf(fn.framed[i]), frame)
+	if objects, extents := fn.candidates(p); objects != nil {
+		for i, e := range extents {
+			m.consider(fn.Int(ir.I64, int64(objects[i])), e)
+		}
+		return m.or(func() origin { return fn.nearest(m.address, objects, extents) })
+	}
+	if fn.frameTable != nil {
+		m.considerAll(fn.frameTable, len(fn.frames))
+	} else {
+		for i, frame := range fn.frames {
+			m.consider(fn.Int(ir.I64, int64(fn.objectOf(fn.framed[i]))), frame)
+		}
 	}
 	return m.or(func() origin {
 		call := fn.Emit(ir.Call, ir.Void, fn.table, m.address)
@@ -140,7 +218,7 @@ func newLocate(objects []Object) *ir.Func {
 	m := newMatch(b, f.AddParam("address", ir.I64))
 	for i, o := range objects {
 		if o.Space == ir.Global || o.Space == ir.Constant {
-			m.consider(i, extent{wordOf(b, ir.I64, table, entryAt(i, entryStart)), wordOf(b, ir.I64, table, entryAt(i, entrySize))})
+			m.consider(b.Int(ir.I64, int64(i)), extent{wordOf(b, ir.I64, table, entryAt(i, entryStart)), wordOf(b, ir.I64, table, entryAt(i, entrySize))})
 		}
 	}
 	parts := m.or(func() origin { return findAllocation(b, table, m.address) }).parts()

@@ -90,8 +90,8 @@ func (fn *function) trace(p *ir.Value) {
 		case fn.knowsObject(p):
 		case p.Op == ir.Phi || p.Op == ir.Select:
 			work = append(work, p.Args...)
-		case p.Op == ir.Const:
-			fn.searches = fn.searches || p.Imm != 0
+		case p.Op == ir.Const && p.Imm != 0:
+			fn.searches, fn.constants = true, append(fn.constants, p)
 		case !p.Op.IsLeaf() && p.Op != ir.Alloca && !fn.isTrusted(p):
 			fn.searches = true
 		}
@@ -144,8 +144,6 @@ func (fn *function) originOf(p *ir.Value) origin {
 	case p.Op == ir.Addr, p.Op == ir.Alloca:
 		i := fn.objectOf(p)
 		return fn.startOf(i, fn.Int(ir.I64, int64(fn.Objects[i].Size)))
-	case p.Op == ir.Const && p.Imm != 0:
-		return fn.search(p)
 	}
 	return fn.startOf(nullObject, fn.Int(ir.I64, 0))
 }

@@ -65,11 +65,16 @@ func (in *instrumenter) pointeeOf(f *ir.Func, p *ir.Value) pointee {
 	} else if in.prover == nil { // copies have not been expanded
 		return pointee{objects: anywhere}
 	}
-	if in.pointees == nil {
+	in.findPointees()
+	return in.pointees.get(f, p)
+}
+
+// findPointees must see the module before any test is in it.
+func (in *instrumenter) findPointees() {
+	if in.pointees == nil && in.prover != nil {
 		in.pointees = &pointees{instrumenter: in, of: map[*ir.Value]pointee{}, changed: true}
 		in.pointees.solve()
 	}
-	return in.pointees.get(f, p)
 }
 
 func (in *instrumenter) isObject(f *ir.Func, p *ir.Value) bool {

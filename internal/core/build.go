@@ -95,6 +95,7 @@ func (r *product) link(kind uint32, c *Context) (err error) {
 	case driver.ProgramBinaryTypeExecutable:
 		if r.linked, err = thePlatform.compiler.Link(compiled...); err == nil {
 			r.code = c.devices[0].cpu.NewProgram(c.checksOf(r.checks))
+			r.code.Allocations = &c.allocations
 		}
 	}
 	r.kind = kind

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"sync"
 
 	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/program"
 	"github.com/clove-cl/clove/internal/source"
 )
@@ -64,41 +62,8 @@ func (c *Context) checksOf(asked check.Mode) check.Mode {
 // surroundings is a Kernel as its checks see it.
 type surroundings Kernel
 
-func (k *surroundings) Heap() check.Heap { return k.program.context.allocations.heap() }
 func (k *surroundings) SharesHost() bool { return k.program.context.options.ForC }
 
 func (k *surroundings) Notice(pos source.Pos) {
 	k.program.context.options.Notice(fmt.Sprintf("%s: kernel %s reads just outside an object, and gets zeros", k.linked.Position(pos), k.signature.Name))
-}
-
-// allocations is all the memory that a context has allocated, any of which a stored pointer may lead to.
-type allocations struct {
-	mu     sync.Mutex
-	sizes  map[uint64]uint64 // by address
-	sorted check.Heap        // nil after a change; few kernels need it
-}
-
-func (a *allocations) add(memory []byte) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.sizes == nil {
-		a.sizes = map[uint64]uint64{}
-	}
-	a.sizes[launch.Address(memory)], a.sorted = uint64(len(memory)), nil
-}
-
-func (a *allocations) remove(memory []byte) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	delete(a.sizes, launch.Address(memory))
-	a.sorted = nil
-}
-
-func (a *allocations) heap() check.Heap {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.sorted == nil {
-		a.sorted = check.NewHeap(a.sizes)
-	}
-	return a.sorted
 }

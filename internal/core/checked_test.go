@@ -145,3 +145,26 @@ func TestPointersAreCheckedAgainstTheirAllocations(t *testing.T) {
 		}
 	}
 }
+
+func TestPointersToVariablesOutliveTheirKernel(t *testing.T) {
+	c, q := open(t, 0)
+	k := kernel(c, `global uchar bytes[2] = {1, 2}, *global kept;
+		kernel void keep() { kept = bytes; }
+		kernel void k(global uchar *out, int at) { *out = kept[at]; }`, "-cl-std=CL3.0")
+	must(q.Launch(blocking, must(k.(*Kernel).program.CreateKernel("keep")), items(1), nil))
+	out := buffer(c, []byte{0})
+	wantFinding(t, "outside", errOf(q.Launch(blocking, k, items(1), []driver.Arg{memArg(out), intArg(2)})), `offset 2 of .* \(2 bytes\)`)
+	if must(q.Launch(blocking, k, items(1), []driver.Arg{memArg(out), intArg(1)})); contents(q, out)[0] != 2 {
+		t.Errorf("got %v", contents(q, out))
+	}
+}
+
+func TestSmallTablesGiveZerosToo(t *testing.T) {
+	c, q := openWith(t, ContextOptions{ForC: true})
+	k := kernel(c, "kernel void k(global const uint *table, global uchar *x) { size_t i = get_global_id(0); x[i] = table[(char)x[i]]; }", "")
+	x := buffer(c, bytes.Repeat([]byte{0xff, 16, 31, 2}, 1<<14))
+	must(q.Launch(blocking, k, items(1<<16), []driver.Arg{memArg(buffer(c, bytes.Repeat([]byte{7}, 64))), memArg(x)}))
+	if got := contents(q, x); !bytes.Equal(got, bytes.Repeat([]byte{0, 0, 0, 7}, 1<<14)) {
+		t.Errorf("got %v", got[:4])
+	}
+}

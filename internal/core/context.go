@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clove-cl/clove/internal/check"
+	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 )
 
@@ -16,7 +17,7 @@ type Context struct {
 	graph   graph
 	svm     svmHeap
 
-	allocations allocations
+	allocations cpu.Allocations
 }
 
 // ContextOptions adds what only C programs can give a context.

@@ -112,7 +112,7 @@ func hostError(err error) error {
 func (m *Mem) allocate(size uint64) (err error) {
 	if m.storage, err = m.context.allocate(size); err == nil {
 		m.data = m.storage.memory.Bytes()
-		m.context.allocations.add(m.data)
+		m.context.allocations.Add(m.data)
 	}
 	return err
 }
@@ -216,7 +216,7 @@ func (m *Mem) Release() error { return release(m) }
 
 func (m *Mem) destroy() []Object {
 	if m.storage != nil && m.parent == nil {
-		m.context.allocations.remove(m.data)
+		m.context.allocations.Remove(m.data)
 		m.storage.memory.Free()
 	}
 	return []Object{m.holder()}

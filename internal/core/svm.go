@@ -82,7 +82,7 @@ func (c *Context) AllocSVM(flags, size uint64, alignment uint32) ([]byte, error)
 	data := owned.Bytes()
 	data = data[-launch.Address(data)&(align-1):][:size:size]
 
-	c.allocations.add(data)
+	c.allocations.Add(data)
 	h := &c.svm
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -103,7 +103,7 @@ func (c *Context) FreeSVM(address unsafe.Pointer) error {
 	if !exact {
 		return invalidValue("%p is not an allocation of shared virtual memory", address)
 	}
-	c.allocations.remove(h.blocks[i].data)
+	c.allocations.Remove(h.blocks[i].data)
 	h.blocks[i].owned.Free()
 	h.blocks = slices.Delete(h.blocks, i, i+1)
 	return nil

@@ -8,11 +8,9 @@ import (
 	"github.com/clove-cl/clove/internal/source"
 )
 
-// Surroundings is where else a checked kernel's pointers may lead than into its arguments.
+// Surroundings is the program that launches a checked kernel.
 type Surroundings interface {
-	// Heap lists the owner's allocations.
-	Heap() check.Heap
-	// SharesHost reports whether a pointer into none of them may be the host's own.
+	// SharesHost reports whether a pointer into none of the owner's allocations may be the host's own.
 	SharesHost() bool
 	// Notice is told of a read that was given zeros.
 	Notice(source.Pos)
@@ -80,18 +78,14 @@ func (t *launchTask) startChecks(k *Kernel, l *Launch, layout *check.Layout) (er
 		c.table.Place(i, e.start, e.size)
 		c.extents = append(c.extents, e)
 	}
-	if layout.Searches && l.Around != nil {
-		c.table.Surround(l.Around.Heap(), l.Around.SharesHost())
-	} else {
-		c.table.Surround(noHeap, false)
+	if layout.Searches {
+		c.table.Surround(k.program.Allocations.heap(), l.Around != nil && l.Around.SharesHost())
 	}
 	if k.program.checks&check.Races != 0 {
 		words[check.WatchedParam], err = c.watchAll(layout)
 	}
 	return err
 }
-
-var noHeap = check.NewHeap(nil)
 
 func (t *launchTask) extentOf(k *Kernel, l *Launch, o *check.Object) extent {
 	if o.Variable != nil && o.Space != ir.Local {

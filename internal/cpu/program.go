@@ -15,6 +15,10 @@ import (
 
 // Program owns the variables and the machine code of some kernels, which run on any sub-device.
 type Program struct {
+	// Allocations is where stored pointers are looked up, and gets the variables. An owner of several
+	// programs may replace it before their first use.
+	Allocations *Allocations
+
 	target  *codegen.Target
 	threads int
 	checks  check.Mode
@@ -22,12 +26,12 @@ type Program struct {
 	lock      sync.Mutex
 	kernels   map[string]*Kernel
 	variables launch.Storage
-	memory    []*Memory // of the variables
+	memory    []placed
 }
 
 // NewProgram returns a program with no kernels yet. They will have those checks.
 func (d *Device) NewProgram(checks check.Mode) *Program {
-	p := &Program{target: d.target, threads: len(d.workers), checks: checks, kernels: map[string]*Kernel{}}
+	p := &Program{Allocations: new(Allocations), target: d.target, threads: len(d.workers), checks: checks, kernels: map[string]*Kernel{}}
 	p.variables.Alloc = p.allocVariable
 	return p
 }
@@ -56,6 +60,7 @@ func (p *Program) Release() {
 		}
 	}
 	for _, m := range p.memory {
+		p.Allocations.Remove(m.variable)
 		m.Free()
 	}
 	p.memory = nil
@@ -66,8 +71,16 @@ func (p *Program) allocVariable(size, align int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.memory = append(p.memory, m)
-	return m.Bytes()[-launch.Address(m.Bytes())&uint64(align-1):][:size], nil
+	variable := m.Bytes()[-launch.Address(m.Bytes())&uint64(align-1):][:size]
+	p.memory = append(p.memory, placed{m, variable})
+	p.Allocations.Add(variable)
+	return variable, nil
+}
+
+// placed is a variable in its memory.
+type placed struct {
+	*Memory
+	variable []byte
 }
 
 func (p *Program) place(variables []*ir.Variable) error {

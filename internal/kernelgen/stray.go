@@ -175,6 +175,7 @@ func (g *planter) statement(depth, loops int) string {
 			"for (int V_ = 0, V = $; V_ < q; V_++, V = (V + 1) & #) {\nBODY}\n",
 			"for (int V_ = 0, V = -1; V_ < q; V_++) { if (in[x + V_] & 1) V = V_;\nBODY}\n",
 			"for (int V = in[x] & 7; V < (in[x + 1] & 15); V++) {\nBODY}\n",
+			"for (int V_ = 0, V = $; V_ < 9; V_++) {\nBODYif (in[x] & 1) { if (p < 6) break; V += p; } else { if (q < 9) break; V += q; sum += in[V_] / 256; } }\n",
 			"for (int V = 0; V < q; V++) { if ? break;\nBODY}\n",
 			"{ int V = 0; do {\nBODY} while (++V < p); }\n",
 		}

@@ -9,7 +9,7 @@ import (
 // A cushion is a guard that can be read, and holds zeros. One lies on each side of a room, and is as
 // long. They take addresses and mappings but no memory, and a buffer goes without where those are scarce.
 const (
-	maxCushioned      = 1 << 30 // bytes
+	maxCushioned      = 1 << 29 // bytes; the far end of a cushion must be within launch.MaxSmall
 	maxCushionedRooms = 4 << 10 // each takes two of the process's mappings
 )
 

@@ -33,7 +33,9 @@ func (p *Function) enterLoop(header *ir.Block, s *scope) *scope {
 	}
 	for _, phi := range phis {
 		if by, ok := l.advance(phi.Args[back], phi, maxChoices); ok {
-			l.known = l.known.within(phi, l.wrap(phi.Type, l.plus(l.start(phi), l.times(by, l.trips))))
+			// The steps are empty if none can be taken, and the first trip runs all the same.
+			gone := l.join(l.number(0), l.times(by, l.trips))
+			l.known = l.known.within(phi, l.wrap(phi.Type, l.plus(l.start(phi), gone)))
 		}
 	}
 	for _, phi := range others {

@@ -183,3 +183,43 @@ KERNEL(fine_pointer_at_an_end) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[I] = ends[I % 20][-1];
 }
+
+KERNEL(stored_while_outside) {
+    global int *local both[2];
+    if (LID == 0)
+        both[0] = out + 300 * in[1], both[1] = (global int *)in;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (I == 2)
+        *both[I & 1] = 1; // want \(2,0,0\) writes 4 bytes (at offset 1200 of "out"|through a pointer)
+}
+
+KERNEL(loop_that_cannot_step) {
+    for (int k = in[255] + 1 & 1023, step; ; k += step) {
+        out[k] = 7; // want offset 1024 of "out"
+        if (get_global_offset(0) == 0 || k > 8)
+            break;
+        step = get_global_offset(0);
+    }
+}
+
+#define FIVE(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4)
+#define KEEP(n) int v##n = n; kept[count++] = (ulong)&v##n;
+
+KERNEL(one_of_many_variables) {
+    ulong kept[40];
+    int count = in[0];
+    FIVE(KEEP, 1) FIVE(KEEP, 2) FIVE(KEEP, 3)
+    out[I] = ((private int *)kept[I % 15])[I == 104 ? 9000 : 0]; // want \(104,0,0\) reads 4 bytes at offset 3600\d of
+}
+
+KERNEL(fine_sentinel_pointer) {
+    local int *p = (local int *)-1;
+    for (int k = 0; k < in[LID]; k++)
+        if (in[k] == 3)
+            *(p = tmp + LID) = 4;
+    out[I] = p == (local int *)-1 ? 0 : *p;
+}
+
+KERNEL(fine_remainder_of_itself) {
+    out[I % I + I] = I % I + LID;
+}

@@ -133,7 +133,7 @@ func (a *Analysis) reach(v, from, other *ir.Value) (reach uint64, ok bool) {
 	if v.Op == ir.Select {
 		decides = v.Args[0]
 	}
-	if from != other && !a.Of(other).IsFlat() || from != decides && !a.IsEarly(decides) {
+	if len(v.Args) > 1 && (!a.Of(other).IsFlat() || !a.IsEarly(decides)) {
 		return 0, false
 	}
 	lo, hi, ok := a.Sway(from)
