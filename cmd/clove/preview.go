@@ -41,7 +41,10 @@ func (b *builder) preview(p *cpu.Program, d *cpu.Device, k *program.Kernel, m *i
 	}
 	for i, arg := range request.Spec.Args {
 		if _, given := b.assignments[k.Params[i].Name]; !given {
-			request.Spec.Args[i] = launch.Arg{NoAlias: arg.NoAlias}
+			request.Spec.Args[i] = launch.Arg{NoAlias: arg.NoAlias, AtStart: arg.AtStart}
+			if request.Launch != nil && k.Params[i].Type.Form().IsInteger() {
+				request.Launch.AnyValues = true
+			}
 		}
 	}
 	return prepared, request, err
@@ -82,7 +85,7 @@ func (b *builder) argument(p program.Param, items uint64) (cpu.Arg, *cpu.Memory,
 	case p.Type.Kind.IsImage():
 		return cpu.Arg{Kind: cpu.Image, Data: make([]byte, launch.ImageFixedBytes)}, nil, nil
 	case p.Space == types.Local:
-		return cpu.Arg{Kind: cpu.Local}, nil, nil
+		return cpu.Arg{Kind: cpu.Local, Bits: cpu.MaxLocalBytes}, nil, nil
 	case isBuffer(p):
 		size := uint64(p.Type.Elem().Size())
 		bytes := min(items, launch.MaxSmall/max(size, 1)) * size

@@ -38,6 +38,7 @@ type function struct {
 	traced    map[*ir.Value]bool // the pointers whose origins it needs
 	constants []*ir.Value        // those of them that are constant, and not null
 	ranges    *analysis.Ranges
+	depths    []int  // by value: the loops around it
 	varying   []bool // by value: it may well differ between work-items
 
 	// What it knows of the work-item that runs it.
@@ -127,9 +128,13 @@ func (in *instrumenter) rewrite() {
 
 func (fn *function) rewrite() {
 	fn.origins, fn.phis, fn.loaded = map[*ir.Value]origin{}, map[*ir.Value][3]ir.Var{}, map[*ir.Value]*ir.Value{}
-	if fn.findVarying(); fn.Spec != nil {
+	if fn.Spec != nil {
 		hints := func(v *ir.Value) (lo, hi int64, ok bool) { return fn.Spec.Bounds(v.Op, v.Imm) }
-		fn.ranges = analysis.FindRanges(fn.Func, fn.Dominators(), hints)
+		dom := fn.Dominators()
+		nest := fn.Loops(dom)
+		fn.ranges = analysis.FindRanges(fn.Func, dom, hints)
+		fn.hoistGroups(dom, nest)
+		fn.findVarying(nest)
 	}
 	fn.syncsSubGroups = fn.Has(func(v *ir.Value) bool { return v.Op == ir.SubGroupSync })
 	for _, b := range fn.Blocks {

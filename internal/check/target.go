@@ -9,7 +9,7 @@ import (
 )
 
 // target is where a group's pointer points: at root, plus rest, plus index×scale if there is an index.
-// An index holds all that differs between work-items, and has 32 bits, so a test of it takes half
+// An index holds what differs between work-items and trips, and has 32 bits, so a test of it takes half
 // the vectors that one of the offset would.
 type target struct {
 	root   *ir.Value
@@ -23,18 +23,31 @@ type target struct {
 }
 
 // findVarying only guides the choice of test, so it ignores divergent branches.
-func (fn *function) findVarying() {
-	fn.varying = make([]bool, fn.NumValues())
-	for range 2 { // the second time, what goes round a loop reaches its phis
+func (fn *function) findVarying(nest *ir.LoopNest) {
+	const maxRounds = 6 // each takes what varies once round a loop
+	fn.varying, fn.depths = make([]bool, fn.NumValues()), make([]int, fn.NumValues())
+	for round, grew := 0, true; grew && round < maxRounds; round++ {
+		grew = false
 		for v := range fn.Values {
-			switch v.Op {
-			case ir.GlobalID, ir.LocalID, ir.Alloca, ir.Atomic, ir.CmpXchg, ir.Call:
-				fn.varying[v.ID] = true
-			default:
-				fn.varying[v.ID] = slices.ContainsFunc(v.Args, fn.varies)
+			if l := nest.Of(v.Block); l != nil {
+				fn.depths[v.ID] = l.Depth
+			}
+			if !fn.varying[v.ID] && (isPersonal(v.Op) || slices.ContainsFunc(v.Args, fn.varies)) {
+				fn.varying[v.ID], grew = true, true
 			}
 		}
 	}
+}
+
+func isPersonal(op ir.Op) bool {
+	return slices.Contains([]ir.Op{ir.GlobalID, ir.LocalID, ir.Alloca, ir.Atomic, ir.CmpXchg, ir.Call}, op)
+}
+
+func (fn *function) depthOf(v *ir.Value) int {
+	if int(v.ID) >= len(fn.depths) {
+		return 0
+	}
+	return fn.depths[v.ID]
 }
 
 func (fn *function) varies(v *ir.Value) bool {
@@ -102,6 +115,10 @@ func (fn *function) narrow(t *target, parts []part) {
 	if !fn.fitsIndex(parts) { // the uniform ones will have to move the limits instead
 		indexed = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !fn.varies(p.Value) })
 	}
+	if len(indexed) > 1 && !fn.fitsIndex(indexed) { // and so will those that stay the same in the loop
+		deepest := fn.depthOf(slices.MaxFunc(indexed, func(a, b part) int { return fn.depthOf(a.Value) - fn.depthOf(b.Value) }).Value)
+		indexed = slices.DeleteFunc(slices.Clone(indexed), func(p part) bool { return fn.depthOf(p.Value) < deepest })
+	}
 	switch first := indexed[0]; {
 	case len(indexed) == 1 && first.IsExt() && first.scale > 0:
 		t.index, t.signed, t.scale = fn.lowWord(first.Value), first.Op == ir.SExt, first.scale
@@ -162,7 +179,7 @@ func strays(b *ir.Builder, t target, s span, near bool) *ir.Value {
 	if t.signed {
 		least, most = math.MinInt32, math.MaxInt32
 	}
-	// These do not differ between work-items, and mostly leave every loop.
+	// These mostly leave the loops.
 	rest = b.BinaryInt(ir.MaxS, b.BinaryInt(ir.MinS, rest, 4*HostBytes), -4*HostBytes)
 	first := b.BinaryInt(ir.MaxS, floorDiv(b, b.Binary(ir.Sub, b.Int(ir.I64, t.scale-1-s.lo), rest), t.scale), least)
 	last := b.BinaryInt(ir.MinS, floorDiv(b, b.Binary(ir.Sub, b.BinaryInt(ir.Sub, size, s.hi), rest), t.scale), most)

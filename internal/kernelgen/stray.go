@@ -131,7 +131,7 @@ func (g *planter) expression(depth int) string {
 		"min($, $)", "max($, $)", "clamp($, 0, q)", "(int)abs($)", "(int)min((uint)$, 20u)", "? THEN $ : $",
 		"(int)(char)($ * 9)", "(int)(uchar)$", "(int)((uint)$ % #)", "(int)((uint)$ >> 28)", "(int)((uint)$ * 0x40000001u) >> 27",
 		"in[($ & 255) + 70000] & 15",
-		"SAME - SAME / # * #", "SAME - SAME / 4 * 4", "SAME - SAME / q * q", "SAME - (SAME & -8)",
+		"SAME - SAME / # * #", "(SAME - (SAME & #)) * 2 + (SAME & #)", "SAME - (SAME & p)", "SAME - SAME % q", "SAME - SAME / 4 * 4", "SAME - SAME / q * q", "SAME - (SAME & -8)",
 		"max(SAME, # - SAME)", "min(SAME, 2 * q - SAME)", "min(SAME + #, $) - SAME",
 	), depth-1), "SAME", same) + ")"
 }
@@ -176,6 +176,8 @@ func (g *planter) statement(depth, loops int) string {
 			"for (int V_ = 0, V = -1; V_ < q; V_++) { if (in[x + V_] & 1) V = V_;\nBODY}\n",
 			"for (int V = in[x] & 7; V < (in[x + 1] & 15); V++) {\nBODY}\n",
 			"for (int V_ = 0, V = $; V_ < 9; V_++) {\nBODYif (in[x] & 1) { if (p < 6) break; V += p; } else { if (q < 9) break; V += q; sum += in[V_] / 256; } }\n",
+			"for (uint V_ = in[x] & 7, V_end = in[x + 1] & 15; V_ < V_end; V_ += #) { int V = V_;\nBODY}\n",
+			"for (int V = ((global int *)words)[3] + x % 3, V_end = ((global int *)words)[3] + q; V < V_end; V++) {\nBODY}\n",
 			"for (int V = 0; V < q; V++) { if ? break;\nBODY}\n",
 			"{ int V = 0; do {\nBODY} while (++V < p); }\n",
 		}

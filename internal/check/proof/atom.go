@@ -160,6 +160,23 @@ func (p *Function) unwrapped(v *ir.Value, s *scope) bound {
 	return p.times(p.valuesOf(v.Args[0], s), factor)
 }
 
+// roundedDown gives x - rest, where rest is x%y or x&y.
+func (p *Function) roundedDown(rest *ir.Value, s *scope) bound {
+	x := rest.Args[0]
+	whole, unit := p.valuesOf(x, s), p.valuesOf(rest.Args[1], s)
+	apply := func(op ir.Op, a, b bound) bound {
+		return p.add(step{kind: operation, op: op, to: x.Type, from: x.Type, x: a, y: b})
+	}
+	switch {
+	case !p.require(whole, p.fixed(natural)):
+	case rest.Op == ir.And:
+		return apply(ir.And, whole, p.minus(p.number(-1), unit))
+	case p.require(unit, p.fixed(interval{lo: 1, hi: unbounded})):
+		return p.meet(p.times(apply(ir.DivS, whole, unit), unit), p.atMost(whole))
+	}
+	return p.fixed(everything)
+}
+
 // answer prefers what the Spec tells, if that is as good: no launch need be tested for it.
 func (p *Function) answer(v *ir.Value) bound {
 	promised := valuesOf(v.Type)

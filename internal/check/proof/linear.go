@@ -165,8 +165,29 @@ func (p *Function) eliminate(l linear, s, facts *scope, depth int) bound {
 		for _, fact := range p.definition(t.atom, s) {
 			subtract(fact, facts)
 		}
+		if rest, factor := p.withoutRemainder(l, t.atom, s); factor != 0 {
+			total = p.meet(total, p.plus(p.times(p.roundedDown(t.atom, s), p.number(factor)), p.eliminate(rest, s, facts, depth-1)))
+		}
 	}
 	return total
+}
+
+// withoutRemainder writes l as rest + factor×(x - r), if r is x%y or x&y and l holds x, or else
+// gives the factor 0.
+func (p *Function) withoutRemainder(l linear, r *ir.Value, s *scope) (rest linear, factor int64) {
+	if r.Op != ir.And && r.Op != ir.RemS && r.Op != ir.RemU {
+		return rest, 0
+	}
+	x := p.form(r.Args[0], s)
+	down, ok := x.plus(atomOf(r), -1)
+	if !ok || len(x.terms) == 0 {
+		return rest, 0
+	}
+	factor = l.factorOf(x.terms[0].atom) / x.terms[0].factor
+	if rest, ok = l.plus(down, -factor); !ok {
+		return rest, 0
+	}
+	return rest, factor
 }
 
 // cancel writes l as rest + factor×fact so that two atoms drop out, or else gives the factor 0.

@@ -22,6 +22,10 @@ KERNEL(edges) {
         out[I] = in[clamp(I - 5, 0, n - 1)] + in[max(I - 3, 3 - I)] + in[(I + 7) % n] + in[I - I / w * w] + in[(I ^ w) & 511];
 }
 
+KERNEL(butterflies) {
+    tmp[(LID / 2 - (LID / 2 & 7)) * 2 + (LID / 2 & 7) + 8] = in[LID * 15 - LID * 15 % w + w - 1];
+}
+
 KERNEL(counters) {
     int sum = 0;
     for (int k = I; k < n; k += get_global_size(0))
