@@ -13,6 +13,8 @@ const module = "github.com/clove-cl/clove/"
 // after it on its own line, and its own sub-packages.
 var layers = [][]string{
 	{"examples", "cmd/clove", "cmd/libclove", "internal/kernelgen"},
+	{"internal/gokernel/bench", "internal/gokernel/sample", "internal/gokernel/fuzz"},
+	{"kernel", "internal/gokernel"},
 	{"cl/system", "cl", "internal/gotype", "internal/faulty"},
 	{"internal/core", "internal/driver"},
 	{"internal/cpu", "internal/native"},
@@ -65,10 +67,10 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
-func TestPackageCLLinksLittle(t *testing.T) {
-	for _, path := range list(t, "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./cl") {
+func TestPublicPackagesLinkLittle(t *testing.T) {
+	for _, path := range list(t, "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./cl", "./kernel") {
 		if !strings.HasPrefix(path, module) && !strings.HasPrefix(path, "golang.org/x/sys/") {
-			t.Errorf("cl links %s", path)
+			t.Errorf("cl or kernel links %s", path)
 		}
 	}
 }

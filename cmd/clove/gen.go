@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"go/build"
 	"io/fs"
@@ -12,44 +13,83 @@ import (
 	"strings"
 
 	"github.com/clove-cl/clove/cmd/clove/internal/gen"
+	"github.com/clove-cl/clove/internal/gokernel"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 func genCommand() *cobra.Command {
 	var flags compilerFlags
 	var file gen.File
 	var output string
+	var check bool
 	cmd := &cobra.Command{
-		Use:   "gen FILE.cl",
-		Short: "Write Go with a typed method for each kernel, for go generate",
-		Long: `Write Go that embeds the source and its headers, with a typed method for each kernel and a Go
+		Use:   "gen [FILE.cl]",
+		Short: "Write the Go that runs a package's kernels or a program's, for go generate",
+		Long: `With no file, write runF and enqueueF for each function f of the current package that is marked
+//clove:kernel.
+
+With a file, write Go that embeds the source and its headers, with a typed method for each kernel and a Go
 struct, padded as OpenCL pads it, for each struct that they take. A wrong argument then does not compile.`,
-		Example: "  //go:generate go run github.com/clove-cl/clove/cmd/clove gen blur.cl",
-		Args:    cobra.ExactArgs(1),
+		Example: `  //go:generate go run github.com/clove-cl/clove/cmd/clove gen
+  //go:generate go run github.com/clove-cl/clove/cmd/clove gen blur.cl`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			stem := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
-			output = cmp.Or(output, stem+"_cl.go")
-			if old, err := os.ReadFile(output); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte(gen.Banner)) {
+			name, generate := gokernel.FileName, func() ([]byte, error) { return genPackage(cmd, output) }
+			if len(args) == 1 {
+				stem := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
+				file.Name = cmp.Or(file.Name, stem)
+				name, generate = stem+"_cl.go", func() ([]byte, error) { return genProgram(&file, args[0], filepath.Dir(output), flags) }
+			}
+			output = cmp.Or(output, name)
+			old, _ := os.ReadFile(output) // there need be none
+			old = bytes.ReplaceAll(bytes.TrimPrefix(old, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+			if len(old) > 0 && !bytes.HasPrefix(old, []byte(gen.Banner)) {
 				return fmt.Errorf("%s exists, and clove gen did not write it; choose another with --output", output)
 			}
-			file.Name = cmp.Or(file.Name, stem)
-			file.Package = cmp.Or(file.Package, packageIn(filepath.Dir(output)))
-			if err := readForGen(&file, args[0], filepath.Dir(output), flags); err != nil {
+			switch code, err := generate(); {
+			case errors.Is(err, gokernel.ErrNoKernels) && len(old) > 0:
+				return fmt.Errorf("%w; delete %s", err, output)
+			case err != nil:
 				return err
+			case !check:
+				return writeFiles(cmd.Context(), outputFile{output, [][]byte{code}})
+			case !bytes.Equal(old, code):
+				return fmt.Errorf("%s is out of date; run go generate", output)
 			}
-			code, err := file.Generate()
-			if err != nil {
-				return err
-			}
-			return writeFiles(cmd.Context(), outputFile{output, [][]byte{code}})
+			return nil
 		},
 	}
 	flags.addTo(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the Go `file` to write (default NAME_cl.go)")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the Go `file` to write (default NAME_cl.go, or "+gokernel.FileName+")")
+	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if the Go file is out of date")
 	cmd.Flags().StringVarP(&file.Package, "package", "p", "", "its package (default: that of its folder, or main)")
 	cmd.Flags().StringVar(&file.Name, "name", "", "the program's name in Go (default: from the file's)")
 	cmd.Flags().StringVar(&file.Prefix, "prefix", "", "put this before the names of structs")
 	return cmd
+}
+
+func genPackage(cmd *cobra.Command, output string) (code []byte, err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Name != "output" && flag.Name != "check" {
+			err = fmt.Errorf("--%s is for a file of OpenCL C, and none was named", flag.Name)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return gokernel.Generate(cmd.Context(), output)
+}
+
+func genProgram(file *gen.File, path, folder string, flags compilerFlags) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() || strings.HasSuffix(path, ".go") {
+		return nil, fmt.Errorf("%s is not a file of OpenCL C; for kernels in Go, run clove gen in their package with no arguments", path)
+	}
+	file.Package = cmp.Or(file.Package, packageIn(folder))
+	if err := readForGen(file, path, folder, flags); err != nil {
+		return nil, err
+	}
+	return file.Generate()
 }
 
 func packageIn(folder string) string {

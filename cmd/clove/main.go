@@ -15,18 +15,20 @@ import (
 	"github.com/clove-cl/clove/cl"
 	_ "github.com/clove-cl/clove/cl/system"
 	"github.com/clove-cl/clove/internal/core"
+	"github.com/clove-cl/clove/internal/gokernel/translate"
 	"github.com/spf13/cobra"
 )
 
 func main() {
 	err := rootCommand().Execute()
-	switch _, isLog := errors.AsType[*cl.BuildError](err); {
+	_, isLog := errors.AsType[*cl.BuildError](err)
+	switch _, isRefusal := errors.AsType[*translate.Error](err); {
 	case err == nil:
 		return
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(os.Stderr, "clove: interrupted")
 		os.Exit(130)
-	case isLog:
+	case isLog || isRefusal:
 		fmt.Fprintln(os.Stderr, printable(err.Error()))
 	default:
 		fmt.Fprintln(os.Stderr, "clove:", printable(err.Error()))

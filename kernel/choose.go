@@ -1,0 +1,153 @@
+package kernel
+
+import (
+	"fmt"
+	"math/bits"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/clove-cl/clove/internal/cpu"
+	"github.com/clove-cl/clove/internal/gokernel/abi"
+)
+
+// way is how a range is run.
+type way uint32
+
+const (
+	inGo way = iota
+	onDevice
+)
+
+const (
+	launchTime  = 150 * time.Nanosecond // no launch is quicker, so a loop that is need not try one
+	amortized   = 10 * time.Microsecond // a launch's own cost is lost in this,
+	fullVectors = 256                   // so with this many calls to fill its vectors it need not try the loop
+	deviceFirst = 1024                  // calls, from which a range of unknown cost starts on the device
+
+	samples     = 3   // of each way, of which the quickest counts; the first launch also compiles
+	samplePause = 128 // calls between samples, once a way has been chosen
+	retrialGap  = 512 // samples between trials of the other way, in case its own were unlucky
+
+	// The last bits of math's functions differ between Go and the device, so a kernel that uses them must
+	// not choose by the clock. So many of them take about as long as a launch.
+	approximateCalls = 32
+)
+
+// chooser picks the quicker way for each size of range, by timing both.
+type chooser struct {
+	isFixed bool
+	fixedTo int // the most calls that then run in Go
+	checked bool
+	device  *cpu.Device
+	classes [4 * 64]atomic.Pointer[class]
+}
+
+// class is the ranges whose sizes have the same three leading bits.
+type class struct {
+	way     atomic.Uint32
+	settled atomic.Bool
+
+	lock  sync.Mutex
+	cost  [2]float64 // nanoseconds for each call, by way
+	taken [2]int     // samples
+	odd   int        // samples in a row that were far from the cost
+}
+
+func (c *chooser) start(spec *abi.Spec) (err error) {
+	if c.device, err = cpu.Open(); err != nil {
+		return err
+	}
+	const always = 1<<(strconv.IntSize-1) - 1
+	c.isFixed, c.checked = true, strings.Contains(strings.ToLower(os.Getenv("CLOVE_CHECK")), "races")
+	switch forced := strings.ToLower(strings.TrimSpace(os.Getenv("CLOVE_RUN"))); {
+	case forced != "" && forced != "go" && forced != "device":
+		return fmt.Errorf("CLOVE_RUN is %q, but must be go or device", forced)
+	case strconv.IntSize < 64:
+		c.fixedTo = always
+	case c.checked || forced == "device":
+	case forced == "go" || c.device.Info().ISA == cpu.Interpreter:
+		c.fixedTo = always
+	case spec.Fusable && fuses(1+0x1p-30, 1-0x1p-30, -1):
+	case spec.Approximate && spec.GroupSize == 0:
+		c.fixedTo = approximateCalls - 1
+	case !spec.Approximate:
+		c.isFixed = false
+	}
+	return nil
+}
+
+// fuses reports whether this program's compiler fuses, as Go's does on arm64. Then the Go function gives
+// other bits than the device.
+//
+//go:noinline
+func fuses(x, y, z float64) bool { return x*y+z != float64(x*y)+z }
+
+// choice is the way of one run. If it has a class, the run is a sample for that.
+type choice struct {
+	way   way
+	class *class
+	start time.Duration
+}
+
+func (c *chooser) choose(n int, calls uint32) choice {
+	switch {
+	case c.isFixed && n <= c.fixedTo:
+		return choice{way: inGo}
+	case c.isFixed:
+		return choice{way: onDevice}
+	}
+	shift := max(bits.Len(uint(n))-3, 0)
+	slot := &c.classes[4*shift+n>>shift]
+	k := slot.Load()
+	if k == nil {
+		if k = new(class); n >= deviceFirst {
+			k.way.Store(uint32(onDevice))
+		}
+		slot.Store(k)
+	}
+	if w := way(k.way.Load()); !k.settled.Load() || calls%samplePause == 0 {
+		return choice{w, k, cpu.Now()}
+	}
+	return choice{way: way(k.way.Load())}
+}
+
+func (c choice) record(n int) { c.class.learn(c.way, n, cpu.Now()-c.start) }
+
+func (k *class) learn(w way, n int, spent time.Duration) {
+	if !k.lock.TryLock() {
+		return
+	}
+	defer k.lock.Unlock()
+	cost, other := float64(spent)/float64(n), 1-w
+	switch k.taken[w]++; {
+	case k.taken[w] == 1:
+		k.cost[w] = cost
+	case k.taken[w] <= samples:
+		k.cost[w] = min(k.cost[w], cost)
+	case cost < 2*k.cost[w] && cost > k.cost[w]/2:
+		k.cost[w], k.odd = min(k.cost[w], cost), 0
+	default:
+		k.odd++
+	}
+	if k.odd == samples { // other arguments have changed what a call costs
+		k.cost[w], k.taken[w], k.taken[other], k.odd = cost, 1, 0, 0
+	} else if k.taken[w]%retrialGap == 0 {
+		k.taken[other] = 0
+	}
+	best := time.Duration(k.cost[w] * float64(n))
+	isClear := w == inGo && best < launchTime || w == onDevice && best > amortized && n >= fullVectors
+	next, settled := w, k.taken[w] >= samples
+	switch {
+	case isClear:
+	case k.taken[other] < samples && (settled || w == inGo && best > amortized && k.taken[w] == 1):
+		next, settled = other, false
+	case settled && k.cost[other] < k.cost[w]:
+		next = other
+	}
+	k.way.Store(uint32(next))
+	k.settled.Store(settled)
+}
