@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/clove-cl/clove/internal/gokernel/abi"
@@ -69,19 +70,39 @@ func (t *translator) global(v *types.Var) *place {
 	}
 	s, d := t.shapeOf(v.Type()), t.declarationOf(v)
 	t.use(d)
-	if v.Pkg() == t.main.Types || v.Exported() && t.mayImport(v.Pkg()) {
+	switch {
+	case s.size == 0:
+		t.globals[v] = t.variable(s, v.Name())
+	case t.mayName(v) && t.maySpell(s):
 		address := pointerTo(s)
 		t.globals[v] = t.deref(t.argument(address, v.Name()))
 		t.Globals, t.layouts = append(t.Globals, v), append(t.layouts, address.layout())
-	} else {
+	default:
 		t.globals[v] = t.table(v, s, d)
 	}
 	return t.globals[v]
 }
 
-func (t *translator) mayImport(p *types.Package) bool {
-	parent, _, internal := strings.Cut("/"+p.Path()+"/", "/internal/")
-	return !internal || parent != "" && strings.HasPrefix("/"+t.main.PkgPath+"/", parent+"/")
+// mayName reports whether the kernel's package can refer to o.
+func (t *translator) mayName(o types.Object) bool {
+	parent, _, internal := strings.Cut("/"+o.Pkg().Path()+"/", "/internal/")
+	isNear := parent != "" && strings.HasPrefix("/"+t.main.PkgPath+"/", parent+"/")
+	return o.Pkg() == t.main.Types || o.Exported() && (!internal || isNear)
+}
+
+// maySpell reports whether it can write the type s.
+func (t *translator) maySpell(s *shape) bool {
+	if s.named != nil {
+		return t.mayName(s.named.Obj()) && !slices.ContainsFunc(s.args, func(arg *shape) bool { return !t.maySpell(arg) })
+	}
+	if fields, ok := s.goType.(*types.Struct); ok {
+		for i, f := range s.fields {
+			if !t.mayName(fields.Field(i)) || !t.maySpell(f.shape) {
+				return false
+			}
+		}
+	}
+	return s.elem == nil || t.maySpell(s.elem)
 }
 
 func (t *translator) table(v *types.Var, s *shape, d *declaration) *place {
