@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"math/bits"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ const (
 	deviceFirst = 1024                  // calls, from which a range of unknown cost starts on the device
 
 	samples     = 3   // of each way, of which the quickest counts; the first launch also compiles
-	samplePause = 128 // calls between samples, once a way has been chosen
+	samplePause = 128 // runs between samples on average, once a way has been chosen
 	retrialGap  = 512 // samples between trials of the other way, in case its own were unlucky
 
 	// The last bits of math's functions differ between Go and the device, so a kernel that uses them must
@@ -93,7 +94,7 @@ type choice struct {
 	start time.Duration
 }
 
-func (c *chooser) choose(n int, calls uint32) choice {
+func (c *chooser) choose(n int) choice {
 	switch {
 	case c.isFixed && n <= c.fixedTo:
 		return choice{way: inGo}
@@ -109,7 +110,7 @@ func (c *chooser) choose(n int, calls uint32) choice {
 		}
 		slot.Store(k)
 	}
-	if w := way(k.way.Load()); !k.settled.Load() || calls%samplePause == 0 {
+	if w := way(k.way.Load()); !k.settled.Load() || rand.Uint32()%samplePause == 0 {
 		return choice{w, k, cpu.Now()}
 	}
 	return choice{way: way(k.way.Load())}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/clove-cl/clove/internal/gokernel/abi"
@@ -35,14 +36,17 @@ type Loop[R Number] struct {
 	At       int    // the call that is running
 
 	Result R
-	Lanes  [abi.Lanes]R // in place of Result for a sum of floats, which adds call i to lane i%len(Lanes)
+	lanes  [abi.Lanes]R
+	mask   int // of a call's number, which leaves its lane
 }
+
+// Add adds a call's result to a sum of floats, for which the order matters.
+func (l *Loop[R]) Add(call int, x R) { l.lanes[call&l.mask&(abi.Lanes-1)] += x }
 
 // frame is the state of one Run. They are reused, so that a call allocates nothing.
 type frame[A any, R Number] struct {
 	Loop[R]
 	args     A
-	calls    uint32
 	launch   launch
 	partials []R
 }
@@ -59,7 +63,8 @@ type program struct {
 	files               fs.FS
 
 	abi.Spec
-	err     error // why it cannot run at all
+	err     error       // why it cannot run at all
+	ready   atomic.Bool // it has been loaded without one
 	params  []param
 	chooser chooser
 	builtin variants
@@ -70,6 +75,7 @@ func (f *Func[A, R]) prepare() {
 	f.err = f.load(reflect.TypeFor[A]())
 	f.identity = identity[R](f.Reduce)
 	f.frames.New = func() any { return new(frame[A, R]) }
+	f.ready.Store(f.err == nil)
 }
 
 func (p *program) load(args reflect.Type) error {
@@ -131,8 +137,7 @@ func (f *Func[A, R]) Run(ctx context.Context, nx, ny, nz int, args A) (result R,
 }
 
 func (f *Func[A, R]) run(ctx context.Context, fr *frame[A, R], n int) (err error) {
-	fr.calls++
-	c := f.chooser.choose(n, fr.calls)
+	c := f.chooser.choose(n)
 	if c.way == onDevice && fr.launch.bind(&f.program, fr.Size, unsafe.Pointer(&fr.args)) {
 		err = f.runOnDevice(ctx, fr, n)
 	} else {
@@ -149,21 +154,14 @@ const stretch = 1 << 12
 
 func (f *Func[A, R]) runInGo(ctx context.Context, fr *frame[A, R], n int) (err error) {
 	defer func() {
-		if fr.At < 0 {
-			return
-		}
 		if cause := recover(); cause != nil {
 			err = f.recovered(cause, fr.At, fr.Size)
 		}
 	}()
-	fr.At = 0
 	if f.Reduce == "sum" && isFloat[R]() {
-		err = f.sumInGo(ctx, fr, n)
-	} else {
-		err = f.loopOver(ctx, fr, 0, n)
+		return f.sumInGo(ctx, fr, n)
 	}
-	fr.At = -1
-	return err
+	return f.loopOver(ctx, fr, 0, n)
 }
 
 func (f *Func[A, R]) loopOver(ctx context.Context, fr *frame[A, R], from, to int) error {

@@ -60,7 +60,7 @@ func (f *Func[A, R]) runOnDevice(ctx context.Context, fr *frame[A, R], n int) (e
 		err = fr.launch.run(ctx, &f.program, fr.Size, bytesOf(fr.partials))
 	}
 	if clear(fr.launch.extents); err == nil && f.Reduce != "" {
-		fr.Result = f.fold(fr.partials)
+		fr.Result = f.fold(fr.partials, n)
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -167,8 +168,8 @@ func (c *command) submit(proved bool) *cl.Event {
 		last = c.verdict(last, record)
 	}
 	if c.result != nil {
-		_, blocks := blocksOf(c.size[0] * c.size[1] * c.size[2])
-		last = code.Kernel("go_fold").Launch(cl.Range(abi.Lanes).Group(abi.Lanes).After(last), c.partials, blocks, c.result)
+		trips, blocks := blocksOf(c.size[0] * c.size[1] * c.size[2])
+		last = code.Kernel("go_fold").Launch(cl.Range(abi.Lanes).Group(abi.Lanes).After(last), c.partials, trips, blocks, c.result)
 	}
 	if proved {
 		return last
@@ -216,25 +217,13 @@ func (c *command) args(record *rawBuffer) []any {
 
 // verdict returns an event that ends after the launch, and fails if that recorded a panic.
 func (c *command) verdict(launch *cl.Event, record *rawBuffer) *cl.Event {
-	s, verdict := new(status), c.queue.NewUserEvent()
-	p, size := c.program, c.size
-	record.Read(raw(bytesOf(s[:])), launch).Notify(cl.Complete, func(err error) {
+	s, p, size := new(status), c.program, c.size
+	return record.Read(raw(bytesOf(s[:])), launch).Then(func(err error) error {
 		if err != nil {
-			verdict.Fail(p.inGoTerms(firstError(launch.Err(), err)))
-		} else if err = p.panicIn(s, size); err != nil {
-			verdict.Fail(err)
-		} else {
-			verdict.Complete()
+			return p.inGoTerms(cmp.Or(launch.Err(), err))
 		}
+		return p.panicIn(s, size)
 	})
-	return verdict.Event
-}
-
-func firstError(first, second error) error {
-	if first != nil {
-		return first
-	}
-	return second
 }
 
 // blame makes a failure of cause follow the data, as that of any command does.
@@ -278,7 +267,8 @@ func (s *queues) build(p *program, q *cl.Queue, m mode, proofs []byte) (*cl.Prog
 	defer s.lock.Unlock()
 	b := built{queue: q, key: fmt.Sprint(p.Entry, m, string(proofs))}
 	if i := slices.IndexFunc(s.built, func(old built) bool { return old.queue == q && old.key == b.key }); i >= 0 {
-		b, s.built = s.built[i], slices.Delete(s.built, i, i+1)
+		b = s.built[i]
+		s.built = slices.Delete(s.built, i, i+1)
 	} else {
 		source, options := p.text(m, true, proofs)
 		var err error

@@ -97,8 +97,7 @@ func (p *program) compiled(m mode, proofs []byte) (*cpu.Kernel, error) {
 		return nil, fmt.Errorf("kernel %s does not compile: %w", p.Name, err)
 	}
 	code = p.chooser.device.NewProgram().Kernel(p.Entry, func() (*ir.Module, error) { return linked.Lower(linked.Kernel(p.Entry)), nil })
-	all = append(slices.Clip(all), variant{m, string(proofs), code})
-	p.builtin.all.Store(&all)
+	p.builtin.all.Store(new(append(slices.Clip(all), variant{m, string(proofs), code})))
 	return code, nil
 }
 

@@ -25,6 +25,8 @@ type wrapper struct {
 	taken    []string // the names in use within its functions
 	sizes    []string // the names of the range's
 	names    []string // of params
+	indices  []string
+	folded   string // the variable that a loop reduces into
 }
 
 // nameFor puts a verb before a kernel's name, and exports the result if that is.
@@ -85,15 +87,12 @@ func (w *wrapper) chooseNames() {
 	for _, name := range [][]string{{"n"}, {"nx", "ny"}, {"nx", "ny", "nz"}}[w.dims-1] {
 		w.sizes = append(w.sizes, w.local(name))
 	}
-	for i, name := range w.Indices {
-		if name == "" || name == "_" {
-			w.Indices[i] = w.indexNames()[i]
+	for i, name := range [][]string{{"i"}, {"x", "y"}, {"x", "y", "z"}}[w.dims-1] {
+		if w.indices = append(w.indices, w.local(name)); w.Indices[i] == "" || w.Indices[i] == "_" {
+			w.Indices[i] = name
 		}
 	}
-}
-
-func (w *wrapper) indexNames() []string {
-	return [][]string{{"i"}, {"x", "y"}, {"x", "y", "z"}}[w.dims-1]
+	w.folded = w.local("folded")
 }
 
 func (w *wrapper) fieldTypes() (list []string) {
@@ -112,8 +111,7 @@ func (w *wrapper) arguments(values []string) string {
 	for _, v := range w.Globals {
 		values = append(slices.Clip(values), "&"+strings.TrimPrefix(w.qualifier(v.Pkg())+"."+v.Name(), "."))
 	}
-	sizes := append(slices.Clone(w.sizes), "1", "1")[:3]
-	return fmt.Sprintf("%s, %s{%s}", strings.Join(sizes, ", "), w.argsType, strings.Join(values, ", "))
+	return fmt.Sprintf("%s, %s{%s}", w.threeSizes(), w.argsType, strings.Join(values, ", "))
 }
 
 func (w *wrapper) run() {
@@ -122,15 +120,43 @@ func (w *wrapper) run() {
 	for i, p := range w.params {
 		params = append(params, w.names[i]+" "+w.typeName(p.Type()))
 	}
-	call := fmt.Sprintf("%s.Run(%s, %s)", w.variable, ctx, w.arguments(w.names))
-	if w.Reduce != "" {
-		noun := map[string]string{"sum": "sum", "min": "least", "max": "greatest"}[w.Reduce]
-		w.printf("\n// %s calls %s for each index of the range, in parallel, and returns the %s of the results.", name, w.Name, noun)
-		w.printf("func %s(%s) (%s, error) {\nreturn %s\n}", name, strings.Join(params, ", "), w.result, call)
-		return
+	err, short, results, about := w.local("err"), w.local("short"), "", ""
+	long := fmt.Sprintf("%s.Run(%s, %s)", w.variable, ctx, w.arguments(w.names))
+	if w.Reduce == "" {
+		long = fmt.Sprintf("_, %s = %s\nreturn %[1]s", err, long)
+	} else {
+		long, results = "return "+long, "_ "+w.result+", "
+		about = ", and returns the " + map[string]string{"sum": "sum", "min": "least", "max": "greatest"}[w.Reduce] + " of the results"
 	}
-	w.printf("\n// %s calls %s for each index of the range, in parallel.", name, w.Name)
-	w.printf("func %s(%s) error {\n_, %s := %s\nreturn %[3]s\n}", name, strings.Join(params, ", "), w.local("err"), call)
+	w.printf("\n// %s calls %s for each index of the range, in parallel%s.", name, w.Name, about)
+	w.printf("func %s(%s) (%s%s error) {", name, strings.Join(params, ", "), results, err)
+	w.printf("var %s %s", short, w.qualified(kernelPackage, "Short"))
+	w.printf("if !%s.IsShort(%s, &%s, %s) {\n%s\n}", w.variable, ctx, short, w.threeSizes(), long)
+	w.printf("defer %s.End(&%s)", short, err)
+	w.shortLoop(short)
+	w.printf("}")
+}
+
+func (w *wrapper) threeSizes() string {
+	return strings.Join(append(slices.Clone(w.sizes), "1", "1")[:3], ", ")
+}
+
+func (w *wrapper) shortLoop(short string) {
+	if w.Reduce != "" {
+		w.printf("%s := %s.Identity()", w.folded, w.variable)
+	}
+	at := w.indices[w.dims-1]
+	for d := w.dims - 1; d >= 0; d-- {
+		if w.printf("for %s := 0; %[1]s < %s; %[1]s++ {", w.indices[d], w.sizes[d]); d < w.dims-1 {
+			at = fmt.Sprintf("(%s)*%s + %s", at, w.sizes[d], w.indices[d])
+		}
+	}
+	w.printf("%s.At = %s\n%s\n%s", short, at, w.step(w.indices), strings.Repeat("}", w.dims))
+	if w.Reduce != "" {
+		w.printf("return %s, nil", w.folded)
+	} else {
+		w.printf("return nil")
+	}
 }
 
 func (w *wrapper) enqueue() {
@@ -179,16 +205,16 @@ func (w *wrapper) loop() {
 	}
 	indices := []string{at}
 	if w.dims > 1 {
-		indices = nil
-		for i, name := range w.indexNames() {
-			indices = append(indices, w.local(name))
-			w.printf("%s := %s.Start[%d]", indices[i], l, i)
+		indices = w.indices
+		for i, name := range indices {
+			w.printf("%s := %s.Start[%d]", name, l, i)
 		}
 	}
-	call := fmt.Sprintf("%s(%s%s)", w.Name, strings.Join(slices.Concat(indices, w.names), ", "), map[bool]string{true: "..."}[w.function.Signature().Variadic()])
-	step, result := w.step(l, at, call)
-	if result != "" {
-		w.printf("%s := %s.Result", result, l)
+	step, folds := w.step(indices), w.Reduce != "" && !w.sumsFloats()
+	if folds {
+		w.printf("%s := %s.Result", w.folded, l)
+	} else if w.Reduce != "" {
+		step = fmt.Sprintf("%s.Add(%s, %s)", l, at, w.call(indices))
 	}
 	if w.dims == 1 {
 		w.printf("for %s, %s := %s.From, %[3]s.To; %[1]s < %[2]s; %[1]s++ {\n%[3]s.At = %[1]s\n%[4]s\n}", at, end, l, step)
@@ -201,24 +227,34 @@ func (w *wrapper) loop() {
 		}
 		w.printf("}")
 	}
-	if result != "" {
-		w.printf("%s.Result = %s", l, result)
+	if folds {
+		w.printf("%s.Result = %s", l, w.folded)
 	}
 	w.printf("},")
 }
 
-// step returns the statement for one call, and the variable that it reduces into, if there is one.
-func (w *wrapper) step(loop, at, call string) (statement, result string) {
-	if w.Reduce == "" {
-		return call, ""
+func (w *wrapper) sumsFloats() bool {
+	return w.Reduce == "sum" && w.function.Signature().Results().At(0).Type().Underlying().(*types.Basic).Info()&types.IsFloat != 0
+}
+
+func (w *wrapper) call(indices []string) string {
+	args := strings.Join(slices.Concat(indices, w.names), ", ")
+	if w.function.Signature().Variadic() {
+		args += "..."
 	}
-	number := w.function.Signature().Results().At(0).Type().Underlying().(*types.Basic)
-	if w.Reduce == "sum" && number.Info()&types.IsFloat != 0 { // the conversion keeps a product from fusing with the sum
-		return fmt.Sprintf("%s.Lanes[uint(%s)%%uint(len(%[1]s.Lanes))] += %[3]s(%[4]s)", loop, at, w.result, call), ""
+	if w.sumsFloats() { // the conversion keeps a product from fusing with the sum
+		return fmt.Sprintf("%s(%s(%s))", w.result, w.Name, args)
 	}
-	result = w.local("folded")
-	if w.Reduce == "sum" {
-		return result + " += " + call, result
+	return fmt.Sprintf("%s(%s)", w.Name, args)
+}
+
+// step is the statement for one call.
+func (w *wrapper) step(indices []string) string {
+	switch w.Reduce {
+	case "":
+		return w.call(indices)
+	case "sum":
+		return w.folded + " += " + w.call(indices)
 	}
-	return fmt.Sprintf("%s = %s(%[1]s, %[3]s)", result, w.qualified(kernelPackage, map[string]string{"min": "Min", "max": "Max"}[w.Reduce]), call), result
+	return fmt.Sprintf("%s = %s(%[1]s, %[3]s)", w.folded, w.qualified(kernelPackage, map[string]string{"min": "Min", "max": "Max"}[w.Reduce]), w.call(indices))
 }

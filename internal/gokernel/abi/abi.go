@@ -29,6 +29,9 @@ var Prelude string
 // Lanes is how many partial results a block of a reduction has.
 const Lanes = 32
 
+// ShortCalls is the longest range that is reduced in the order of the loop, and so may run as a plain one.
+const ShortCalls = 2048
+
 // A panic's record has a word for each byte of its site, which has two, and of its two operands. Above
 // that byte is the call's place in the order of the loop, so that the least word is the first panic's.
 const (

@@ -120,14 +120,18 @@ INLINE int2 go_rune(int a, int b, int c, int d)
         result = FOLD(result, CALL(first + whole * LANES + lane)); \
     out[block * LANES + lane] = result
 
-// The blocks are then folded lane by lane, and the lanes in halves.
+// The blocks are then folded lane by lane, and the lanes in halves. Blocks of one trip are folded in order.
 #define REDUCE_LANES(T, FOLD, identity) \
-    kernel void go_fold(global const T *blocks, long count, global T *out) \
+    kernel void go_fold(global const T *blocks, long trips, long count, global T *out) \
     { \
         local T lanes[LANES]; \
         T result = identity; \
-        for (long block = 0; block < count; block++) \
-            result = FOLD(result, blocks[block * LANES + ITEM]); \
+        if (trips > 1) \
+            for (long block = 0; block < count; block++) \
+                result = FOLD(result, blocks[block * LANES + ITEM]); \
+        else if (ITEM == 0) \
+            for (long call = 0; call < count * LANES; call++) \
+                result = FOLD(result, blocks[call]); \
         lanes[ITEM] = result; \
         BARRIER; \
         if (ITEM == 0) { \

@@ -18,9 +18,18 @@ import (
 var cloveFiles embed.FS
 
 // runSaxpy calls saxpy for each index of the range, in parallel.
-func runSaxpy(ctx context.Context, n int, a float32, x []float32, y []float32) error {
-	_, err := cloveKernel_saxpy.Run(ctx, n, 1, 1, cloveArgs_saxpy{a, x, y})
-	return err
+func runSaxpy(ctx context.Context, n int, a float32, x []float32, y []float32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_saxpy.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_saxpy.Run(ctx, n, 1, 1, cloveArgs_saxpy{a, x, y})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		saxpy(i, a, x, y)
+	}
+	return nil
 }
 
 // enqueueSaxpy is runSaxpy as a command of q, on buffers.
@@ -87,9 +96,18 @@ if (!P0 && (ulong)ix >= (ulong)ylen_6) FAIL(PLACE(0), 0, ix, ylen_6, LEAVE); t9 
 )
 
 // runPolynomial calls polynomial for each index of the range, in parallel.
-func runPolynomial(ctx context.Context, n int, x []float32, y []float32) error {
-	_, err := cloveKernel_polynomial.Run(ctx, n, 1, 1, cloveArgs_polynomial{x, y})
-	return err
+func runPolynomial(ctx context.Context, n int, x []float32, y []float32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_polynomial.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_polynomial.Run(ctx, n, 1, 1, cloveArgs_polynomial{x, y})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		polynomial(i, x, y)
+	}
+	return nil
 }
 
 // enqueuePolynomial is runPolynomial as a command of q, on buffers.
@@ -160,8 +178,18 @@ t9 = (0x1p-02f) * t8; t10 = t9 - (0x1.8p+00f); t11 = t10 * t8; t12 = t11 + (0x1p
 )
 
 // runDot calls dot for each index of the range, in parallel, and returns the sum of the results.
-func runDot(ctx context.Context, n int, x []float32, y []float32) (float32, error) {
-	return cloveKernel_dot.Run(ctx, n, 1, 1, cloveArgs_dot{x, y})
+func runDot(ctx context.Context, n int, x []float32, y []float32) (_ float32, err error) {
+	var short kernel.Short
+	if !cloveKernel_dot.IsShort(ctx, &short, n, 1, 1) {
+		return cloveKernel_dot.Run(ctx, n, 1, 1, cloveArgs_dot{x, y})
+	}
+	defer short.End(&err)
+	folded := cloveKernel_dot.Identity()
+	for i := 0; i < n; i++ {
+		short.At = i
+		folded += float32(dot(i, x, y))
+	}
+	return folded, nil
 }
 
 // enqueueDot is runDot as a command of q, on buffers.
@@ -225,15 +253,24 @@ REDUCE_LANES(float, FOLD, 0)
 		y := args.f1
 		for at, end := loop.From, loop.To; at < end; at++ {
 			loop.At = at
-			loop.Lanes[uint(at)%uint(len(loop.Lanes))] += float32(dot(at, x, y))
+			loop.Add(at, float32(dot(at, x, y)))
 		}
 	},
 )
 
 // runFilter calls filter for each index of the range, in parallel.
-func runFilter(ctx context.Context, n int, signal []float32, taps []float32, out []float32) error {
-	_, err := cloveKernel_filter.Run(ctx, n, 1, 1, cloveArgs_filter{signal, taps, out})
-	return err
+func runFilter(ctx context.Context, n int, signal []float32, taps []float32, out []float32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_filter.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_filter.Run(ctx, n, 1, 1, cloveArgs_filter{signal, taps, out})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		filter(i, signal, taps, out)
+	}
+	return nil
 }
 
 // enqueueFilter is runFilter as a command of q, on buffers.
@@ -322,9 +359,18 @@ t24 = sum_11; if (!P2 && (ulong)ix >= (ulong)outlen_8) FAIL(PLACE(0), 2, ix, out
 )
 
 // runGravity calls gravity for each index of the range, in parallel.
-func runGravity(ctx context.Context, n int, bodies []body, pull []vec) error {
-	_, err := cloveKernel_gravity.Run(ctx, n, 1, 1, cloveArgs_gravity{bodies, pull})
-	return err
+func runGravity(ctx context.Context, n int, bodies []body, pull []vec) (err error) {
+	var short kernel.Short
+	if !cloveKernel_gravity.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_gravity.Run(ctx, n, 1, 1, cloveArgs_gravity{bodies, pull})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		gravity(i, bodies, pull)
+	}
+	return nil
 }
 
 // enqueueGravity is runGravity as a command of q, on buffers.
@@ -432,9 +478,18 @@ t48 = sum_8.f0; t49 = sum_8.f1; t50 = sum_8.f2; if (!P1 && (ulong)ix >= (ulong)p
 )
 
 // runMurmur calls murmur for each index of the range, in parallel.
-func runMurmur(ctx context.Context, n int, seed uint32, keys []uint32, hashes []uint32) error {
-	_, err := cloveKernel_murmur.Run(ctx, n, 1, 1, cloveArgs_murmur{seed, keys, hashes})
-	return err
+func runMurmur(ctx context.Context, n int, seed uint32, keys []uint32, hashes []uint32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_murmur.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_murmur.Run(ctx, n, 1, 1, cloveArgs_murmur{seed, keys, hashes})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		murmur(i, seed, keys, hashes)
+	}
+	return nil
 }
 
 // enqueueMurmur is runMurmur as a command of q, on buffers.
@@ -514,9 +569,18 @@ t30 = h_14; t31 = h_14; t32 = t31 >> 16; t33 = t30 ^ t32; if (!P1 && (ulong)ix >
 )
 
 // runChecksum calls checksum for each index of the range, in parallel.
-func runChecksum(ctx context.Context, n int, records []byte, sums []uint32) error {
-	_, err := cloveKernel_checksum.Run(ctx, n, 1, 1, cloveArgs_checksum{records, sums, &crcTable})
-	return err
+func runChecksum(ctx context.Context, n int, records []byte, sums []uint32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_checksum.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_checksum.Run(ctx, n, 1, 1, cloveArgs_checksum{records, sums, &crcTable})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		checksum(i, records, sums)
+	}
+	return nil
 }
 
 // enqueueChecksum is runChecksum as a command of q, on buffers.
@@ -609,9 +673,20 @@ t26 = crc_8; t27 = ~t26; if (!P2 && (ulong)ix >= (ulong)sumslen_5) FAIL(PLACE(0)
 )
 
 // runGrey calls grey for each index of the range, in parallel.
-func runGrey(ctx context.Context, nx, ny int, src *image.RGBA, dst *image.Gray) error {
-	_, err := cloveKernel_grey.Run(ctx, nx, ny, 1, cloveArgs_grey{src, dst})
-	return err
+func runGrey(ctx context.Context, nx, ny int, src *image.RGBA, dst *image.Gray) (err error) {
+	var short kernel.Short
+	if !cloveKernel_grey.IsShort(ctx, &short, nx, ny, 1) {
+		_, err = cloveKernel_grey.Run(ctx, nx, ny, 1, cloveArgs_grey{src, dst})
+		return err
+	}
+	defer short.End(&err)
+	for y := 0; y < ny; y++ {
+		for x := 0; x < nx; x++ {
+			short.At = (y)*nx + x
+			grey(x, y, src, dst)
+		}
+	}
+	return nil
 }
 
 // There is no enqueueGrey, since grey writes dst.Pix, for which no buffer can stand.
@@ -702,9 +777,20 @@ t24 = (long)((ulong)iy * (ulong)dstStride_12); t25 = (long)((ulong)t24 + (ulong)
 )
 
 // runBlur calls blur for each index of the range, in parallel.
-func runBlur(ctx context.Context, nx, ny int, width int, height int, src []uint8, dst []uint8) error {
-	_, err := cloveKernel_blur.Run(ctx, nx, ny, 1, cloveArgs_blur{width, height, src, dst})
-	return err
+func runBlur(ctx context.Context, nx, ny int, width int, height int, src []uint8, dst []uint8) (err error) {
+	var short kernel.Short
+	if !cloveKernel_blur.IsShort(ctx, &short, nx, ny, 1) {
+		_, err = cloveKernel_blur.Run(ctx, nx, ny, 1, cloveArgs_blur{width, height, src, dst})
+		return err
+	}
+	defer short.End(&err)
+	for y := 0; y < ny; y++ {
+		for x := 0; x < nx; x++ {
+			short.At = (y)*nx + x
+			blur(x, y, width, height, src, dst)
+		}
+	}
+	return nil
 }
 
 // enqueueBlur is runBlur as a command of q, on buffers.
@@ -798,9 +884,20 @@ t33 = (long)((ulong)iy * (ulong)width_1); t34 = (long)((ulong)t33 + (ulong)ix); 
 )
 
 // runHeat calls heat for each index of the range, in parallel.
-func runHeat(ctx context.Context, nx, ny int, width int, height int, old []float32, next []float32) error {
-	_, err := cloveKernel_heat.Run(ctx, nx, ny, 1, cloveArgs_heat{width, height, old, next})
-	return err
+func runHeat(ctx context.Context, nx, ny int, width int, height int, old []float32, next []float32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_heat.IsShort(ctx, &short, nx, ny, 1) {
+		_, err = cloveKernel_heat.Run(ctx, nx, ny, 1, cloveArgs_heat{width, height, old, next})
+		return err
+	}
+	defer short.End(&err)
+	for y := 0; y < ny; y++ {
+		for x := 0; x < nx; x++ {
+			short.At = (y)*nx + x
+			heat(x, y, width, height, old, next)
+		}
+	}
+	return nil
 }
 
 // enqueueHeat is runHeat as a command of q, on buffers.
@@ -892,9 +989,20 @@ if (!P0 && (ulong)t19 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t19, oldlen_4, LEAVE
 )
 
 // runMandelbrot calls mandelbrot for each index of the range, in parallel.
-func runMandelbrot(ctx context.Context, nx, ny int, width int, step float32, counts []int32) error {
-	_, err := cloveKernel_mandelbrot.Run(ctx, nx, ny, 1, cloveArgs_mandelbrot{width, step, counts})
-	return err
+func runMandelbrot(ctx context.Context, nx, ny int, width int, step float32, counts []int32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_mandelbrot.IsShort(ctx, &short, nx, ny, 1) {
+		_, err = cloveKernel_mandelbrot.Run(ctx, nx, ny, 1, cloveArgs_mandelbrot{width, step, counts})
+		return err
+	}
+	defer short.End(&err)
+	for y := 0; y < ny; y++ {
+		for x := 0; x < nx; x++ {
+			short.At = (y)*nx + x
+			mandelbrot(x, y, width, step, counts)
+		}
+	}
+	return nil
 }
 
 // enqueueMandelbrot is runMandelbrot as a command of q, on buffers.
@@ -986,9 +1094,18 @@ t44 = (long)((ulong)iy * (ulong)width_1); t45 = (long)((ulong)t44 + (ulong)ix); 
 )
 
 // runBlackScholes calls blackScholes for each index of the range, in parallel.
-func runBlackScholes(ctx context.Context, n int, rate float64, volatility float64, options []option, prices []float64) error {
-	_, err := cloveKernel_blackScholes.Run(ctx, n, 1, 1, cloveArgs_blackScholes{rate, volatility, options, prices})
-	return err
+func runBlackScholes(ctx context.Context, n int, rate float64, volatility float64, options []option, prices []float64) (err error) {
+	var short kernel.Short
+	if !cloveKernel_blackScholes.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_blackScholes.Run(ctx, n, 1, 1, cloveArgs_blackScholes{rate, volatility, options, prices})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		blackScholes(i, rate, volatility, options, prices)
+	}
+	return nil
 }
 
 // enqueueBlackScholes is runBlackScholes as a command of q, on buffers.
@@ -1081,9 +1198,18 @@ t37 = t10 * t27; t38 = t11 * t30; t39 = t38 * t36; t40 = t37 - t39; if (!P1 && (
 )
 
 // runInPolygon calls inPolygon for each index of the range, in parallel.
-func runInPolygon(ctx context.Context, n int, points []point, corners []point, inside []bool) error {
-	_, err := cloveKernel_inPolygon.Run(ctx, n, 1, 1, cloveArgs_inPolygon{points, corners, inside})
-	return err
+func runInPolygon(ctx context.Context, n int, points []point, corners []point, inside []bool) (err error) {
+	var short kernel.Short
+	if !cloveKernel_inPolygon.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_inPolygon.Run(ctx, n, 1, 1, cloveArgs_inPolygon{points, corners, inside})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		inPolygon(i, points, corners, inside)
+	}
+	return nil
 }
 
 // enqueueInPolygon is runInPolygon as a command of q, on buffers.
@@ -1172,9 +1298,20 @@ t40 = odd_17; if (!P2 && (ulong)ix >= (ulong)insidelen_8) FAIL(PLACE(0), 1, ix, 
 )
 
 // runMatmul calls matmul for each index of the range, in parallel.
-func runMatmul(ctx context.Context, nx, ny int, n int, a []float32, b []float32, c []float32) error {
-	_, err := cloveKernel_matmul.Run(ctx, nx, ny, 1, cloveArgs_matmul{n, a, b, c})
-	return err
+func runMatmul(ctx context.Context, nx, ny int, n int, a []float32, b []float32, c []float32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_matmul.IsShort(ctx, &short, nx, ny, 1) {
+		_, err = cloveKernel_matmul.Run(ctx, nx, ny, 1, cloveArgs_matmul{n, a, b, c})
+		return err
+	}
+	defer short.End(&err)
+	for y := 0; y < ny; y++ {
+		for x := 0; x < nx; x++ {
+			short.At = (y)*nx + x
+			matmul(x, y, n, a, b, c)
+		}
+	}
+	return nil
 }
 
 // enqueueMatmul is runMatmul as a command of q, on buffers.
@@ -1266,9 +1403,18 @@ t25 = (long)((ulong)iy * (ulong)n_1); t26 = (long)((ulong)t25 + (ulong)ix); t27 
 )
 
 // runHistogram calls histogram for each index of the range, in parallel.
-func runHistogram(ctx context.Context, n int, buckets []int32, counts []int32) error {
-	_, err := cloveKernel_histogram.Run(ctx, n, 1, 1, cloveArgs_histogram{buckets, counts})
-	return err
+func runHistogram(ctx context.Context, n int, buckets []int32, counts []int32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_histogram.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_histogram.Run(ctx, n, 1, 1, cloveArgs_histogram{buckets, counts})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		histogram(i, buckets, counts)
+	}
+	return nil
 }
 
 // enqueueHistogram is runHistogram as a command of q, on buffers.
@@ -1334,9 +1480,18 @@ if (!P0 && (ulong)ix >= (ulong)bucketslen_2) FAIL(PLACE(0), 0, ix, bucketslen_2,
 )
 
 // runInterpolate calls interpolate for each index of the range, in parallel.
-func runInterpolate(ctx context.Context, n int, curve []float32, x []float32, y []float32) error {
-	_, err := cloveKernel_interpolate.Run(ctx, n, 1, 1, cloveArgs_interpolate{curve, x, y})
-	return err
+func runInterpolate(ctx context.Context, n int, curve []float32, x []float32, y []float32) (err error) {
+	var short kernel.Short
+	if !cloveKernel_interpolate.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_interpolate.Run(ctx, n, 1, 1, cloveArgs_interpolate{curve, x, y})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		interpolate(i, curve, x, y)
+	}
+	return nil
 }
 
 // enqueueInterpolate is runInterpolate as a command of q, on buffers.

@@ -3,7 +3,7 @@
 //
 //	go run ./internal/gokernel/fuzz -count 20000 -on avx512,avx2,interp
 //	go run ./internal/gokernel/fuzz -count 20000 -arch arm64 -exec qemu-aarch64 -on neon
-//	go run ./internal/gokernel/fuzz -count 500 -on device=pocl
+//	go run ./internal/gokernel/fuzz -count 500 -on device=portable
 //	go run ./internal/gokernel/fuzz -count 500 -drivers -on '' -keep folder   # then, anywhere: folder/1/batch -device gpu
 //
 // Each batch of kernels becomes a program that needs no other file. A failure names its seed.

@@ -1,0 +1,91 @@
+package sample
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/clove-cl/clove/cl"
+	_ "github.com/clove-cl/clove/cl/system"
+	"github.com/clove-cl/clove/internal/gokernel/sample/shapes"
+)
+
+func onEachDevice(t *testing.T, test func(*testing.T, *cl.Queue)) {
+	devices := []*cl.Device{must(cl.FindDevice("builtin"))}
+	if !testing.Short() {
+		devices = cl.Devices()
+	}
+	for _, d := range devices {
+		t.Run(d.Platform().String(), func(t *testing.T) {
+			q := must(d.Open())
+			defer q.Close()
+			test(t, q)
+		})
+	}
+}
+
+func TestQueueKeepsDataOnTheDevice(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		const n = 3 * block
+		x, y := must(cl.BufferOf(q, ramp[int32](n))), must(cl.NewBuffer[int32](q, n))
+		sums, grand := must(cl.NewBuffer[int32](q, 3)), must(cl.NewBuffer[int32](q, 1))
+		enqueueAdd(q, n-1, x, x, y)
+		enqueueAdd(q, n, x, y, y)
+		enqueueAdd(q, 0, nil, nil, nil)
+		enqueueBlockSums(q, 3, y, sums, grand)
+		same(t, must(grand.Get(ctx))[0], int32(3*(n-1)*n/2-2*(n-1)))
+
+		enqueueTranspose(q, 2, 2, 2*side, x, y)
+		same(t, must(y.Get(ctx))[:3], []int32{0, 2 * side, 4 * side})
+
+		out := must(cl.NewBuffer[float32](q, 1))
+		box := shapes.NewBox(2, 3, 4)
+		enqueueMasses(q, 1, must(cl.BufferOf(q, []shapes.Box{box})), out)
+		same(t, must(out.Get(ctx))[0], box.Mass())
+		check(t, q.Finish(ctx))
+	})
+}
+
+func TestQueueReducesInTheSameOrder(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		result := must(cl.BufferOf(q, []float32{9}))
+		for _, n := range sizes {
+			x := noise(n)
+			enqueueTotal(q, n, must(cl.BufferOf(q, x)), result)
+			same(t, must(result.Get(ctx))[0], sumInOrder(x))
+		}
+		enqueueTotal(q, 10, must(cl.BufferOf(q, noise(5))), result)
+		_, err := result.Get(ctx)
+		says(t, err, "i = 5: index out of range")
+		says(t, enqueueTotal(q, 1, nil, nil).Wait(ctx), "the result needs a buffer")
+	})
+}
+
+func TestQueueFailuresFollowTheData(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		const n = 4096
+		x, y, z := must(cl.BufferOf(q, ramp[int32](n))), must(cl.NewBuffer[int32](q, n)), must(cl.NewBuffer[int32](q, n))
+		enqueueAdd(q, n, x, x.Slice(0, 1000), y)
+		enqueueAdd(q, n, y, y, z)
+		_, err := z.Get(ctx)
+		says(t, err, lineOf("func add")+"kernel add, i = 1000: index out of range [1000] with length 1000")
+		same(t, errors.Is(err, cl.ErrFault), true)
+		same(t, must(x.Get(ctx))[7], int32(7))
+
+		sums, grand := must(cl.NewBuffer[int32](q, 9)), must(cl.NewBuffer[int32](q, 1))
+		says(t, enqueueBlockSums(q, 9, x.Slice(0, 2000), sums, grand).Wait(ctx), "g = 3: index out of range [2000]")
+		says(t, enqueueBlockSums(q, 1, x, sums, nil).Wait(ctx), "grand needs a pointer that is not nil, or a buffer")
+
+		enqueueAdd(q, n/2, x, x, x.Slice(1024, n))
+		_, err = x.Get(ctx)
+		says(t, err, "and sum overlap")
+	})
+}
+
+func TestQueueCloseWaitsForKernels(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		from, x := must(cl.BufferOf(q, ramp[int](1000))), must(cl.BufferOf(q, ramp[int32](1000)))
+		e := enqueueGather(q, 1000, from, x, must(cl.NewBuffer[int32](q, 1000)))
+		check(t, q.Close())
+		check(t, e.Wait(ctx))
+	})
+}
