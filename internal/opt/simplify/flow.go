@@ -20,6 +20,9 @@ func (s *simplifier) tidy() bool {
 	if len(f.Blocks) == 1 {
 		return again
 	}
+	for _, b := range f.Blocks {
+		again = foldTrap(b) || again
+	}
 	// Join straight runs of blocks, and thread the jumps whose outcome a phi already knows.
 	moved, counted := false, false
 	for _, b := range f.Blocks {
