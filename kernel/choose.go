@@ -33,6 +33,9 @@ const (
 	samplePause = 128 // runs between samples on average, once a way has been chosen
 	retrialGap  = 512 // samples between trials of the other way, in case its own were unlucky
 
+	// margin is by how much the device must win, since it gains less on the shortest range of a class.
+	margin = 1.3
+
 	// The last bits of math's functions differ between Go and the device, so a kernel that uses them must
 	// not choose by the clock. So many of them take about as long as a launch.
 	approximateCalls = 32
@@ -146,8 +149,10 @@ func (k *class) learn(w way, n int, spent time.Duration) {
 	case isClear:
 	case k.taken[other] < samples && (settled || w == inGo && best > amortized && k.taken[w] == 1):
 		next, settled = other, false
-	case settled && k.cost[other] < k.cost[w]:
-		next = other
+	case settled && k.cost[onDevice]*margin < k.cost[inGo]:
+		next = onDevice
+	case settled:
+		next = inGo
 	}
 	k.way.Store(uint32(next))
 	k.settled.Store(settled)

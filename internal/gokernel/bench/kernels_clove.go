@@ -81,7 +81,7 @@ const long iz = 0;
 float t9, t10, t11, t12;
 if (PADDED && ix >= nx) return;
 #line 16 "kernels.go"
-if (!P0 && (ulong)ix >= (ulong)ylen_6) FAIL(PLACE(0), 0, ix, ylen_6, LEAVE); t9 = y_5[ix]; if (!P1 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); t10 = x_2[ix]; t11 = a_1 * t10; t12 = t9 + t11; if (LIVE) y_5[ix] = t12;
+if (!P0 && (ulong)ix >= (ulong)ylen_6) FAIL(PLACE(0), 0, ix, ylen_6, LEAVE); if (!P1 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); t9 = y_5[ix]; t10 = x_2[ix]; t11 = a_1 * t10; t12 = t9 + t11; if (LIVE) y_5[ix] = t12;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_saxpy) {
@@ -162,9 +162,13 @@ const long iz = 0;
 float t8, t9, t10, t11, t12, t13, t14;
 if (PADDED && ix >= nx) return;
 #line 20 "kernels.go"
-if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t8 = x_1[ix];
+if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE);
 #line 21 "kernels.go"
-t9 = (0x1p-02f) * t8; t10 = t9 - (0x1.8p+00f); t11 = t10 * t8; t12 = t11 + (0x1p+01f); t13 = t12 * t8; t14 = t13 + (0x1p-01f); if (!P1 && (ulong)ix >= (ulong)ylen_5) FAIL(PLACE(0), 1, ix, ylen_5, LEAVE); if (LIVE) y_4[ix] = t14;
+if (!P1 && (ulong)ix >= (ulong)ylen_5) FAIL(PLACE(0), 1, ix, ylen_5, LEAVE);
+#line 20 "kernels.go"
+t8 = x_1[ix];
+#line 21 "kernels.go"
+t9 = (0x1p-02f) * t8; t10 = t9 - (0x1.8p+00f); t11 = t10 * t8; t12 = t11 + (0x1p+01f); t13 = t12 * t8; t14 = t13 + (0x1p-01f); if (LIVE) y_4[ix] = t14;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_polynomial) {
@@ -237,7 +241,7 @@ const long ix = place;
 float t8, t9, t10;
 
 #line 25 "kernels.go"
-if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t8 = x_1[ix]; if (!P1 && (ulong)ix >= (ulong)ylen_5) FAIL(PLACE(0), 0, ix, ylen_5, LEAVE); t9 = y_4[ix]; t10 = t8 * t9;
+if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); if (!P1 && (ulong)ix >= (ulong)ylen_5) FAIL(PLACE(0), 0, ix, ylen_5, LEAVE); t8 = x_1[ix]; t9 = y_4[ix]; t10 = t8 * t9;
 return t10;
 }
 #define FOLD(a, b) (a + b)
@@ -344,7 +348,7 @@ t13 = (long)((ulong)ix + (ulong)tapslen_5); if (!P0 && (ulong)t13 > (ulong)max(s
 #line 31 "kernels.go"
 t20 = sum_11; t21 = taps_4[k_17]; t22 = t19 * t21; t23 = t20 + t22; sum_11 = t23; }
 #line 33 "kernels.go"
-t24 = sum_11; if (!P2 && (ulong)ix >= (ulong)outlen_8) FAIL(PLACE(0), 2, ix, outlen_8, LEAVE); if (LIVE) out_7[ix] = t24;
+if (!P2 && (ulong)ix >= (ulong)outlen_8) FAIL(PLACE(0), 2, ix, outlen_8, LEAVE); t24 = sum_11; if (LIVE) out_7[ix] = t24;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_filter) {
@@ -464,7 +468,7 @@ t45 = t41 + t38; t46 = t42 + t39; t47 = t43 + t40;
 #line 57 "kernels.go"
 sum_8.f0 = t45; sum_8.f1 = t46; sum_8.f2 = t47; }
 #line 59 "kernels.go"
-t48 = sum_8.f0; t49 = sum_8.f1; t50 = sum_8.f2; if (!P1 && (ulong)ix >= (ulong)pulllen_5) FAIL(PLACE(0), 1, ix, pulllen_5, LEAVE); if (LIVE) pull_4[ix].f0 = t48; if (LIVE) pull_4[ix].f1 = t49; if (LIVE) pull_4[ix].f2 = t50;
+if (!P1 && (ulong)ix >= (ulong)pulllen_5) FAIL(PLACE(0), 1, ix, pulllen_5, LEAVE); t48 = sum_8.f0; t49 = sum_8.f1; t50 = sum_8.f2; if (LIVE) pull_4[ix].f0 = t48; if (LIVE) pull_4[ix].f1 = t49; if (LIVE) pull_4[ix].f2 = t50;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_gravity) {
@@ -554,7 +558,7 @@ t20 = h_14; t21 = h_14; t22 = t21 >> 16; t23 = t20 ^ t22; t24 = (uint)((uint)t23
 #line 67 "kernels.go"
 t25 = h_14; t26 = h_14; t27 = t26 >> 13; t28 = t25 ^ t27; t29 = (uint)((uint)t28 * (uint)3266489909U); h_14 = t29;
 #line 68 "kernels.go"
-t30 = h_14; t31 = h_14; t32 = t31 >> 16; t33 = t30 ^ t32; if (!P1 && (ulong)ix >= (ulong)hasheslen_6) FAIL(PLACE(0), 1, ix, hasheslen_6, LEAVE); if (LIVE) hashes_5[ix] = t33;
+if (!P1 && (ulong)ix >= (ulong)hasheslen_6) FAIL(PLACE(0), 1, ix, hasheslen_6, LEAVE); t30 = h_14; t31 = h_14; t32 = t31 >> 16; t33 = t30 ^ t32; if (LIVE) hashes_5[ix] = t33;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_murmur) {
@@ -655,11 +659,11 @@ if (PADDED && ix >= nx) return;
 #line 77 "kernels.go"
 crc_8 = 4294967295U;
 #line 78 "kernels.go"
-t10 = (long)((ulong)ix * (ulong)64L); t11 = (long)((ulong)ix + (ulong)1L); t12 = (long)((ulong)t11 * (ulong)64L); if (!P0 && (ulong)t12 > (ulong)max(recordscap_3, 0L)) FAIL(PLACE(0), 0, t12, max(recordscap_3, 0L), LEAVE); if (!P1 && (ulong)t10 > (ulong)t12) FAIL(PLACE(0), 1, t10, t12, LEAVE); t13 = (long)((ulong)max(recordscap_3, 0L) - (ulong)t10); t14 = records_1 + t10; for (k_15 = 0; k_15 < 64L; k_15++) { t17 = t14[k_15];
+t11 = (long)((ulong)ix + (ulong)1L); t12 = (long)((ulong)t11 * (ulong)64L); if (!P0 && (ulong)t12 > (ulong)max(recordscap_3, 0L)) FAIL(PLACE(0), 0, t12, max(recordscap_3, 0L), LEAVE); t10 = (long)((ulong)ix * (ulong)64L); if (!P1 && (ulong)t10 > (ulong)t12) FAIL(PLACE(0), 1, t10, t12, LEAVE); t13 = (long)((ulong)max(recordscap_3, 0L) - (ulong)t10); t14 = records_1 + t10; for (k_15 = 0; k_15 < 64L; k_15++) { t17 = t14[k_15];
 #line 79 "kernels.go"
 t19 = crc_8; t20 = (uchar)t19; t21 = t20 ^ t17; t22 = (*crcTable_18).e[t21]; t23 = crc_8; t24 = t23 >> 8; t25 = t22 ^ t24; crc_8 = t25; }
 #line 81 "kernels.go"
-t26 = crc_8; t27 = ~t26; if (!P2 && (ulong)ix >= (ulong)sumslen_5) FAIL(PLACE(0), 2, ix, sumslen_5, LEAVE); if (LIVE) sums_4[ix] = t27;
+if (!P2 && (ulong)ix >= (ulong)sumslen_5) FAIL(PLACE(0), 2, ix, sumslen_5, LEAVE); t26 = crc_8; t27 = ~t26; if (LIVE) sums_4[ix] = t27;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_checksum) {
@@ -752,9 +756,13 @@ uchar t26, t29, t33, t38;
 uint t27, t28, t30, t31, t32, t34, t35, t36, t37;
 if (PADDED && ix >= nx) return;
 #line 86 "kernels.go"
-t18 = (long)((ulong)iy * (ulong)srcStride_4); t19 = (long)((ulong)4L * (ulong)ix); t20 = (long)((ulong)t18 + (ulong)t19); if (!P0 && (ulong)t20 > (ulong)srcPixlen_2) FAIL(PLACE(0), 0, t20, srcPixlen_2, LEAVE); t21 = (long)((ulong)srcPixlen_2 - (ulong)t20); t22 = (long)((ulong)max(srcPixcap_3, 0L) - (ulong)t20); t23 = srcPix_1 + t20;
+t18 = (long)((ulong)iy * (ulong)srcStride_4); t19 = (long)((ulong)4L * (ulong)ix); t20 = (long)((ulong)t18 + (ulong)t19); if (!P0 && (ulong)t20 > (ulong)srcPixlen_2) FAIL(PLACE(0), 0, t20, srcPixlen_2, LEAVE); t21 = (long)((ulong)srcPixlen_2 - (ulong)t20);
 #line 87 "kernels.go"
-t24 = (long)((ulong)iy * (ulong)dstStride_12); t25 = (long)((ulong)t24 + (ulong)ix); if (!P1 && (ulong)0L >= (ulong)t21) FAIL(PLACE(0), 1, 0L, t21, LEAVE); t26 = t23[0L]; t27 = (uint)t26; t28 = (uint)((uint)77U * (uint)t27); if (!P2 && (ulong)1L >= (ulong)t21) FAIL(PLACE(0), 1, 1L, t21, LEAVE); t29 = t23[1L]; t30 = (uint)t29; t31 = (uint)((uint)150U * (uint)t30); t32 = (uint)((uint)t28 + (uint)t31); if (!P3 && (ulong)2L >= (ulong)t21) FAIL(PLACE(0), 1, 2L, t21, LEAVE); t33 = t23[2L]; t34 = (uint)t33; t35 = (uint)((uint)29U * (uint)t34); t36 = (uint)((uint)t32 + (uint)t35); t37 = t36 >> 8; t38 = (uchar)t37; if (!P4 && (ulong)t25 >= (ulong)dstPixlen_10) FAIL(PLACE(0), 1, t25, dstPixlen_10, LEAVE); if (LIVE) dstPix_9[t25] = t38;
+if (!P1 && (ulong)0L >= (ulong)t21) FAIL(PLACE(0), 1, 0L, t21, LEAVE); if (!P2 && (ulong)1L >= (ulong)t21) FAIL(PLACE(0), 1, 1L, t21, LEAVE); if (!P3 && (ulong)2L >= (ulong)t21) FAIL(PLACE(0), 1, 2L, t21, LEAVE); t24 = (long)((ulong)iy * (ulong)dstStride_12); t25 = (long)((ulong)t24 + (ulong)ix); if (!P4 && (ulong)t25 >= (ulong)dstPixlen_10) FAIL(PLACE(0), 1, t25, dstPixlen_10, LEAVE);
+#line 86 "kernels.go"
+t22 = (long)((ulong)max(srcPixcap_3, 0L) - (ulong)t20); t23 = srcPix_1 + t20;
+#line 87 "kernels.go"
+t26 = t23[0L]; t27 = (uint)t26; t28 = (uint)((uint)77U * (uint)t27); t29 = t23[1L]; t30 = (uint)t29; t31 = (uint)((uint)150U * (uint)t30); t32 = (uint)((uint)t28 + (uint)t31); t33 = t23[2L]; t34 = (uint)t33; t35 = (uint)((uint)29U * (uint)t34); t36 = (uint)((uint)t32 + (uint)t35); t37 = t36 >> 8; t38 = (uchar)t37; if (LIVE) dstPix_9[t25] = t38;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_grey) {
@@ -857,9 +865,9 @@ for (dy_12 = (-1L);;) { t13 = dy_12 <= 1L; if (!t13) break;
 #line 94 "kernels.go"
 for (dx_16 = (-1L);;) { t17 = dx_16 <= 1L; if (!t17) break;
 #line 95 "kernels.go"
-t19 = (long)((ulong)iy + (ulong)dy_12); t20 = max((long)t19, (long)0L); t21 = (long)((ulong)height_2 - (ulong)1L); t22 = min((long)t20, (long)t21); t23 = (long)((ulong)ix + (ulong)dx_16); t24 = max((long)t23, (long)0L); t25 = (long)((ulong)width_1 - (ulong)1L); t26 = min((long)t24, (long)t25); t27 = sum_10; t28 = (long)((ulong)t22 * (ulong)width_1); t29 = (long)((ulong)t28 + (ulong)t26); if (!P0 && (ulong)t29 >= (ulong)srclen_4) FAIL(PLACE(0), 0, t29, srclen_4, LEAVE); t30 = src_3[t29]; t31 = (long)t30; t32 = (long)((ulong)t27 + (ulong)t31); sum_10 = t32; dx_16 = (long)((ulong)dx_16 + (ulong)1L); } dy_12 = (long)((ulong)dy_12 + (ulong)1L); }
+t19 = (long)((ulong)iy + (ulong)dy_12); t20 = max((long)t19, (long)0L); t21 = (long)((ulong)height_2 - (ulong)1L); t22 = min((long)t20, (long)t21); t23 = (long)((ulong)ix + (ulong)dx_16); t24 = max((long)t23, (long)0L); t25 = (long)((ulong)width_1 - (ulong)1L); t26 = min((long)t24, (long)t25); t28 = (long)((ulong)t22 * (ulong)width_1); t29 = (long)((ulong)t28 + (ulong)t26); if (!P0 && (ulong)t29 >= (ulong)srclen_4) FAIL(PLACE(0), 0, t29, srclen_4, LEAVE); t27 = sum_10; t30 = src_3[t29]; t31 = (long)t30; t32 = (long)((ulong)t27 + (ulong)t31); sum_10 = t32; dx_16 = (long)((ulong)dx_16 + (ulong)1L); } dy_12 = (long)((ulong)dy_12 + (ulong)1L); }
 #line 98 "kernels.go"
-t33 = (long)((ulong)iy * (ulong)width_1); t34 = (long)((ulong)t33 + (ulong)ix); t35 = sum_10; t36 = t35 / 9L; t37 = (uchar)t36; if (!P1 && (ulong)t34 >= (ulong)dstlen_7) FAIL(PLACE(0), 1, t34, dstlen_7, LEAVE); if (LIVE) dst_6[t34] = t37;
+t33 = (long)((ulong)iy * (ulong)width_1); t34 = (long)((ulong)t33 + (ulong)ix); if (!P1 && (ulong)t34 >= (ulong)dstlen_7) FAIL(PLACE(0), 1, t34, dstlen_7, LEAVE); t35 = sum_10; t36 = t35 / 9L; t37 = (uchar)t36; if (LIVE) dst_6[t34] = t37;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_blur) {
@@ -964,7 +972,7 @@ goto return_9; }
 #line 109 "kernels.go"
 t18 = (long)((ulong)iy * (ulong)width_1); t19 = (long)((ulong)t18 + (ulong)ix);
 #line 110 "kernels.go"
-if (!P0 && (ulong)t19 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t19, oldlen_4, LEAVE); t20 = old_3[t19]; t21 = (long)((ulong)t19 - (ulong)1L); if (!P1 && (ulong)t21 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t21, oldlen_4, LEAVE); t22 = old_3[t21]; t23 = (long)((ulong)t19 + (ulong)1L); if (!P2 && (ulong)t23 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t23, oldlen_4, LEAVE); t24 = old_3[t23]; t25 = t22 + t24; t26 = (long)((ulong)t19 - (ulong)width_1); if (!P3 && (ulong)t26 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t26, oldlen_4, LEAVE); t27 = old_3[t26]; t28 = t25 + t27; t29 = (long)((ulong)t19 + (ulong)width_1); if (!P4 && (ulong)t29 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t29, oldlen_4, LEAVE); t30 = old_3[t29]; t31 = t28 + t30; if (!P0 && (ulong)t19 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t19, oldlen_4, LEAVE); t32 = old_3[t19]; t33 = (0x1p+02f) * t32; t34 = t31 - t33; t35 = (0x1.99999ap-03f) * t34; t36 = t20 + t35; if (!P5 && (ulong)t19 >= (ulong)nextlen_7) FAIL(PLACE(0), 0, t19, nextlen_7, LEAVE); if (LIVE) next_6[t19] = t36; return_9:;
+if (!P0 && (ulong)t19 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t19, oldlen_4, LEAVE); t21 = (long)((ulong)t19 - (ulong)1L); if (!P1 && (ulong)t21 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t21, oldlen_4, LEAVE); t23 = (long)((ulong)t19 + (ulong)1L); if (!P2 && (ulong)t23 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t23, oldlen_4, LEAVE); t26 = (long)((ulong)t19 - (ulong)width_1); if (!P3 && (ulong)t26 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t26, oldlen_4, LEAVE); t29 = (long)((ulong)t19 + (ulong)width_1); if (!P4 && (ulong)t29 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t29, oldlen_4, LEAVE); if (!P0 && (ulong)t19 >= (ulong)oldlen_4) FAIL(PLACE(0), 0, t19, oldlen_4, LEAVE); if (!P5 && (ulong)t19 >= (ulong)nextlen_7) FAIL(PLACE(0), 0, t19, nextlen_7, LEAVE); t20 = old_3[t19]; t22 = old_3[t21]; t24 = old_3[t23]; t25 = t22 + t24; t27 = old_3[t26]; t28 = t25 + t27; t30 = old_3[t29]; t31 = t28 + t30; t32 = old_3[t19]; t33 = (0x1p+02f) * t32; t34 = t31 - t33; t35 = (0x1.99999ap-03f) * t34; t36 = t20 + t35; if (LIVE) next_6[t19] = t36; return_9:;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_heat) {
@@ -1070,7 +1078,7 @@ t29 = zr_13; t30 = zr_13; t31 = t29 * t30; t32 = zi_14; t33 = zi_14; t34 = t32 *
 #line 118 "kernels.go"
 t42 = n_15; t43 = (int)((uint)t42 + (uint)1); n_15 = t43; }
 #line 121 "kernels.go"
-t44 = (long)((ulong)iy * (ulong)width_1); t45 = (long)((ulong)t44 + (ulong)ix); t46 = n_15; if (!P0 && (ulong)t45 >= (ulong)countslen_4) FAIL(PLACE(0), 0, t45, countslen_4, LEAVE); if (LIVE) counts_3[t45] = t46;
+t44 = (long)((ulong)iy * (ulong)width_1); t45 = (long)((ulong)t44 + (ulong)ix); if (!P0 && (ulong)t45 >= (ulong)countslen_4) FAIL(PLACE(0), 0, t45, countslen_4, LEAVE); t46 = n_15; if (LIVE) counts_3[t45] = t46;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_mandelbrot) {
@@ -1174,7 +1182,11 @@ if (!P0 && (ulong)ix >= (ulong)optionslen_4) FAIL(PLACE(0), 0, ix, optionslen_4,
 #line 131 "kernels.go"
 t13 = sqrt(t12); t14 = volatility_2 * t13;
 #line 132 "kernels.go"
-t15 = t10 / t11; t16 = log(t15); t17 = volatility_2 * volatility_2; t18 = t17 / (0x1p+01); t19 = rate_1 + t18; t20 = t19 * t12; t21 = t16 + t20; t22 = t21 / t14;
+t15 = t10 / t11;
+#line 133 "kernels.go"
+if (!P1 && (ulong)ix >= (ulong)priceslen_7) FAIL(PLACE(0), 1, ix, priceslen_7, LEAVE);
+#line 132 "kernels.go"
+t16 = log(t15); t17 = volatility_2 * volatility_2; t18 = t17 / (0x1p+01); t19 = rate_1 + t18; t20 = t19 * t12; t21 = t16 + t20; t22 = t21 / t14;
 #line 126 "kernels.go"
 t24 = -t22; t25 = t24 / (0x1.6a09e667f3bcdp+00); t26 = erfc(t25); t27 = (0x1p-01) * t26;
 #line 133 "kernels.go"
@@ -1182,7 +1194,7 @@ t28 = -rate_1; t29 = t28 * t12; t30 = exp(t29); t31 = t22 - t14;
 #line 126 "kernels.go"
 t33 = -t31; t34 = t33 / (0x1.6a09e667f3bcdp+00); t35 = erfc(t34); t36 = (0x1p-01) * t35;
 #line 133 "kernels.go"
-t37 = t10 * t27; t38 = t11 * t30; t39 = t38 * t36; t40 = t37 - t39; if (!P1 && (ulong)ix >= (ulong)priceslen_7) FAIL(PLACE(0), 1, ix, priceslen_7, LEAVE); if (LIVE) prices_6[ix] = t40;
+t37 = t10 * t27; t38 = t11 * t30; t39 = t38 * t36; t40 = t37 - t39; if (LIVE) prices_6[ix] = t40;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_blackScholes) {
@@ -1273,7 +1285,7 @@ uchar odd_17;
 bool t24, t25, t26, t27, t38, t39, t40;
 if (PADDED && ix >= nx) return;
 #line 140 "kernels.go"
-if (!P0 && (ulong)ix >= (ulong)pointslen_2) FAIL(PLACE(0), 0, ix, pointslen_2, LEAVE); t11 = points_1[ix].f0; t12 = points_1[ix].f1; t13 = (long)((ulong)cornerslen_5 - (ulong)1L); if (!P1 && (ulong)t13 >= (ulong)cornerslen_5) FAIL(PLACE(0), 0, t13, cornerslen_5, LEAVE); t14 = corners_4[t13].f0; t15 = corners_4[t13].f1; a_16.f0 = t14; a_16.f1 = t15; odd_17 = 0;
+if (!P0 && (ulong)ix >= (ulong)pointslen_2) FAIL(PLACE(0), 0, ix, pointslen_2, LEAVE); t13 = (long)((ulong)cornerslen_5 - (ulong)1L); if (!P1 && (ulong)t13 >= (ulong)cornerslen_5) FAIL(PLACE(0), 0, t13, cornerslen_5, LEAVE); t11 = points_1[ix].f0; t12 = points_1[ix].f1; t14 = corners_4[t13].f0; t15 = corners_4[t13].f1; a_16.f0 = t14; a_16.f1 = t15; odd_17 = 0;
 #line 141 "kernels.go"
 for (k_19 = 0; k_19 < cornerslen_5; k_19++) { t21 = corners_4[k_19].f0; t22 = corners_4[k_19].f1;
 #line 142 "kernels.go"
@@ -1283,7 +1295,7 @@ t39 = odd_17; odd_17 = (!t39); }
 #line 145 "kernels.go"
 a_16.f0 = t21; a_16.f1 = t22; }
 #line 147 "kernels.go"
-t40 = odd_17; if (!P2 && (ulong)ix >= (ulong)insidelen_8) FAIL(PLACE(0), 1, ix, insidelen_8, LEAVE); if (LIVE) inside_7[ix] = t40;
+if (!P2 && (ulong)ix >= (ulong)insidelen_8) FAIL(PLACE(0), 1, ix, insidelen_8, LEAVE); t40 = odd_17; if (LIVE) inside_7[ix] = t40;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_inPolygon) {
@@ -1376,9 +1388,9 @@ sum_12 = (0x0p+00f);
 #line 153 "kernels.go"
 for (k_14 = 0; k_14 < n_1; k_14++) {
 #line 154 "kernels.go"
-t16 = sum_12; t17 = (long)((ulong)iy * (ulong)n_1); t18 = (long)((ulong)t17 + (ulong)k_14); if (!P0 && (ulong)t18 >= (ulong)alen_3) FAIL(PLACE(0), 0, t18, alen_3, LEAVE); t19 = a_2[t18]; t20 = (long)((ulong)k_14 * (ulong)n_1); t21 = (long)((ulong)t20 + (ulong)ix); if (!P1 && (ulong)t21 >= (ulong)blen_6) FAIL(PLACE(0), 0, t21, blen_6, LEAVE); t22 = b_5[t21]; t23 = t19 * t22; t24 = t16 + t23; sum_12 = t24; }
+t17 = (long)((ulong)iy * (ulong)n_1); t18 = (long)((ulong)t17 + (ulong)k_14); if (!P0 && (ulong)t18 >= (ulong)alen_3) FAIL(PLACE(0), 0, t18, alen_3, LEAVE); t20 = (long)((ulong)k_14 * (ulong)n_1); t21 = (long)((ulong)t20 + (ulong)ix); if (!P1 && (ulong)t21 >= (ulong)blen_6) FAIL(PLACE(0), 0, t21, blen_6, LEAVE); t16 = sum_12; t19 = a_2[t18]; t22 = b_5[t21]; t23 = t19 * t22; t24 = t16 + t23; sum_12 = t24; }
 #line 156 "kernels.go"
-t25 = (long)((ulong)iy * (ulong)n_1); t26 = (long)((ulong)t25 + (ulong)ix); t27 = sum_12; if (!P2 && (ulong)t26 >= (ulong)clen_9) FAIL(PLACE(0), 1, t26, clen_9, LEAVE); if (LIVE) c_8[t26] = t27;
+t25 = (long)((ulong)iy * (ulong)n_1); t26 = (long)((ulong)t25 + (ulong)ix); if (!P2 && (ulong)t26 >= (ulong)clen_9) FAIL(PLACE(0), 1, t26, clen_9, LEAVE); t27 = sum_12; if (LIVE) c_8[t26] = t27;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_matmul) {
@@ -1466,7 +1478,7 @@ int t8, t10, t12;
 global int *t9;
 if (PADDED && ix >= nx) return;
 #line 160 "kernels.go"
-if (!P0 && (ulong)ix >= (ulong)bucketslen_2) FAIL(PLACE(0), 0, ix, bucketslen_2, LEAVE); t8 = buckets_1[ix]; if ((ulong)t8 >= (ulong)countslen_5) FAIL(PLACE(0), 0, t8, countslen_5, LEAVE); t9 = &counts_4[t8]; t10 = 0; t10 = LIVE ? atomic_add(t9, 1) : 0; t12 = (uint)t10 + 1;
+if (!P0 && (ulong)ix >= (ulong)bucketslen_2) FAIL(PLACE(0), 0, ix, bucketslen_2, LEAVE); t8 = buckets_1[ix]; if ((uint)t8 >= (uint)min(countslen_5, 1L << 31)) FAIL(PLACE(0), 0, t8, countslen_5, LEAVE); t9 = &counts_4[t8]; t10 = 0; t10 = LIVE ? atomic_add(t9, 1) : 0; t12 = (uint)t10 + 1;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_histogram) {
@@ -1552,7 +1564,7 @@ if (PADDED && ix >= nx) return;
 #line 164 "kernels.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_5) FAIL(PLACE(0), 0, ix, xlen_5, LEAVE); t11 = x_4[ix]; t12 = (int)go_int_float(t11);
 #line 165 "kernels.go"
-if ((ulong)t12 >= (ulong)curvelen_2) FAIL(PLACE(0), 1, t12, curvelen_2, LEAVE); t13 = curve_1[t12]; if (!P0 && (ulong)ix >= (ulong)xlen_5) FAIL(PLACE(0), 1, ix, xlen_5, LEAVE); t14 = x_4[ix]; t15 = (float)t12; t16 = t14 - t15; t17 = (int)((uint)t12 + (uint)1); if ((ulong)t17 >= (ulong)curvelen_2) FAIL(PLACE(0), 1, t17, curvelen_2, LEAVE); t18 = curve_1[t17]; if ((ulong)t12 >= (ulong)curvelen_2) FAIL(PLACE(0), 1, t12, curvelen_2, LEAVE); t19 = curve_1[t12]; t20 = t18 - t19; t21 = t16 * t20; t22 = t13 + t21; if (!P1 && (ulong)ix >= (ulong)ylen_8) FAIL(PLACE(0), 1, ix, ylen_8, LEAVE); if (LIVE) y_7[ix] = t22;
+if ((uint)t12 >= (uint)min(curvelen_2, 1L << 31)) FAIL(PLACE(0), 1, t12, curvelen_2, LEAVE); if (!P0 && (ulong)ix >= (ulong)xlen_5) FAIL(PLACE(0), 1, ix, xlen_5, LEAVE); t17 = (int)((uint)t12 + (uint)1); if ((uint)t17 >= (uint)min(curvelen_2, 1L << 31)) FAIL(PLACE(0), 1, t17, curvelen_2, LEAVE); if ((uint)t12 >= (uint)min(curvelen_2, 1L << 31)) FAIL(PLACE(0), 1, t12, curvelen_2, LEAVE); if (!P1 && (ulong)ix >= (ulong)ylen_8) FAIL(PLACE(0), 1, ix, ylen_8, LEAVE); t13 = curve_1[t12]; t14 = x_4[ix]; t15 = (float)t12; t16 = t14 - t15; t18 = curve_1[t17]; t19 = curve_1[t12]; t20 = t18 - t19; t21 = t16 * t20; t22 = t13 + t21; if (LIVE) y_7[ix] = t22;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_interpolate) {

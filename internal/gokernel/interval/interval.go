@@ -17,9 +17,6 @@ type Interval struct {
 	Unknown bool
 }
 
-// All is every int64.
-var All = Interval{Lo: math.MinInt64, Hi: math.MaxInt64}
-
 var unknown = Interval{Unknown: true}
 
 // NotNegative reports whether all of x is at least 0.

@@ -80,7 +80,7 @@ const long iz = 0;
 int t11, t12, t13;
 if (PADDED && ix >= nx) return;
 #line 17 "sample.go"
-if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t11 = x_1[ix]; if (!P1 && (ulong)ix >= (ulong)ylen_5) FAIL(PLACE(0), 0, ix, ylen_5, LEAVE); t12 = y_4[ix]; t13 = (int)((uint)t11 + (uint)t12); if (!P2 && (ulong)ix >= (ulong)sumlen_8) FAIL(PLACE(0), 0, ix, sumlen_8, LEAVE); if (LIVE) sum_7[ix] = t13;
+if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); if (!P1 && (ulong)ix >= (ulong)ylen_5) FAIL(PLACE(0), 0, ix, ylen_5, LEAVE); if (!P2 && (ulong)ix >= (ulong)sumlen_8) FAIL(PLACE(0), 0, ix, sumlen_8, LEAVE); t11 = x_1[ix]; t12 = y_4[ix]; t13 = (int)((uint)t11 + (uint)t12); if (LIVE) sum_7[ix] = t13;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_add) {
@@ -159,7 +159,7 @@ int t11, t13, t14;
 long t12;
 if (PADDED && ix >= nx) return;
 #line 20 "sample.go"
-if (!P0 && (ulong)ix >= (ulong)ylen_8) FAIL(PLACE(0), 0, ix, ylen_8, LEAVE); t11 = y_7[ix]; if (!P1 && (ulong)ix >= (ulong)fromlen_2) FAIL(PLACE(0), 0, ix, fromlen_2, LEAVE); t12 = from_1[ix]; if ((ulong)t12 >= (ulong)xlen_5) FAIL(PLACE(0), 0, t12, xlen_5, LEAVE); t13 = x_4[t12]; t14 = (int)((uint)t11 + (uint)t13); if (LIVE) y_7[ix] = t14;
+if (!P0 && (ulong)ix >= (ulong)ylen_8) FAIL(PLACE(0), 0, ix, ylen_8, LEAVE); if (!P1 && (ulong)ix >= (ulong)fromlen_2) FAIL(PLACE(0), 0, ix, fromlen_2, LEAVE); t12 = from_1[ix]; if ((ulong)t12 >= (ulong)xlen_5) FAIL(PLACE(0), 0, t12, xlen_5, LEAVE); t11 = y_7[ix]; t13 = x_4[t12]; t14 = (int)((uint)t11 + (uint)t13); if (LIVE) y_7[ix] = t14;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_gather) {
@@ -232,7 +232,7 @@ const long iz = 0;
 long t5, t6, t7, t8;
 if (PADDED && ix >= nx) return;
 #line 23 "sample.go"
-if (!P0 && (ulong)ix >= (ulong)nextlen_2) FAIL(PLACE(0), 0, ix, nextlen_2, LEAVE); t5 = next_1[ix]; t6 = (long)((ulong)t5 - (ulong)1L); if (!P1 && t6 == 0) FAIL(PLACE(0), 1, 0, 0, LEAVE); t7 = t6 == -1 ? (long)((ulong)0 - (ulong)100L) : 100L; t8 = t7 / (t6 == -1 ? 1 : t6); if (!P0 && (ulong)ix >= (ulong)nextlen_2) FAIL(PLACE(0), 0, ix, nextlen_2, LEAVE); if (LIVE) next_1[ix] = t8;
+if (!P0 && (ulong)ix >= (ulong)nextlen_2) FAIL(PLACE(0), 0, ix, nextlen_2, LEAVE); t5 = next_1[ix]; t6 = (long)((ulong)t5 - (ulong)1L); if (!P1 && t6 == 0) FAIL(PLACE(0), 1, 0, 0, LEAVE); if (!P0 && (ulong)ix >= (ulong)nextlen_2) FAIL(PLACE(0), 0, ix, nextlen_2, LEAVE); t7 = t6 == -1 ? (long)((ulong)0 - (ulong)100L) : 100L; t8 = t7 / (t6 == -1 ? 1 : t6); if (LIVE) next_1[ix] = t8;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_chase) {
@@ -321,7 +321,7 @@ global int *t10;
 int t11;
 if (PADDED && ix >= nx) return;
 #line 26 "sample.go"
-t8 = (long)((ulong)ix + (ulong)2L); if (!P0 && (ulong)t8 > (ulong)max(xcap_3, 0L)) FAIL(PLACE(0), 0, t8, max(xcap_3, 0L), LEAVE); if (!P1 && (ulong)ix > (ulong)t8) FAIL(PLACE(0), 1, ix, t8, LEAVE); t9 = (long)((ulong)max(xcap_3, 0L) - (ulong)ix); t10 = x_1 + ix; t11 = t10[1L]; if (!P2 && (ulong)ix >= (ulong)ylen_5) FAIL(PLACE(0), 2, ix, ylen_5, LEAVE); if (LIVE) y_4[ix] = t11;
+t8 = (long)((ulong)ix + (ulong)2L); if (!P0 && (ulong)t8 > (ulong)max(xcap_3, 0L)) FAIL(PLACE(0), 0, t8, max(xcap_3, 0L), LEAVE); if (!P1 && (ulong)ix > (ulong)t8) FAIL(PLACE(0), 1, ix, t8, LEAVE); if (!P2 && (ulong)ix >= (ulong)ylen_5) FAIL(PLACE(0), 2, ix, ylen_5, LEAVE); t9 = (long)((ulong)max(xcap_3, 0L) - (ulong)ix); t10 = x_1 + ix; t11 = t10[1L]; if (LIVE) y_4[ix] = t11;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_windows) {
@@ -771,9 +771,13 @@ if (PADDED && ix >= nx) return;
 #line 41 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)boxeslen_2) FAIL(PLACE(0), 0, ix, boxeslen_2, LEAVE); t8 = boxes_1[ix].f0; t9 = boxes_1[ix].f1;
 #line 23 "shapes.go"
-t11 = t8.e[0L]; t13 = t9 % ((uchar)4); t14 = margins_12.e[t13]; t15 = t11 + t14; t16 = t8.e[1L]; t17 = t15 + t16; if ((ulong)t9 >= (ulong)4L) FAIL(PLACE(0), 1, t9, 4L, LEAVE); t19 = densities_18.e[t9].f1; t20 = t17 * t19; t22 = (*Scale_21); t23 = t20 * t22;
+if ((uint)t9 >= (uint)min(4L, 1L << 31)) FAIL(PLACE(0), 1, t9, 4L, LEAVE);
 #line 41 "sample.go"
-if (!P1 && (ulong)ix >= (ulong)outlen_5) FAIL(PLACE(0), 0, ix, outlen_5, LEAVE); if (LIVE) out_4[ix] = t23;
+if (!P1 && (ulong)ix >= (ulong)outlen_5) FAIL(PLACE(0), 0, ix, outlen_5, LEAVE);
+#line 23 "shapes.go"
+t11 = t8.e[0L]; t13 = t9 % ((uchar)4); t14 = margins_12.e[t13]; t15 = t11 + t14; t16 = t8.e[1L]; t17 = t15 + t16; t19 = densities_18.e[t9].f1; t20 = t17 * t19; t22 = (*Scale_21); t23 = t20 * t22;
+#line 41 "sample.go"
+if (LIVE) out_4[ix] = t23;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_masses) {
@@ -966,7 +970,7 @@ if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t6 
 #line 56 "sample.go"
 t9 = &(*t_4).f0; new_11 = 0L; t12 = &(*t9).f2; t13 = 0; t13 = LIVE ? atom_add(t12, 1L) : 0; t15 = (ulong)t13 + 1L; new_11 = t15; t16 = new_11; }
 #line 58 "sample.go"
-t18 = &(*t_4).f1; t19 = 0; t19 = LIVE ? atomic_or(t18, 0U) : 0; old_21 = t19; for (;;) { if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 1, ix, xlen_2, LEAVE); t22 = x_1[ix]; t23 = old_21; t24 = t23 < t22; t25 = t24; if (t24) { t26 = &(*t_4).f1; t27 = old_21; if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 1, ix, xlen_2, LEAVE); t28 = x_1[ix]; t29 = 0; t29 = LIVE ? atomic_cmpxchg(t26, t27, t28) : 0; t31 = t29 == t27; t25 = (!t31); } if (!t25) break;
+t18 = &(*t_4).f1; t19 = 0; t19 = LIVE ? atomic_or(t18, 0U) : 0; old_21 = t19; for (;;) { if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 1, ix, xlen_2, LEAVE); t22 = x_1[ix]; t23 = old_21; t24 = t23 < t22; t25 = t24; if (t24) { if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 1, ix, xlen_2, LEAVE); t26 = &(*t_4).f1; t27 = old_21; t28 = x_1[ix]; t29 = 0; t29 = LIVE ? atomic_cmpxchg(t26, t27, t28) : 0; t31 = t29 == t27; t25 = (!t31); } if (!t25) break;
 #line 59 "sample.go"
 t33 = &(*t_4).f1; t34 = 0; t34 = LIVE ? atomic_or(t33, 0U) : 0; old_21 = t34; }
 }
@@ -1044,7 +1048,7 @@ if (PADDED && ix >= nx) return;
 #line 65 "sample.go"
 for (k_7 = 0; k_7 < trips_1; k_7++) {
 #line 66 "sample.go"
-if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); t9 = x_2[ix]; if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); t10 = x_2[ix]; t11 = (ulong)((ulong)t9 * (ulong)t10); t12 = (ulong)((ulong)t11 + (ulong)1UL); if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); if (LIVE) x_2[ix] = t12; }
+if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); t9 = x_2[ix]; t10 = x_2[ix]; t11 = (ulong)((ulong)t9 * (ulong)t10); t12 = (ulong)((ulong)t11 + (ulong)1UL); if (LIVE) x_2[ix] = t12; }
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_spin) {
@@ -1151,11 +1155,11 @@ step_19 = 256L; for (;;) { t20 = step_19; t21 = 0L < t20; if (!t21) break;
 #line 79 "sample.go"
 t24 = step_19; BARRIER; for (item_25 = ITEM; item_25 < t24; item_25 += 256) {
 #line 80 "sample.go"
-if (!P1 && (ulong)item_25 >= (ulong)512L) FAIL(PLACE(item_25), 1, item_25, 512L, failed = 1; goto items_26); t28 = part_9.e[item_25]; t29 = step_19; t30 = (long)((ulong)item_25 + (ulong)t29); if (!P2 && (ulong)t30 >= (ulong)512L) FAIL(PLACE(item_25), 1, t30, 512L, failed = 1; goto items_26); t31 = part_9.e[t30]; t32 = (int)((uint)t28 + (uint)t31); part_9.e[item_25] = t32; } items_26: END_ITEMS;
+if (!P1 && (ulong)item_25 >= (ulong)512L) FAIL(PLACE(item_25), 1, item_25, 512L, failed = 1; goto items_26); t29 = step_19; t30 = (long)((ulong)item_25 + (ulong)t29); if (!P2 && (ulong)t30 >= (ulong)512L) FAIL(PLACE(item_25), 1, t30, 512L, failed = 1; goto items_26); t28 = part_9.e[item_25]; t31 = part_9.e[t30]; t32 = (int)((uint)t28 + (uint)t31); part_9.e[item_25] = t32; } items_26: END_ITEMS;
 #line 78 "sample.go"
 t33 = step_19; t34 = t33 / 2L; step_19 = t34; }
 #line 83 "sample.go"
-t35 = part_9.e[0L]; if (!P3 && (ulong)ix >= (ulong)sumslen_5) FAIL(PLACE(0), 2, ix, sumslen_5, LEAVE); BARRIER; if (ITEM == 0) { if (LIVE) sums_4[ix] = t35; } BARRIER;
+if (!P3 && (ulong)ix >= (ulong)sumslen_5) FAIL(PLACE(0), 2, ix, sumslen_5, LEAVE); t35 = part_9.e[0L]; BARRIER; if (ITEM == 0) { if (LIVE) sums_4[ix] = t35; } BARRIER;
 #line 84 "sample.go"
 t36 = part_9.e[0L]; t37 = 0; BARRIER; if (ITEM == 0) told_38 = LIVE ? atomic_add(grand_7, t36) : 0; BARRIER; t37 = told_38; t39 = (uint)t37 + t36;
 }
@@ -1260,7 +1264,7 @@ t18 = (long)((ulong)iy * (ulong)8L); t19 = (long)((ulong)t18 + (ulong)t16); t20 
 #line 95 "sample.go"
  if ((item_26 = ITEM) < 64L) { t28 = (ulong)item_26 % 8L; t29 = (ulong)item_26 / 8L;
 #line 96 "sample.go"
-t31 = (long)((ulong)ix * (ulong)8L); t32 = (long)((ulong)t31 + (ulong)t29); t33 = (long)((ulong)t32 * (ulong)n_1); t34 = (long)((ulong)iy * (ulong)8L); t35 = (long)((ulong)t33 + (ulong)t34); t36 = (long)((ulong)t35 + (ulong)t28); t37 = tile_9.e[t28].e[t29]; if (!P1 && (ulong)t36 >= (ulong)dstlen_6) FAIL(PLACE(item_26), 1, t36, dstlen_6, failed = 1; goto items_27); if (LIVE) dst_5[t36] = t37; } items_27: END_ITEMS;
+t31 = (long)((ulong)ix * (ulong)8L); t32 = (long)((ulong)t31 + (ulong)t29); t33 = (long)((ulong)t32 * (ulong)n_1); t34 = (long)((ulong)iy * (ulong)8L); t35 = (long)((ulong)t33 + (ulong)t34); t36 = (long)((ulong)t35 + (ulong)t28); if (!P1 && (ulong)t36 >= (ulong)dstlen_6) FAIL(PLACE(item_26), 1, t36, dstlen_6, failed = 1; goto items_27); t37 = tile_9.e[t28].e[t29]; if (LIVE) dst_5[t36] = t37; } items_27: END_ITEMS;
 }
 `, cloveFiles,
 	func(loop *kernel.Loop[int], args *cloveArgs_transpose) {
@@ -1363,7 +1367,7 @@ t9 = ix % 2L; t10 = t9 == 0L; if (t10) {
 #line 105 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t11 = &x_1[ix]; p_7 = t11; p_8 = 0; }
 #line 107 "sample.go"
-t12 = p_7; t13 = p_8; if (t13) FAIL(PLACE(0), 1, 0, 0, LEAVE); t14 = (*t12); t15 = (int)((uint)t14 + (uint)10); (*t12) = t15;
+t13 = p_8; if (t13) FAIL(PLACE(0), 1, 0, 0, LEAVE); t12 = p_7; t14 = (*t12); t15 = (int)((uint)t14 + (uint)10); (*t12) = t15;
 #line 108 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 2, ix, xlen_2, LEAVE); t16 = x_1[ix]; t17 = spare_5; t18 = (int)((uint)t16 + (uint)t17); if (LIVE) x_1[ix] = t18;
 }

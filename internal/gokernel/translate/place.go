@@ -150,7 +150,7 @@ func (t *translator) declareAddress(elem *shape, o *origin, hint string) string 
 // address puts an address in a new variable.
 func (t *translator) address(elem *shape, at location, format string, args ...any) string {
 	name := t.declareAddress(elem, at.origin, "")
-	t.emit("%s = %s;", name, fmt.Sprintf(format, args...))
+	t.define(name, fmt.Sprintf(format, args...))
 	return name
 }
 

@@ -1,12 +1,9 @@
 package translate
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/clove-cl/clove/internal/gokernel/abi"
 	"github.com/clove-cl/clove/internal/gokernel/interval"
 )
 
@@ -235,34 +232,4 @@ func (p *prover) finish() (nodes []interval.Node, proofs []int) {
 		proofs = append(proofs, int(keep(place)))
 	}
 	return nodes, proofs
-}
-
-// check panics with the message if the C condition bad is true, which the proof would rule out.
-func (t *translator) check(proof int, bad, message string, operands ...value) {
-	switch proof {
-	case always:
-		return
-	case never:
-		t.MayPanic = true
-	default:
-		bad = fmt.Sprintf("!P%d && %s", proof, bad)
-	}
-	site, words := abi.Site{Message: message, Literal: operands == nil}, []string{"0", "0"}
-	site.File, site.Line = t.place(t.pos)
-	for i, v := range operands {
-		if words[i] = v.c; !v.shape.signed {
-			site.Unsigned |= 1 << i
-		}
-	}
-	const maxSites = 1 << 16 // which a panic's record can tell apart
-	if !slices.Contains(t.Sites, site) {
-		if t.Sites = append(t.Sites, site); len(t.Sites) > maxSites {
-			t.refuse("the kernel can panic in more than %d places", maxSites)
-		}
-	}
-	place, leave := "PLACE(0)", "LEAVE"
-	if t.items != nil {
-		place, leave = "PLACE("+t.items.trip+")", "failed = 1; goto "+t.items.end
-	}
-	t.emit("if (%s) FAIL(%s, %d, %s, %s);", bad, place, slices.Index(t.Sites, site), strings.Join(words, ", "), leave)
 }

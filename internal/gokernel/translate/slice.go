@@ -20,8 +20,16 @@ func (t *translator) element(p *place, index value) *place {
 	}
 	v := t.sliceFrom(p)
 	proof := t.prove(fact{kind: atMost, b: index.form}, fact{kind: below, a: index.form, b: v.len().form})
-	t.check(proof, fmt.Sprintf("(ulong)%s >= (ulong)%s", index.c, v.len().c), "index out of range [$1] with length $2", index, v.len())
+	t.check(proof, isOutside(index, v.len()), "index out of range [$1] with length $2", index, v.len())
 	return t.elementOf(v, index)
+}
+
+// isOutside tests an index in 32 bits where that will do, since a vector then holds twice as many.
+func isOutside(index, length value) string {
+	if index.shape.size == 8 || index.shape.size == 4 && !index.shape.signed {
+		return fmt.Sprintf("(ulong)%s >= (ulong)%s", index.c, length.c)
+	}
+	return fmt.Sprintf("(uint)%s >= (uint)min(%s, 1L << 31)", index.c, length.c)
 }
 
 func (t *translator) sliceFrom(p *place) value {

@@ -87,6 +87,8 @@ type line struct {
 	pos  token.Pos
 	text string
 	late func() string
+	// sets is the variable of a statement that does nothing but compute or load it.
+	sets string
 }
 
 // Translate translates a function of the source's own package. Its error is an *Error.

@@ -55,7 +55,7 @@ func (t *translator) compute(s *shape, format string, args ...any) value {
 		ctype = "bool"
 	}
 	v := value{shape: s, c: t.declare(ctype, "")}
-	t.emit("%s = %s;", v.c, fmt.Sprintf(format, args...))
+	t.define(v.c, fmt.Sprintf(format, args...))
 	switch s.kind {
 	case integer:
 		v.form = t.anyOf(s, byData)
@@ -63,6 +63,11 @@ func (t *translator) compute(s *shape, format string, args ...any) value {
 		v.yes, v.no = []fact{{kind: selective}}, []fact{{kind: selective}}
 	}
 	return v
+}
+
+func (t *translator) define(name, expression string) {
+	t.emit("%s = %s;", name, expression)
+	t.lines[len(t.lines)-1].sets = name
 }
 
 func (v value) as(f form) value {

@@ -1,0 +1,4 @@
+package refused
+
+//clove:kernel
+func inTest(i int) {} // ERROR not in a test
