@@ -27,27 +27,32 @@ const (
 	launchTime  = 150 * time.Nanosecond // no launch is quicker, so a loop that is need not try one
 	amortized   = 10 * time.Microsecond // a launch's own cost is lost in this,
 	fullVectors = 256                   // so with this many calls to fill its vectors it need not try the loop
-	deviceFirst = 1024                  // calls, from which a range of unknown cost starts on the device
+	longLoop    = time.Millisecond      // is more than cold caches explain
+	deviceFirst = 1024                  // calls, from which a kernel without loops starts on the device; one with loops always does
 
-	samples     = 3   // of each way, of which the quickest counts; the first launch also compiles
-	samplePause = 128 // runs between samples on average, once a way has been chosen
-	retrialGap  = 512 // samples between trials of the other way, in case its own were unlucky
+	samples      = 3   // of each way, of which the quickest counts; the first launch also compiles
+	samplePause  = 128 // runs between samples on average, once a way has been chosen
+	loopingPause = 16  // the same for a kernel with loops, whose cost depends on its arguments
+	retrialGap   = 512 // samples between trials of the other way, in case its own were unlucky
+	firstRetrial = 16
 
 	// margin is by how much the device must win, since it gains less on the shortest range of a class.
 	margin = 1.3
 
 	// The last bits of math's functions differ between Go and the device, so a kernel that uses them must
 	// not choose by the clock. So many of them take about as long as a launch.
-	approximateCalls = 32
+	mathPerLaunch = 256
 )
 
 // chooser picks the quicker way for each size of range, by timing both.
 type chooser struct {
-	isFixed bool
-	fixedTo int // the most calls that then run in Go
-	checked bool
-	device  *cpu.Device
-	classes [4 * 64]atomic.Pointer[class]
+	isFixed    bool
+	fixedTo    int // the most calls that then run in Go
+	checked    bool
+	deviceFrom int    // calls, for a class's first run
+	pause      uint32 // a power of two
+	device     *cpu.Device
+	classes    [4 * 64]atomic.Pointer[class]
 }
 
 // class is the ranges whose sizes have the same three leading bits.
@@ -76,10 +81,13 @@ func (c *chooser) start(spec *abi.Spec) (err error) {
 	case forced == "go" || c.device.Info().ISA == cpu.Interpreter:
 		c.fixedTo = always
 	case spec.Fusable && fuses(1+0x1p-30, 1-0x1p-30, -1):
-	case spec.Approximate && spec.GroupSize == 0:
-		c.fixedTo = approximateCalls - 1
-	case !spec.Approximate:
+	case spec.MathCalls > 0:
+		c.fixedTo = mathPerLaunch / spec.MathCalls
+	default:
 		c.isFixed = false
+	}
+	if c.deviceFrom, c.pause = deviceFirst, samplePause; spec.Loops {
+		c.deviceFrom, c.pause = 0, loopingPause
 	}
 	return nil
 }
@@ -108,12 +116,12 @@ func (c *chooser) choose(n int) choice {
 	slot := &c.classes[4*shift+n>>shift]
 	k := slot.Load()
 	if k == nil {
-		if k = new(class); n >= deviceFirst {
+		if k = new(class); n >= c.deviceFrom {
 			k.way.Store(uint32(onDevice))
 		}
 		slot.Store(k)
 	}
-	if w := way(k.way.Load()); !k.settled.Load() || rand.Uint32()%samplePause == 0 {
+	if w := way(k.way.Load()); !k.settled.Load() || rand.Uint32()&(c.pause-1) == 0 {
 		return choice{w, k, cpu.Now()}
 	}
 	return choice{way: way(k.way.Load())}
@@ -139,21 +147,35 @@ func (k *class) learn(w way, n int, spent time.Duration) {
 	}
 	if k.odd == samples { // other arguments have changed what a call costs
 		k.cost[w], k.taken[w], k.taken[other], k.odd = cost, 1, 0, 0
-	} else if k.taken[w]%retrialGap == 0 {
+	} else if k.taken[w]%retrialGap == firstRetrial {
 		k.taken[other] = 0
 	}
-	best := time.Duration(k.cost[w] * float64(n))
-	isClear := w == inGo && best < launchTime || w == onDevice && best > amortized && n >= fullVectors
-	next, settled := w, k.taken[w] >= samples
-	switch {
-	case isClear:
-	case k.taken[other] < samples && (settled || w == inGo && best > amortized && k.taken[w] == 1):
-		next, settled = other, false
-	case settled && k.cost[onDevice]*margin < k.cost[inGo]:
-		next = onDevice
-	case settled:
-		next = inGo
-	}
+	next := k.next(w, n)
 	k.way.Store(uint32(next))
-	k.settled.Store(settled)
+	k.settled.Store(k.knows(next, n) && k.odd == 0)
+}
+
+func (k *class) time(w way, n int) time.Duration { return time.Duration(k.cost[w] * float64(n)) }
+
+// knows reports whether a way has been timed enough. Once will do for a long loop.
+func (k *class) knows(w way, n int) bool {
+	isLong := w == inGo && k.taken[w] > 0 && k.time(w, n) > longLoop
+	return k.taken[w] >= samples || isLong
+}
+
+// next returns the way to take after a sample of w.
+func (k *class) next(w way, n int) way {
+	loopIsQuick := w == inGo && k.time(w, n) < launchTime
+	launchIsLong := w == onDevice && k.time(w, n) > amortized && n >= fullVectors
+	switch {
+	case !k.knows(w, n):
+		return w
+	case !k.knows(1-w, n) && (loopIsQuick || launchIsLong):
+		return w
+	case !k.knows(1-w, n):
+		return 1 - w
+	case k.cost[onDevice]*margin < k.cost[inGo]:
+		return onDevice
+	}
+	return inGo
 }

@@ -150,7 +150,12 @@ func (f *Func[A, R]) run(ctx context.Context, fr *frame[A, R], n int) (err error
 }
 
 // stretch is how many calls run in Go between two looks at the context.
-const stretch = 1 << 12
+func (p *program) stretch() int {
+	if p.Loops {
+		return 1 << 6
+	}
+	return 1 << 12
+}
 
 func (f *Func[A, R]) runInGo(ctx context.Context, fr *frame[A, R], n int) (err error) {
 	defer func() {
@@ -165,7 +170,7 @@ func (f *Func[A, R]) runInGo(ctx context.Context, fr *frame[A, R], n int) (err e
 }
 
 func (f *Func[A, R]) loopOver(ctx context.Context, fr *frame[A, R], from, to int) error {
-	for ; from < to; from += stretch {
+	for stretch := f.stretch(); from < to; from += stretch {
 		if fr.From, fr.To, fr.Start = from, min(from+stretch, to), [3]int{}; from > 0 {
 			if err := ctx.Err(); err != nil {
 				return err

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path"
@@ -86,25 +87,40 @@ func message(site abi.Site, operands ...uint64) string {
 
 // recovered describes a panic of the Go function, on whose stack it is called.
 func (p *program) recovered(cause any, call int, size [3]int) error {
-	text := fmt.Sprint("panic: ", cause)
+	file, line := p.placeOfPanic()
 	if err, ok := cause.(runtime.Error); ok {
-		text = strings.TrimPrefix(err.Error(), "runtime error: ")
+		return p.panicked(file, line, call, size, strings.TrimPrefix(err.Error(), "runtime error: "))
 	}
+	// Of a value that a device cannot pass on, the message is its source there, and so here too.
+	text, source := fmt.Sprint("panic: ", cause), ""
+	for _, site := range p.Sites {
+		if site.File != file || site.Line != line || !strings.HasPrefix(site.Message, "panic: ") {
+			continue
+		}
+		if source = site.Message; !site.Literal || site.Message == text {
+			return p.panicked(file, line, call, size, text)
+		}
+	}
+	return p.panicked(file, line, call, size, cmp.Or(source, text))
+}
+
+// placeOfPanic returns the innermost line outside the standard library. Only those are among the sites.
+func (p *program) placeOfPanic() (file string, line int) {
 	const maxFrames = 100
 	stack := make([]uintptr, maxFrames)
 	frames := runtime.CallersFrames(stack[:runtime.Callers(1, stack)])
-	// The place is the innermost outside the standard library. Only those are among the sites.
-	var file string
-	var line int
+	unwinding := true
 	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if unwinding = unwinding && frame.Function != "runtime.gopanic"; unwinding || strings.HasPrefix(frame.Function, "runtime.") {
+			continue
+		}
 		name := path.Base(frame.File)
 		if slices.ContainsFunc(p.Sites, func(s abi.Site) bool { return s.File == name && s.Line == frame.Line }) {
-			file, line = name, frame.Line
-			break
+			return name, frame.Line
 		}
 		if file == "" && slices.ContainsFunc(p.Decls, func(d abi.Decl) bool { return d.File == name && d.Holds(frame.Line) }) {
 			file, line = name, frame.Line
 		}
 	}
-	return p.panicked(file, line, call, size, text)
+	return file, line
 }

@@ -23,6 +23,9 @@ func (f *Func[A, R]) IsShort(ctx context.Context, s *Short, nx, ny, nz int) bool
 	if max(uint(nx-1), uint(ny-1), uint(nz-1), uint(n-1)) >= abi.ShortCalls || !f.ready.Load() || ctx.Err() != nil {
 		return false
 	}
+	if n > f.stretch() && ctx.Done() != nil {
+		return false
+	}
 	s.program, s.size, s.choice = &f.program, [3]int{nx, ny, nz}, f.chooser.choose(n)
 	return s.choice.way == inGo
 }

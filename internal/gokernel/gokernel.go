@@ -60,8 +60,8 @@ func load(ctx context.Context, output string) (*packages.Package, error) {
 	}
 	config := &packages.Config{
 		Context: ctx, Dir: filepath.Dir(output), Mode: packages.LoadAllSyntax | packages.NeedModule,
-		// The result must not depend on the machine that generates it.
-		Env: append(os.Environ(), "GOARCH=amd64", "GOOS=linux", "GOAMD64=v1"),
+		// The result must not depend on the processor that generates it.
+		Env: append(os.Environ(), "GOARCH=amd64", "GOAMD64=v1"),
 	}
 	if _, err := os.Stat(output); err == nil { // it may no longer compile
 		config.Overlay = map[string][]byte{output: []byte("//go:build ignore\n\npackage ignored\n")}
@@ -76,7 +76,8 @@ func load(ctx context.Context, output string) (*packages.Package, error) {
 	var failures []error
 	packages.Visit(loaded, nil, func(p *packages.Package) {
 		for _, e := range p.Errors {
-			if e.Kind != packages.TypeError { // those matter only in a kernel's code
+			// Other errors matter only where a kernel's code meets them.
+			if e.Kind == packages.ParseError || e.Kind == packages.ListError && p == loaded[0] {
 				failures = append(failures, errors.New(strings.TrimPrefix(e.Error(), "-: ")))
 			}
 		}

@@ -56,11 +56,14 @@ type Spec struct {
 	Bounds []interval.Node `json:",omitempty"`
 	Proofs []int           `json:",omitempty"` // the macro Pk is 1 if node Proofs[k] is not negative
 
-	MayPanic    bool `json:",omitempty"` // though every proof holds
-	Replayable  bool `json:",omitempty"` // what it writes has no effect on where it panics
-	Approximate bool `json:",omitempty"` // it uses functions of package math whose last bits differ from Go's
-	Fusable     bool `json:",omitempty"` // it multiplies and adds floats
-	Generic     bool `json:",omitempty"` // it needs the generic address space
+	MayPanic   bool `json:",omitempty"` // though every proof holds
+	Replayable bool `json:",omitempty"` // what it writes has no effect on where it panics
+	Loops      bool `json:",omitempty"` // so a call may take any time
+	Fusable    bool `json:",omitempty"` // it multiplies and adds floats
+	Generic    bool `json:",omitempty"` // it needs the generic address space
+
+	// MathCalls is about how often a call uses a function of package math whose last bits differ from Go's.
+	MathCalls int `json:",omitempty"`
 }
 
 // Param is a number or some memory among the arguments, in the order of their fields. A number takes one

@@ -2,6 +2,7 @@
 package sample
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -118,5 +119,17 @@ func approximate(i int, x []float64, out [][functions]float64) {
 		math.Acos(v), math.Acosh(v + 2), math.Asin(v), math.Asinh(v), math.Atan(v), math.Atan2(v, -2), math.Atanh(v), math.Cbrt(v),
 		math.Cosh(v), math.Erf(v), math.Erfc(v), math.Exp(v), math.Exp2(v), math.Expm1(v), math.Hypot(v, 3), math.Log(v), math.Log10(v),
 		math.Log1p(v), math.Log2(v), math.Pow(v, 2.5), math.Sinh(v), math.Tan(v), math.Tanh(v), sin + 2*cos + 3, math.Gamma(v), math.Erfinv(v),
+	}
+}
+
+var units = [...]string{"m", "km", "mile"}
+
+//clove:kernel
+func spell(i int, unit, letters []int) {
+	if unit[i] < 0 {
+		panic(fmt.Sprint("no unit ", unit[i]))
+	}
+	for _, name := range units {
+		letters[i] += len(name) * int(units[unit[i]][0])
 	}
 }

@@ -258,6 +258,14 @@ func TestPointerToAVariableOrAnElement(t *testing.T) {
 	same(t, x[3998:], []int32{3998 + 15, 3999 + 15})
 }
 
+func TestArraysOfStrings(t *testing.T) {
+	got := make([]int, 3)
+	check(t, runSpell(ctx, 3, []int{1, 0, 2}, got))
+	same(t, got, []int{7 * 'k', 7 * 'm', 7 * 'm'})
+	says(t, runSpell(ctx, 2, []int{1, 3}, got), "i = 1: index out of range [3] with length 3")
+	says(t, runSpell(ctx, 1, []int{-1}, got), `i = 0: panic: fmt.Sprint("no unit ", unit[i])`)
+}
+
 func TestMathKeepsItsError(t *testing.T) {
 	x := ramp[float64](400)
 	got, want := make([][functions]float64, len(x)), make([][functions]float64, len(x))

@@ -13,7 +13,6 @@ type access struct {
 	at        location
 	writes    bool
 	atomic    bool
-	whole     bool // of an array
 	discarded bool // what it reads goes nowhere but back to the same place
 	reslices  bool
 	proof     int // that it does not
@@ -38,7 +37,7 @@ func (t *translator) summarize(index form) {
 	for _, a := range t.accesses {
 		for _, r := range a.at.origin.roots() {
 			if a.writes && (r.readOnly || r.space == "constant") {
-				t.refuseAt(a.pos, "a kernel cannot assign to this, which all its calls share")
+				t.refuseAt(a.pos, readOnlyReason)
 			}
 			if r.space != "global" {
 				continue

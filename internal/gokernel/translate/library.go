@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/types"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -58,16 +59,20 @@ func (t *translator) math(f *types.Func, args []value) ([]value, bool) {
 		return []value{v}, true
 	}
 	if name == "Sincos" {
-		t.Approximate = true
-		return []value{t.mathCall("sin", args), t.mathCall("cos", args)}, true
+		return []value{t.approximate("sin", args), t.approximate("cos", args)}, true
 	}
-	for _, approximate := range approximateMath {
-		if name == approximate {
-			t.Approximate = true
-			return []value{t.mathCall(strings.ToLower(name), args)}, true
-		}
+	if slices.Contains(approximateMath, name) {
+		return []value{t.approximate(strings.ToLower(name), args)}, true
 	}
 	return nil, false
+}
+
+func (t *translator) approximate(builtin string, args []value) value {
+	const guessedTrips = 32
+	if t.MathCalls++; t.loop != nil {
+		t.MathCalls += guessedTrips
+	}
+	return t.mathCall(builtin, args)
 }
 
 // mathCall also offers the call in float, for float32(math.F(float64(x))).

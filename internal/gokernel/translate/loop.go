@@ -26,6 +26,7 @@ func (l *loop) isWithin(other *loop) bool {
 func (t *translator) trip(body *ast.BlockStmt, name types.Object, end *label, start func()) {
 	f, again, outer := t.frame, t.newLabel("continue"), t.facts
 	t.loop, f.targets = &loop{t.loop}, append(f.targets, &target{name, end, again})
+	t.Loops = true
 	start()
 	t.block(body.List)
 	t.mark(again)
@@ -147,7 +148,7 @@ func (t *translator) rangeStmt(s *ast.RangeStmt, name types.Object) {
 	default:
 		p := t.rangedOver(s, of)
 		t.each(lengthOf(p), func(k value) {
-			body(just(k), func() value { return t.load(t.elementOf(t.sliceFrom(t.through(p)), k)) })
+			body(just(k), func() value { return t.load(t.checkedElement(t.through(p), k)) })
 		})
 	}
 }

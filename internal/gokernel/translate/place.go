@@ -109,6 +109,8 @@ func (l location) intoArray() location {
 	return l
 }
 
+const readOnlyReason = "a kernel cannot assign to this: it lies beside slices or pointers, and either all its calls share it or its index is not constant"
+
 // maxPrivateBytes is the largest variable. A GPU has little more for each work-item.
 const maxPrivateBytes = 256 << 10
 
@@ -188,7 +190,7 @@ func (t *translator) load(p *place) value {
 		t.note(access{at: p.at})
 		return t.compute(s, "%s", p.c)
 	case s.kind == array && s.isPlain():
-		t.note(access{at: p.at, whole: true})
+		t.note(access{at: p.at})
 		copied := t.variable(s, "")
 		t.emit("%s = %s;", copied.c, p.c)
 		return value{shape: s, c: copied.c, at: copied.at}
@@ -208,12 +210,12 @@ func (t *translator) store(p *place, v value) {
 		t.storeStatic(p, v)
 		return
 	case p.fixed != nil:
-		t.refuse("a kernel cannot assign to this, which all its calls share")
+		t.refuse(readOnlyReason)
 	case s.kind <= float || s.kind == array && s.isPlain():
 		if s.kind == array {
-			t.note(access{at: v.at, whole: true})
+			t.note(access{at: v.at})
 		}
-		t.note(access{at: p.at, writes: true, whole: s.kind == array})
+		t.note(access{at: p.at, writes: true})
 		t.effect(p.at.origin, p.c+" = "+v.c+";")
 		return
 	case v.isAddress():

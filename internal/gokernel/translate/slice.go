@@ -12,16 +12,31 @@ import (
 
 func (t *translator) element(p *place, index value) *place {
 	p = t.through(p)
-	if p.shape.kind == array && !p.shape.isPlain() {
-		if !index.known || uint64(index.bits) >= uint64(p.shape.length) {
-			t.refuse("an array of %s takes only constant indices", t.typeName(p.shape.elem.goType))
-		}
+	if p.shape.kind == slice {
+		p = fixed(t.load(p))
+	}
+	length := lengthOf(p)
+	proof := t.prove(fact{kind: atMost, b: index.form}, fact{kind: below, a: index.form, b: length.form})
+	t.check(proof, isOutside(index, length), "index out of range [$1] with length $2", index, length)
+	return t.checkedElement(p, index)
+}
+
+// checkedElement is for an index that is known to be in range.
+func (t *translator) checkedElement(p *place, index value) *place {
+	switch {
+	case p.shape.kind == slice || p.shape.isPlain():
+		return t.elementOf(t.sliceFrom(p), index)
+	case index.known && uint64(index.bits) < uint64(p.shape.length):
 		return t.part(p, int(index.bits))
 	}
-	v := t.sliceFrom(p)
-	proof := t.prove(fact{kind: atMost, b: index.form}, fact{kind: below, a: index.form, b: v.len().form})
-	t.check(proof, isOutside(index, v.len()), "index out of range [$1] with length $2", index, v.len())
-	return t.elementOf(v, index)
+	// The array is in parts, so the element is a copy of one.
+	picked := t.stored(t.zero(p.shape.elem))
+	for i := range int(p.shape.length) {
+		t.emit("if (%s == %d) {", index.c, i)
+		t.store(picked, t.load(t.part(p, i)))
+		t.emit("}")
+	}
+	return fixed(t.load(picked))
 }
 
 // isOutside tests an index in 32 bits where that will do, since a vector then holds twice as many.
@@ -36,7 +51,7 @@ func (t *translator) sliceFrom(p *place) value {
 	switch {
 	case p.shape.kind == slice:
 		return t.load(p)
-	case !p.shape.isPlain() || p.shape.elem.size == 0 && p.shape.length == 0:
+	case !p.shape.isPlain():
 		t.refuse("a kernel cannot slice %s: a slice's elements must be numbers, bools, or arrays and structs of them", t.typeName(p.shape.goType))
 	}
 	return t.sliceOf(p)

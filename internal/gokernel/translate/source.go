@@ -89,12 +89,16 @@ func (t *translator) use(d *declaration) {
 
 func (t *translator) digestOf(d *declaration) digest.Decl {
 	if t.digests[d.file] == nil {
-		text, err := os.ReadFile(t.main.Fset.File(d.file.Pos()).Name())
+		path := t.main.Fset.File(d.file.Pos()).Name()
+		if !slices.Contains(t.main.GoFiles, path) {
+			t.refuseAt(d.node.Pos(), "a kernel's code cannot be in a file that uses cgo")
+		}
+		text, err := os.ReadFile(path)
 		if err == nil {
 			t.digests[d.file], err = digest.File(text)
 		}
 		if err != nil {
-			t.refuseAt(d.node.Pos(), "a kernel's code must be in a plain Go file, without cgo: %v", err)
+			t.refuseAt(d.node.Pos(), "%v", err)
 		}
 	}
 	return t.digests[d.file][d.index]

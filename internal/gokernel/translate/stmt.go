@@ -58,7 +58,7 @@ func (t *translator) block(list []ast.Stmt) (leaves bool) {
 		for labeled, ok := s.(*ast.LabeledStmt); ok; labeled, ok = s.(*ast.LabeledStmt) {
 			if name, s = t.info().Defs[labeled.Label], labeled.Stmt; t.isGoneTo(name) {
 				t.emit("%s:;", t.frame.labels[name].name)
-				t.facts, t.loop, leaves = outer, &loop{t.loop}, false
+				t.facts, t.loop, t.Loops, leaves = outer, &loop{t.loop}, true, false
 				t.assume(fact{kind: pinned})
 			}
 		}
