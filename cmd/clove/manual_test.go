@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestManual runs the code of the README and of two pages. In their fenced blocks:
+// TestManual runs the code of the README and of three pages. In their fenced blocks:
 //
 //   - one whose first line says file=NAME is that file;
 //   - a console block is commands after "$ " with their output, in which … stands for anything;
@@ -19,7 +19,7 @@ import (
 func TestManual(t *testing.T) {
 	params := scriptParams(t)
 	params.Dir = t.TempDir()
-	for _, page := range []string{"README", "docs/commands", "docs/tutorial"} {
+	for _, page := range []string{"README", "docs/commands", "docs/tutorial", "docs/go-kernels"} {
 		text, err := os.ReadFile("../../" + page + ".md")
 		if err == nil {
 			err = os.WriteFile(filepath.Join(params.Dir, filepath.Base(page)+".txtar"), []byte(scriptFor(string(text))), 0o666)
@@ -83,7 +83,10 @@ func scriptFor(page string) string {
 		if !strings.HasPrefix(tour, "package main") {
 			tour = tourStart + tour + "}\n"
 		}
-		files += "-- tour/main.go --\n" + tour + "-- go.mod --\nmodule example.com/user\n\ngo 1.26.0\n"
+		files += "-- tour/main.go --\n" + tour
+	}
+	if strings.Contains(files, ".go --\n") {
+		files += "-- go.mod --\nmodule example.com/user\n\ngo 1.26.0\n"
 		script = "[short] skip\n[!exec:go] skip\nenv GOFLAGS=-mod=mod\ncp $ROOT/go.sum .\n" +
 			"exec go mod edit -require github.com/clove-cl/clove@v0.0.0 -replace github.com/clove-cl/clove=$ROOT\nexec go list -deps ./...\n" + script
 	}

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/clove-cl/clove/cl"
-	_ "github.com/clove-cl/clove/cl/system"
 	"github.com/clove-cl/clove/internal/gokernel/sample/shapes"
 )
 

@@ -96,7 +96,7 @@ func (t *translator) checkStore(store access, by variance, who, advice string) {
 		case !distance.isConst():
 		case distance.k == 0 && sameForAll && !other.writes:
 			t.refuseAt(store.pos, "all %s update the same place in %s, so they depend on each other; %s", who, name, advice)
-		case distance.k != 0 && store.guard(by) != selective && isStep(index, distance.k, by):
+		case distance.k != 0 && store.guard(by) != selective && store.movesBy(distance.k, by):
 			t.refuseAt(store.pos, "the %s depend on each other: one writes the element of %s that another uses; write to a second slice", who, name)
 		}
 	}
@@ -110,13 +110,24 @@ func (a access) mayMeet(other access, by variance) bool {
 	return sameField && (by == byIndex || other.items == a.items)
 }
 
-// isStep reports whether index moves by distance from one call to another nearby.
-func isStep(index form, distance int64, by variance) bool {
-	return slices.ContainsFunc(index.terms, func(x term) bool {
+// movesBy reports whether a's index moves by distance from one call to another nearby.
+func (a access) movesBy(distance int64, by variance) bool {
+	return slices.ContainsFunc(a.at.index.terms, func(x term) bool {
 		isID := x.atom.op == interval.Index || x.atom.op == interval.Span && x.atom.varies == byItem
 		calls := distance / x.by
-		return isID && x.atom.varies == by && distance%x.by == 0 && max(calls, -calls) <= maxPlainDistance
+		return isID && x.atom.varies == by && distance%x.by == 0 && max(calls, -calls) <= a.reach(x.atom)
 	})
+}
+
+// reach is how far apart two values of an index may plainly be, at a.
+func (a access) reach(id *atom) int64 {
+	reach := int64(maxPlainDistance)
+	for _, f := range a.facts {
+		if slack := f.slack(); f.kind <= atMost && slices.Equal(slack.terms, []term{{id, -1}}) {
+			reach = min(reach, slack.k)
+		}
+	}
+	return reach
 }
 
 // guard says how few calls may reach a: pinned if perhaps only one, selective if that depends on data,

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -118,22 +119,22 @@ func (b *bounder) atom(a *atom) int64 {
 }
 
 func (b *bounder) operation(a *atom) int64 {
-	var operands []int64
-	for _, f := range a.operands {
-		n := b.form(f)
+	operand := func(i int) int64 {
 		if a.natural {
-			n = b.natural(n)
+			return b.natural(b.form(a.operands[i]))
 		}
-		operands = append(operands, n)
+		return b.form(a.operands[i])
 	}
-	if len(operands) == 1 {
-		return operands[0]
+	if len(a.operands) == 1 {
+		return operand(0)
 	}
-	n := b.node(a.op, operands[0], operands[1])
-	for _, next := range operands[2:] { // a counter's last step, which must not wrap
-		n = b.node(interval.Provided, n, b.node(interval.Within, next, b.node(interval.Const, a.lo, a.hi)))
+	n := b.node(a.op, operand(0), operand(1))
+	if len(a.operands) == 2 {
+		return n
 	}
-	return n
+	// The third is a counter after its last step. That must not have wrapped on any trip, whatever holds on this one.
+	next := cmp.Or(b.bare, b).sum(a.operands[2])
+	return b.node(interval.Provided, n, b.node(interval.Within, next, b.node(interval.Const, a.lo, a.hi)))
 }
 
 func (b *bounder) form(f form) int64 {

@@ -6,6 +6,8 @@ import (
 	"math/cmplx"
 	"slices"
 	"unicode/utf8"
+
+	items "github.com/clove-cl/clove/kernel"
 )
 
 //clove:kernel
@@ -34,6 +36,20 @@ func redBlack(i int, y []int) {
 
 //clove:kernel
 func halves(i, n int, y []int) { y[i] += y[i+n] + y[i+1024] }
+
+//clove:kernel
+func lastSteps(g int, y []int) {
+	var part [16]int
+	for l := range items.Items(8) {
+		part[l] += part[l+8]
+	}
+	for l := range items.Items(8) {
+		if l < 4 {
+			part[l] += part[l+4]
+		}
+	}
+	y[g] = part[0]
+}
 
 type cell struct{ old, next int }
 

@@ -167,6 +167,14 @@ func itemsShare(g int, x, y []int) {
 }
 
 //clove:kernel
+func itemsShift(g int) {
+	var part [9]int
+	for l := range kernel.Items(8) {
+		part[l] = part[l+1] // ERROR the items of a group depend on each other
+	}
+}
+
+//clove:kernel
 func itemsLeave(g int) {
 	for range kernel.Items(8) {
 		break // ERROR use continue
