@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"sync"
 	"unsafe"
 
 	"github.com/clove-cl/clove/cl"
@@ -248,43 +247,4 @@ func (c *command) failed() *cl.Event {
 		return failure.Event
 	}
 	return c.blame(code, failure.Event)
-}
-
-// queues holds a kernel's programs, the most recently used first.
-type queues struct {
-	lock  sync.Mutex
-	built []built
-}
-
-type built struct {
-	queue *cl.Queue
-	key   string
-	code  *cl.Program
-}
-
-func (s *queues) build(p *program, q *cl.Queue, m mode, proofs []byte) (*cl.Program, error) {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	b := built{queue: q, key: fmt.Sprint(p.Entry, m, string(proofs))}
-	if i := slices.IndexFunc(s.built, func(old built) bool { return old.queue == q && old.key == b.key }); i >= 0 {
-		b = s.built[i]
-		s.built = slices.Delete(s.built, i, i+1)
-	} else {
-		source, options := p.text(m, true, proofs)
-		var err error
-		if b.code, err = q.Build(source, cl.Flags(options, queueOptions(q))); err != nil {
-			return nil, fmt.Errorf("kernel %s does not compile for %s: %w", p.Name, q.Device(), err)
-		}
-	}
-	// The collector frees a program that falls off the end, and with it a queue that was dropped.
-	s.built = slices.Insert(s.built[:min(len(s.built), maxVariants-1)], 0, b)
-	return b.code, nil
-}
-
-// queueOptions are the options that only some devices take.
-func queueOptions(q *cl.Queue) string {
-	if builtin, err := cl.FindDevice("builtin"); err == nil && q.Device().Platform() == builtin.Platform() {
-		return builtinOptions
-	}
-	return ""
 }

@@ -17,8 +17,8 @@ import (
 // buildOptions are those of every translated kernel, on every device.
 const buildOptions = "-w -cl-fp32-correctly-rounded-divide-sqrt"
 
-// builtinOptions are added on a queue of the built-in device.
-const builtinOptions = ""
+// builtinOptions take their place on a queue of the built-in device.
+const builtinOptions = buildOptions
 
 // mode is what a panic does.
 type mode int
@@ -35,8 +35,8 @@ const (
 // maxVariants bounds how many sets of proofs a kernel is compiled for. Later ones keep all their checks.
 const maxVariants = 16
 
-// text returns the kernel's whole source, and its options.
-func (p *program) text(m mode, padded bool, proofs []byte) (source, options string) {
+// text returns the kernel's whole source.
+func (p *program) text(m mode, padded bool, proofs []byte) string {
 	var text strings.Builder
 	define := func(name string, on bool) { fmt.Fprintf(&text, "#define %s %d\n", name, map[bool]int{true: 1}[on]) }
 	define("TRAP", m == trapping)
@@ -46,10 +46,14 @@ func (p *program) text(m mode, padded bool, proofs []byte) (source, options stri
 	for i, holds := range proofs {
 		define(fmt.Sprint("P", i), holds == '1')
 	}
-	if options = buildOptions; p.Generic {
-		options += " -cl-std=CL2.0"
+	return text.String() + abi.Prelude + p.source
+}
+
+func (p *program) options(usual string) string {
+	if p.Generic {
+		return usual + " -cl-std=CL2.0"
 	}
-	return text.String() + abi.Prelude + p.source, options
+	return usual
 }
 
 // variants is a kernel as compiled for the built-in device.
@@ -92,7 +96,7 @@ func (p *program) compiled(m mode, proofs []byte) (*cpu.Kernel, error) {
 	if code, all = p.builtin.find(m, proofs); code != nil {
 		return code, nil
 	}
-	linked, err := link(p.text(m, false, proofs))
+	linked, err := link(p.text(m, false, proofs), p.options(buildOptions))
 	if err != nil {
 		return nil, fmt.Errorf("kernel %s does not compile: %w", p.Name, err)
 	}

@@ -140,12 +140,12 @@ func (t *translator) update(p *place, shared, updated string) value {
 		return "", ""
 	})
 	t.emitLate(func() string {
-		switch space := o.space(); {
-		case space == "":
+		switch o.space() {
+		case "":
 			t.refuseAt(pos, "an atomic operation must know whether it is on a variable or on a slice")
-		case space == "private":
+		case "private":
 			return fmt.Sprintf("%s = %s; %[2]s = %s;", old.c, p.c, updated)
-		case space == "global":
+		case "global":
 			shared = "LIVE ? " + shared + " : 0"
 		}
 		if inGroup && t.GroupSize > 0 {

@@ -185,7 +185,7 @@ func (t *translator) rangeAssign(s *ast.RangeStmt, values []func() value) {
 	t.assign(left, func() []value {
 		right := make([]value, len(left))
 		for i, e := range left {
-			if id, ok := e.(*ast.Ident); e != nil && !(ok && id.Name == "_") {
+			if id, ok := e.(*ast.Ident); e != nil && (!ok || id.Name != "_") {
 				right[i] = values[i]()
 			}
 		}

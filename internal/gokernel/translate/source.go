@@ -68,7 +68,7 @@ func (t *translator) use(d *declaration) {
 	}
 	t.used[d] = true
 	for _, e := range d.pkg.TypeErrors {
-		if _, isImport := d.node.(*ast.ImportSpec); holds(d.node, e.Pos) && !(isImport && e.Soft) {
+		if holds(d.node, e.Pos) {
 			t.refuseAt(e.Pos, "%s", e.Msg)
 		}
 	}

@@ -141,7 +141,7 @@ func (t *translator) literal(s *shape, k constant.Value) value {
 // text is a constant string. Its bytes are written as numbers, so none of them is read as C.
 func (t *translator) text(s string) value {
 	if _, ok := t.strings[s]; !ok {
-		name, numbers := t.name("text"), strings.Trim(fmt.Sprint([]byte(s+"\x00")), "[]")
+		name, numbers := t.name("text"), strings.Trim(fmt.Sprintf("%d", []byte(s+"\x00")), "[]")
 		t.tables = append(t.tables, fmt.Sprintf("constant uchar %s[] = {%s};", name, strings.ReplaceAll(numbers, " ", ",")))
 		length := t.integer(intShape, int64(len(s)))
 		t.strings[s] = value{shape: basicShape(types.String), c: name, parts: []value{truth(false), length, length}, at: (&root{name: "a string", space: "constant"}).start()}
