@@ -114,8 +114,8 @@ func (c *command) bind(args unsafe.Pointer, given []Buffer) (proved bool) {
 	for i := range c.params {
 		p, b := &c.params[i], c.buffers[i]
 		isNil := i >= len(c.extents) || p.kind == reflect.Pointer && !isGiven[i] && c.extents[i].start == nil
-		switch {
-		case isNil || isGiven[i] && !p.hasLength() && (b == nil || b.Len() == 0):
+		switch isEmpty := b == nil || b.Len() == 0; {
+		case isNil || isGiven[i] && !p.hasLength() && isEmpty:
 			c.err = fmt.Errorf("kernel %s: %s needs a pointer that is not nil, or a buffer that is not empty: %w", c.Name, p.Name, cl.ErrInvalidArgValue)
 			return false
 		case b != nil && p.hasLength():

@@ -15,7 +15,8 @@ func (t *translator) binary(op token.Token, x, y value) value {
 	case s.complex:
 		return t.complexOp(op, x, y)
 	case s.kind == float:
-		t.multiplies, t.adds = t.multiplies || op == token.MUL || op == token.QUO, t.adds || op == token.ADD || op == token.SUB
+		scales := op == token.MUL || op == token.QUO // Go divides by a power of two by multiplying
+		t.multiplies, t.adds = t.multiplies || scales, t.adds || !scales
 		return t.compute(s, "%s %s %s", x.c, op, y.c)
 	case s.text:
 		t.refuse("a kernel cannot join strings, which allocates")
