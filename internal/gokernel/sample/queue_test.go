@@ -44,6 +44,21 @@ func TestQueueKeepsDataOnTheDevice(t *testing.T) {
 	})
 }
 
+func TestQueueRunsAGroupsOwnCodeOnce(t *testing.T) {
+	const groups = 20
+	x, got, want := ramp[int32](100), make([]int32, groups), make([]int32, groups)
+	for g := range groups {
+		groupLevel(g, x, want)
+	}
+	check(t, runGroupLevel(ctx, groups, x, got))
+	same(t, got, want)
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		out := must(cl.NewBuffer[int32](q, groups))
+		enqueueGroupLevel(q, groups, must(cl.BufferOf(q, x)), out)
+		same(t, must(out.Get(ctx)), want)
+	})
+}
+
 func TestQueueReducesInTheSameOrder(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
 		result := must(cl.BufferOf(q, []float32{9}))

@@ -85,6 +85,41 @@ func blockSums(g int, x, sums []int32, grand *int32) {
 	atomic.AddInt32(grand, part[0])
 }
 
+// scan has loops over items, though it is a helper.
+func scan(p []int32) {
+	var next [64]int32
+	for d := 1; d < len(p); d *= 2 {
+		for l := range kernel.Items(len(p)) {
+			if next[l] = p[l]; l >= d {
+				next[l] += p[l-d]
+			}
+		}
+		copy(p, next[:])
+	}
+}
+
+//clove:kernel
+func groupLevel(g int, x, out []int32) {
+	if g == 3 {
+		return
+	}
+	var part [50]int32
+	copy(part[:], x[g:])
+	scan(part[:])
+	var odd, second int32
+	for l := range kernel.Items(g + 2) {
+		if l == 1 {
+			second = part[l]
+		}
+		if part[l]%2 == 0 {
+			continue
+		}
+		atomic.AddInt32(&odd, 1)
+	}
+	odd += 5
+	out[g] = part[49] + second + atomic.AddInt32(&odd, 1)
+}
+
 const side = 8
 
 //clove:kernel 2d
