@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync/atomic"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/clove-cl/clove/internal/core"

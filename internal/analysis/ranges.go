@@ -17,7 +17,7 @@ import (
 // Limits that keep the work for each value constant.
 const (
 	branchDepth       = 6  // levels of "and", "or" and "not" that are looked into, in a branch's condition
-	trapDepth         = 4  // the same in a Trap's, which checked mode puts before every access
+	trapDepth         = 4  // the same in a Trap's, of which checks may leave many
 	maxBranchesAbove  = 16 // dominators that At consults
 	maxBranchesInLoop = 8  // dominators of a latch that may bound a counter
 )

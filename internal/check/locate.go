@@ -9,7 +9,7 @@ import (
 )
 
 // A pointer that comes from memory or from an integer belongs to the object that holds its address, or
-// that ends there. Where several do, as when one array starts at another's end, it may reach them all.
+// that ends there. Where several do, as when one sub-buffer starts at another's end, it may reach them all.
 // Local and private objects are at a different place in each thread, so the code compares it with those.
 // The table lists the others.
 
@@ -32,7 +32,25 @@ func (in *instrumenter) prepareSearches() {
 	for _, f := range in.module.Funcs {
 		in.findFramed(f)
 	}
+	for _, p := range in.framed {
+		in.pad(p)
+	}
 	in.locate = in.add(newLocate(in.Objects))
+}
+
+// pad leaves a byte after an object, so that a pointer to its end is no other's start. The device does
+// the same for local arguments.
+func (in *instrumenter) pad(p *ir.Value) {
+	object := in.objectOf(p)
+	switch p.Op {
+	case ir.Alloca:
+		p.Imm++
+	case ir.Addr:
+		padded := *p.Aux.(*ir.Variable) // other modules share the variable itself
+		padded.Size++
+		in.module.Variables[slices.Index(in.module.Variables, p.Aux.(*ir.Variable))] = &padded
+		p.Aux, in.known[&padded] = &padded, object
+	}
 }
 
 // findFramed lists the local and private objects whose addresses f may do more with than access them.
@@ -73,9 +91,6 @@ func (fn *function) findFrames() {
 		frame := extent{fn.Int(ir.I64, 0), fn.Int(ir.I64, 0)}
 		if fn.Func != fn.kernel {
 			frame = extent{fn.AddParam("start", ir.I64), fn.AddParam("size", ir.I64)}
-		}
-		if p.Op == ir.Addr && fn.Func == fn.kernel {
-			p = fn.Import(p)
 		}
 		if p.Block == fn.Entry() || p.Block == nil && fn.Func == fn.kernel {
 			frame = extent{fn.Emit(ir.Bitcast, ir.I64, p), fn.originOf(p).size}

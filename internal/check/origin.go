@@ -66,10 +66,10 @@ func castFrom(x *ir.Value, depth int) *ir.Value {
 }
 
 func isIndex(x *ir.Value, depth int) bool {
-	switch {
-	case x.Op == ir.Const:
+	switch x.Op {
+	case ir.Const:
 		return -maxDistance < x.Int() && x.Int() < maxDistance
-	case x.Op == ir.Add, x.Op == ir.Sub, x.Op == ir.Mul, x.Op == ir.Shl:
+	case ir.Add, ir.Sub, ir.Mul, ir.Shl:
 		joinsHalves := x.Op == ir.Shl && x.Args[1].IsInt(32)
 		return depth > 0 && !joinsHalves && isIndex(x.Args[0], depth-1) && isIndex(x.Args[1], depth-1)
 	}
@@ -153,9 +153,10 @@ func (fn *function) derive(p *ir.Value) origin {
 	switch from := parent(p); {
 	case from != nil:
 		o := fn.originOf(from)
-		if p.Op == ir.PtrAdd {
+		switch p.Op {
+		case ir.PtrAdd:
 			o.offset = fn.Binary(ir.Add, o.offset, p.Args[1])
-		} else if p.Op == ir.Bitcast {
+		case ir.Bitcast:
 			o.offset = fn.Binary(ir.Add, o.offset, fn.Binary(ir.Sub, p.Args[0], fn.Emit(ir.Bitcast, ir.I64, from)))
 		}
 		return o

@@ -252,10 +252,14 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 // layOut places the local arguments in scratch memory, and cuts the box into cells.
 func (t *launchTask) layOut(plan launch.Plan, args []Arg, box launch.Slice) {
 	t.scratchBytes = padded(plan.ScratchBytes)
+	gap := 0
+	if l := t.variant.layout; l != nil && l.Searches {
+		gap = 1 // so that a pointer to one's end is not the next one's start
+	}
 	for i := range args {
 		if a := &args[i]; a.Kind == Local {
 			t.words[i] = uint64(t.scratchBytes)
-			t.scratchBytes += padded(int(a.Bits))
+			t.scratchBytes += padded(int(a.Bits) + gap)
 		}
 	}
 	t.block.ScratchBytes = uint64(t.scratchBytes)

@@ -209,7 +209,7 @@ KERNEL(one_of_many_variables) {
     ulong kept[40];
     int count = in[0];
     FIVE(KEEP, 1) FIVE(KEEP, 2) FIVE(KEEP, 3)
-    out[I] = ((private int *)kept[I % 15])[I == 104 ? 9000 : 0]; // want \(104,0,0\) reads 4 bytes at offset 3600\d of
+    out[I] = ((private int *)kept[I % 15])[I == 104 ? 9000 : 0]; // want \(104,0,0\) reads 4 bytes at offset 36000 of
 }
 
 KERNEL(fine_sentinel_pointer) {
