@@ -205,7 +205,8 @@ func (s *spareRooms) trim(bytes int) {
 func (r room) release() {
 	if r.guarded {
 		mappedGuards.Add(-1)
-	} else if r.cushioned {
+	}
+	if r.cushioned {
 		cushionedRooms.Add(-1)
 	}
 	if r.mapping != nil {

@@ -10,7 +10,7 @@ import (
 // long. They take addresses and mappings but no memory, and a buffer goes without where those are scarce.
 const (
 	maxCushioned      = 1 << 29 // bytes; the far end of a cushion must be within launch.MaxSmall
-	maxCushionedRooms = 4 << 10 // each takes two of the process's mappings
+	maxCushionedRooms = 4 << 10 // each counts as a mapped guard, of which most are left for others
 )
 
 var (
@@ -37,7 +37,7 @@ func findCushionedRoom(size int) (room, error) {
 	if r, ok := spares.take(size, true); ok {
 		return r, nil
 	}
-	if cushionedRooms.Load() >= maxCushionedRooms {
+	if cushionedRooms.Load() >= maxCushionedRooms || !affordGuard() {
 		return room{}, errNoCushion
 	}
 	r, err := reserveRoom(max(size, minGuard), size, max(size, minGuard))
@@ -48,9 +48,10 @@ func findCushionedRoom(size int) (room, error) {
 		unmap(r.mapping)
 		return room{}, err
 	}
-	if r.cushioned = true; size > largeBuffer {
+	if r.guarded, r.cushioned = true, true; size > largeBuffer {
 		preferHugePages(r.pages)
 	}
 	cushionedRooms.Add(1)
+	mappedGuards.Add(1)
 	return r, nil
 }
