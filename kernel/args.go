@@ -10,6 +10,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/gokernel/abi"
 	"github.com/clove-cl/clove/internal/gokernel/interval"
+	"github.com/clove-cl/clove/internal/gotype"
 )
 
 // param is a number or some memory among the arguments, and where to find it.
@@ -58,12 +59,12 @@ func (p *program) addParams(t reflect.Type, at param) {
 		p.addParams(part, at)
 		p.addParams(part, inside(part.Size()))
 		return
-	case kind == reflect.Array && !isPlain(t):
+	case kind == reflect.Array && !gotype.IsPlain(t):
 		for i := range t.Len() {
 			p.addParams(t.Elem(), inside(uintptr(i)*t.Elem().Size()))
 		}
 		return
-	case kind == reflect.Pointer && !isPlain(t.Elem()):
+	case kind == reflect.Pointer && !gotype.IsPlain(t.Elem()):
 		p.addParams(t.Elem(), param{field: at.field, hops: append(slices.Clip(at.hops), at.offset)})
 		return
 	case kind == reflect.Pointer || kind == reflect.Slice:
@@ -73,21 +74,6 @@ func (p *program) addParams(t reflect.Type, at param) {
 	}
 	at.Param = p.Params[len(p.params)]
 	p.params = append(p.params, at)
-}
-
-func isPlain(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return isPlain(t.Elem())
-	case reflect.Struct:
-		for f := range t.Fields() {
-			if !isPlain(f.Type) {
-				return false
-			}
-		}
-		return true
-	}
-	return t.Kind() <= reflect.Complex128
 }
 
 // layoutOf spells the sizes and offsets of t as the translator does.

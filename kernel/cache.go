@@ -27,21 +27,10 @@ func (s *queues) build(p *program, q *cl.Queue, m mode, proofs []byte) (code *cl
 	if i := slices.IndexFunc(s.built, func(b built) bool { return b.queue == q && b.key == key }); i >= 0 {
 		code = s.built[i].code
 		s.built = slices.Delete(s.built, i, i+1)
-	} else {
-		options := buildOptions
-		if isBuiltin(q) {
-			options = builtinOptions
-		}
-		if code, err = q.Build(p.text(m, true, proofs), cl.Flags(p.options(options))); err != nil {
-			return nil, fmt.Errorf("kernel %s does not compile for %s: %w", p.Name, q.Device(), err)
-		}
+	} else if code, err = q.Build(p.text(m, true, proofs), cl.Flags(p.options()), cl.Unchecked()); err != nil { // it has Go's own checks
+		return nil, fmt.Errorf("kernel %s does not compile for %s: %w", p.Name, q.Device(), err)
 	}
 	// The collector frees a program that falls off the end, and with it a queue that was dropped.
 	s.built = slices.Insert(s.built[:min(len(s.built), maxVariants-1)], 0, built{q, key, code})
 	return code, nil
-}
-
-func isBuiltin(q *cl.Queue) bool {
-	builtin, err := cl.FindDevice("builtin")
-	return err == nil && q.Device().Platform() == builtin.Platform()
 }

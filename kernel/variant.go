@@ -17,9 +17,6 @@ import (
 // buildOptions are those of every translated kernel, on every device.
 const buildOptions = "-w -cl-fp32-correctly-rounded-divide-sqrt"
 
-// builtinOptions take their place on a queue of the built-in device. The source has Go's own checks.
-const builtinOptions = buildOptions + " -clove-check=off"
-
 // mode is what a panic does.
 type mode int
 
@@ -49,11 +46,11 @@ func (p *program) text(m mode, padded bool, proofs []byte) string {
 	return text.String() + abi.Prelude + p.source
 }
 
-func (p *program) options(usual string) string {
+func (p *program) options() string {
 	if p.Generic {
-		return usual + " -cl-std=CL2.0"
+		return buildOptions + " -cl-std=CL2.0"
 	}
-	return usual
+	return buildOptions
 }
 
 // variants is a kernel as compiled for the built-in device.
@@ -96,7 +93,7 @@ func (p *program) compiled(m mode, proofs []byte) (*cpu.Kernel, error) {
 	if code, all = p.builtin.find(m, proofs); code != nil {
 		return code, nil
 	}
-	linked, err := link(p.text(m, false, proofs), p.options(buildOptions))
+	linked, err := link(p.text(m, false, proofs), p.options())
 	if err != nil {
 		return nil, fmt.Errorf("kernel %s does not compile: %w", p.Name, err)
 	}
@@ -110,9 +107,5 @@ func link(source, options string) (*language.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	unit, err := clc.Compiler{}.Compile(language.Input{Source: source, Options: parsed})
-	if err != nil {
-		return nil, err
-	}
-	return clc.Compiler{}.Link(unit)
+	return clc.Build(language.Input{Source: source, Options: parsed})
 }

@@ -44,7 +44,7 @@ struct, padded as OpenCL pads it, for each struct that they take. A wrong argume
 			output = cmp.Or(output, name)
 			old, _ := os.ReadFile(output) // there need be none
 			old = bytes.ReplaceAll(bytes.TrimPrefix(old, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
-			if len(old) > 0 && !bytes.HasPrefix(old, []byte(gen.Banner)) {
+			if len(old) > 0 && !bytes.HasPrefix(old, []byte(gokernel.Banner)) {
 				return fmt.Errorf("%s exists, and clove gen did not write it; choose another with --output", output)
 			}
 			switch code, err := generate(); {

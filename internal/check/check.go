@@ -124,7 +124,6 @@ type use struct {
 // site is the accesses that one test covers, and what its findings need not say.
 type site struct {
 	uses   []use
-	near   bool  // they need only be near their object
 	scale  int64 // of the index, or 0
 	signed bool
 	object int // or noObject

@@ -33,11 +33,11 @@ func (s span) isEmpty() bool { return s.lo == s.hi }
 func (s span) holds(u use) bool { return s.lo <= u.at && u.at+u.size <= s.hi }
 
 func spanOf(members []member) span {
-	return (&group{members: members}).span(func(use) bool { return true })
+	return spanWhere(members, func(use) bool { return true })
 }
 
-func (g *group) span(counts func(use) bool) (s span) {
-	for _, m := range g.members {
+func spanWhere(members []member, counts func(use) bool) (s span) {
+	for _, m := range members {
 		switch {
 		case !counts(m.use):
 		case s.isEmpty():
@@ -71,11 +71,10 @@ type grouper struct {
 }
 
 func (fn *function) findGroups() {
-	gr := &grouper{function: fn, all: map[*ir.Value][]*group{}, open: map[*ir.Value]*group{}}
+	gr := &grouper{function: fn, dom: fn.Dominators(), all: map[*ir.Value][]*group{}, open: map[*ir.Value]*group{}}
 	if fn.prover != nil {
-		gr.proofs = fn.prover.Enter(fn.Func, fn.Func == fn.kernel)
+		gr.proofs = fn.prover.Enter(fn.Func, gr.dom, fn.Func == fn.kernel)
 	}
-	gr.dom = fn.Dominators()
 	for _, b := range fn.Blocks {
 		clear(gr.open)
 		gr.writes = gr.writes[:0]
@@ -143,7 +142,7 @@ func (gr *grouper) isTested(base *ir.Value, u use, b *ir.Block) bool {
 	earlier := gr.all[base]
 	return slices.ContainsFunc(earlier[max(len(earlier)-maxEarlier, 0):], func(g *group) bool {
 		asStrict := func(other use) bool { return gr.mode.mustBeInside(other) || g.cushioned && !gr.mode.mustBeInside(u) }
-		return gr.dom.Dominates(g.block, b) && g.span(asStrict).holds(u)
+		return gr.dom.Dominates(g.block, b) && spanWhere(g.members, asStrict).holds(u)
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 
 // guard writes a group's tests.
 func (fn *function) guard(g *group) {
-	t, inside := fn.targetOf(g), g.span(fn.mode.mustBeInside)
+	t, inside := fn.targetOf(g), spanWhere(g.members, fn.mode.mustBeInside)
 	var strict, spared []member
 	for _, m := range g.members {
 		if inside.holds(m.use) {
@@ -42,7 +42,7 @@ func (fn *function) test(t target, members []member, near bool) {
 		})
 		return
 	}
-	s := site{signed: t.signed, scale: t.scale, near: near, object: noObject}
+	s := site{signed: t.signed, scale: t.scale, object: noObject}
 	for _, m := range members {
 		s.uses = append(s.uses, m.use)
 	}

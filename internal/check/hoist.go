@@ -131,7 +131,7 @@ func (fn *function) hoistGroups(dom *ir.DomTree, nest *ir.LoopNest) {
 
 // onlyTests reports whether g's guard leaves its loads where they are.
 func (fn *function) onlyTests(g *group) bool {
-	inside := g.span(fn.mode.mustBeInside)
+	inside := spanWhere(g.members, fn.mode.mustBeInside)
 	return g.cushioned || !slices.ContainsFunc(g.members, func(m member) bool { return !inside.holds(m.use) })
 }
 

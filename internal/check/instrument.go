@@ -85,10 +85,7 @@ func (in *instrumenter) survey() {
 }
 
 // isToldOf reports whether a callee takes the origin of its parameter i.
-func (fn *function) isToldOf(i int) bool {
-	p := fn.Params[i].Value
-	return fn.traced[p] && !fn.knowsObject(p)
-}
+func (fn *function) isToldOf(i int) bool { return fn.carriesOrigin(fn.Params[i].Value) }
 
 func (in *instrumenter) add(f *ir.Func) *ir.Func {
 	in.module.Funcs = append(in.module.Funcs, f)
@@ -97,7 +94,7 @@ func (in *instrumenter) add(f *ir.Func) *ir.Func {
 
 func (in *instrumenter) rewrite() {
 	k, funcs := in.kernel, in.module.Funcs
-	if in.functions[k].searches {
+	if in.Searches = in.functions[k].searches; in.Searches {
 		in.findPointees()
 	}
 	objects := Parameters(k, in.mode)
@@ -109,14 +106,14 @@ func (in *instrumenter) rewrite() {
 		k.AddParam("before", ir.I64)
 		k.AddParam("size", ir.I64)
 	}
-	if in.Searches = in.functions[k].searches; in.Searches {
+	if in.Searches {
 		in.prepareSearches()
 	}
 	if in.mode&Races != 0 {
 		in.touch, in.module.Serial = in.add(newTouch(in.add(newRecord()))), true
 	}
 	for _, f := range funcs {
-		if fn := in.functions[f]; fn != nil && fn.checks {
+		if fn := in.functions[f]; fn.checks {
 			fn.rewrite()
 		}
 	}
@@ -136,7 +133,7 @@ func (fn *function) rewrite() {
 		fn.hoistGroups(dom, nest)
 		fn.findVarying(nest)
 	}
-	fn.syncsSubGroups = fn.Has(func(v *ir.Value) bool { return v.Op == ir.SubGroupSync })
+	fn.syncsSubGroups = fn.touch != nil && fn.Has(func(v *ir.Value) bool { return v.Op == ir.SubGroupSync })
 	for _, b := range fn.Blocks {
 		// Tests add blocks, so the exit moves to one of its own.
 		kept := b.Phis()
@@ -243,7 +240,7 @@ func (fn *function) values(values []*ir.Value) {
 		case v.Op == ir.Call && fn.functions[v.Aux.(*ir.Func)].checks:
 			fn.call(v, fn.functions[v.Aux.(*ir.Func)])
 		}
-		if fn.Block.Append(v); fn.traced[v] && !fn.knowsObject(v) {
+		if fn.Block.Append(v); fn.carriesOrigin(v) {
 			pointers = append(pointers, v)
 		}
 		if i+1 == len(values) || values[i+1].Op != ir.Result { // results directly follow their call

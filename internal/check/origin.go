@@ -108,9 +108,12 @@ func (fn *function) knowsObject(p *ir.Value) bool {
 	return ok && (fn.Objects[i].Space == ir.Global || fn.Objects[i].Space == ir.Constant)
 }
 
+// carriesOrigin reports whether the origin of p is needed, and must be computed beside p.
+func (fn *function) carriesOrigin(p *ir.Value) bool { return fn.traced[p] && !fn.knowsObject(p) }
+
 func (fn *function) extentOf(object int) extent {
-	o := fn.Objects[object]
-	switch fn.reads = true; {
+	fn.reads = true
+	switch o := fn.Objects[object]; {
 	case o.Variable != nil:
 		return extent{fn.Emit(ir.Bitcast, ir.I64, fn.Addr(o.Variable)), fn.Int(ir.I64, int64(o.Size))}
 	case fn.Func == fn.kernel:
@@ -207,7 +210,7 @@ func (fn *function) varsOf(phi *ir.Value) [3]ir.Var {
 func (fn *function) send() {
 	for _, s := range fn.Block.Succs {
 		for _, phi := range s.Phis() {
-			if !fn.traced[phi] || fn.knowsObject(phi) {
+			if !fn.carriesOrigin(phi) {
 				continue
 			}
 			for i, v := range fn.originOf(phi.Args[s.PredIndex(fn.Block)]).parts() {
@@ -219,7 +222,7 @@ func (fn *function) send() {
 
 func (fn *function) receive(values []*ir.Value) {
 	for _, phi := range values {
-		if phi.Op == ir.Phi && fn.traced[phi] && !fn.knowsObject(phi) {
+		if phi.Op == ir.Phi && fn.carriesOrigin(phi) {
 			vars := fn.varsOf(phi)
 			fn.origins[phi] = origin{fn.Get(vars[0]), fn.Get(vars[1]), fn.Get(vars[2])}
 		}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 )
 
@@ -40,7 +41,11 @@ func (fn *function) findVarying(nest *ir.LoopNest) {
 }
 
 func isPersonal(op ir.Op) bool {
-	return slices.Contains([]ir.Op{ir.GlobalID, ir.LocalID, ir.Alloca, ir.Atomic, ir.CmpXchg, ir.Call}, op)
+	switch op {
+	case ir.GlobalID, ir.LocalID, ir.Alloca, ir.Atomic, ir.CmpXchg, ir.Call:
+		return true
+	}
+	return false
 }
 
 func (fn *function) depthOf(v *ir.Value) int {
@@ -94,17 +99,15 @@ type part struct {
 
 // split appends the parts of x×scale, and takes apart only those that vary.
 func (fn *function) split(parts []part, x *ir.Value, scale int64, depth int) []part {
-	isSmall := func(c *ir.Value, limit uint64) bool { return c.Op == ir.Const && c.Imm < limit }
+	factor, scales := analysis.Factor(x)
 	switch c := x.Args; {
 	case !fn.varies(x), depth == 0, len(parts) > maxParts, max(scale, -scale) >= maxDistance:
 	case x.Op == ir.Add:
 		return fn.split(fn.split(parts, c[0], scale, depth-1), c[1], scale, depth-1)
 	case x.Op == ir.Sub:
 		return fn.split(fn.split(parts, c[0], scale, depth-1), c[1], -scale, depth-1)
-	case x.Op == ir.Mul && isSmall(c[1], maxDistance):
-		return fn.split(parts, c[0], scale*c[1].Int(), depth-1)
-	case x.Op == ir.Shl && isSmall(c[1], uint64(bits.Len(maxDistance))):
-		return fn.split(parts, c[0], scale<<c[1].Imm, depth-1)
+	case scales && uint64(factor) < maxDistance:
+		return fn.split(parts, c[0], scale*factor, depth-1)
 	}
 	return append(parts, part{x, scale})
 }
@@ -194,8 +197,8 @@ func floorDiv(b *ir.Builder, x *ir.Value, by int64) *ir.Value {
 	return b.BinaryInt(ir.DivS, b.Binary(ir.Sub, x, b.BinaryInt(ir.And, b.BinaryInt(ir.ShrS, x, 63), by-1)), by)
 }
 
-// widened gives t without an index. It extends that the long way round. The vectoriser takes the access's own extension to
-// step evenly, which is true only inside the object, and only if nothing else uses it.
+// widened gives t without an index. It does not share the access's own extension of the index: the
+// vectoriser takes that to step evenly, which is true only inside the object.
 func (fn *function) widened(t target) target {
 	if t.index == nil {
 		return t

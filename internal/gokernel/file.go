@@ -96,11 +96,11 @@ func (f *file) text() ([]byte, error) {
 // shortList is a list of numbers that JSON's indentation has spread over lines.
 var shortList = regexp.MustCompile(`\[[-\d,\s\[\]]+\]|\{[^{}\[\]]*\}`)
 
+var lineBreak = regexp.MustCompile(`\n\t*`)
+
 func description(k *translate.Kernel) string {
 	text, _ := json.MarshalIndent(k.Spec, "", "\t") // it holds only what JSON can
-	text = shortList.ReplaceAllFunc(text, func(list []byte) []byte {
-		return regexp.MustCompile(`\n\t*`).ReplaceAll(list, nil)
-	})
+	text = shortList.ReplaceAllFunc(text, func(list []byte) []byte { return lineBreak.ReplaceAll(list, nil) })
 	// Only in a string can these stand, where JSON has a way to spell them that a raw string takes.
 	return strings.NewReplacer("`", `\u0060`, "\uFEFF", `\ufeff`).Replace(string(text))
 }

@@ -25,6 +25,9 @@ func CheckPlain(t reflect.Type) error {
 	return nil
 }
 
+// IsPlain reports whether t holds no addresses.
+func IsPlain(t reflect.Type) bool { return unplain(t) == nil }
+
 func unplain(t reflect.Type) reflect.Type {
 	switch kind := t.Kind(); {
 	case kind == reflect.Array:

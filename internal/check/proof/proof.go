@@ -32,9 +32,6 @@ func New(spec *launch.Spec, l *Launch) *Prover {
 	return &Prover{trace{launch: l, known: map[step]bound{}, needed: map[[2]bound]int{}}, spec, map[*ir.Value]bound{}}
 }
 
-// Premises returns those of the answers so far.
-func (p *Prover) Premises() Premises { return p.premises() }
-
 // Function proves things of one function, which must not change meanwhile.
 type Function struct {
 	*Prover
@@ -63,9 +60,9 @@ const (
 
 // Enter starts on f, after all its callers. It clears each no-wrap flag that it cannot prove, and makes 0 of each undefined
 // value that matters: the optimiser might take either for one number in a guard and another in an access.
-func (p *Prover) Enter(f *ir.Func, isKernel bool) *Function {
+func (p *Prover) Enter(f *ir.Func, dom *ir.DomTree, isKernel bool) *Function {
 	fn := &Function{
-		Prover: p, isKernel: isKernel, dom: f.Dominators(), budget: minSteps + stepsPerValue*f.Size(),
+		Prover: p, isKernel: isKernel, dom: dom, budget: minSteps + stepsPerValue*f.Size(),
 		forms: map[place]linear{}, atoms: map[place]bound{}, scopes: map[assumption]*scope{}, ordered: map[test]test{},
 		definitions: map[place][]linear{},
 	}

@@ -83,8 +83,8 @@ func (t *trace) require(x, limit bound) bool {
 	return true
 }
 
-// premises keeps the steps that some need depends on.
-func (t *trace) premises() (p Premises) {
+// Premises returns those of the answers so far, with only the steps that they depend on.
+func (t *trace) Premises() (p Premises) {
 	moved := make([]bound, len(t.steps)) // one more than each step's new index
 	var keep func(bound) bound
 	keep = func(x bound) bound {

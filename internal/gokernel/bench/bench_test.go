@@ -21,9 +21,6 @@ import (
 //go:embed kernels.cl
 var source string
 
-// peerOptions are those of the kernels in C.
-const peerOptions = "-clove-check=off"
-
 func check(tb testing.TB, err error) {
 	if err != nil {
 		tb.Helper()
@@ -36,7 +33,7 @@ func (w workload) inC(tb testing.TB) func() {
 	q, err := cl.Open()
 	check(tb, err)
 	tb.Cleanup(func() { check(tb, q.Close()) })
-	program, err := q.Build(source, cl.Flags(peerOptions))
+	program, err := q.Build(source, cl.Unchecked())
 	check(tb, err)
 	var args []any
 	for _, arg := range w.args {

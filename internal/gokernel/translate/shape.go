@@ -3,6 +3,7 @@ package translate
 import (
 	"fmt"
 	"go/types"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -138,9 +139,7 @@ func (t *translator) namedShape(named *types.Named, outer typeArgs, within []*ty
 
 func (a typeArgs) with(params *types.TypeParamList, args []*shape) typeArgs {
 	all := typeArgs{}
-	for p, s := range a {
-		all[p] = s
-	}
+	maps.Copy(all, a)
 	for i := range min(params.Len(), len(args)) {
 		all[params.At(i)] = args[i]
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"slices"
 
 	"github.com/clove-cl/clove/internal/gokernel/interval"
 )
@@ -166,14 +167,8 @@ func (t *translator) copyElements(to, from value) value {
 
 // mayMeet reports whether two addresses may point into the same root. Arguments that overlap are the host's concern.
 func mayMeet(a, b *origin) bool {
-	for _, r := range a.roots() {
-		for _, other := range b.roots() {
-			if r == other {
-				return true
-			}
-		}
-	}
-	return false
+	others := b.roots()
+	return slices.ContainsFunc(a.roots(), func(r *root) bool { return slices.Contains(others, r) })
 }
 
 // compareText gives a number below, at or above zero, as x is to y.
