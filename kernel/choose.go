@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/gokernel/abi"
 )
@@ -71,7 +72,11 @@ func (c *chooser) start(spec *abi.Spec) (err error) {
 		return err
 	}
 	const always = 1<<(strconv.IntSize-1) - 1
-	c.isFixed, c.checked = true, strings.Contains(strings.ToLower(os.Getenv("CLOVE_CHECK")), "races")
+	checks, err := check.ParseMode(os.Getenv("CLOVE_CHECK"))
+	if err != nil {
+		return fmt.Errorf("CLOVE_CHECK: %w", err)
+	}
+	c.isFixed, c.checked = true, checks&check.Races != 0
 	switch forced := strings.ToLower(strings.TrimSpace(os.Getenv("CLOVE_RUN"))); {
 	case forced != "" && forced != "go" && forced != "device":
 		return fmt.Errorf("CLOVE_RUN is %q, but must be go or device", forced)
