@@ -112,12 +112,17 @@ var atomicOps = [...]ir.Op{
 
 // exchange atomically replaces a word as change says, if it says to, and returns the old one.
 func exchange(t ir.Type, address uint64, change func(old uint64) (uint64, bool)) uint64 {
+	var shift uint64
+	if t == ir.I16 { // Go has no such atomics, so it changes within the word that holds it
+		address, shift = address&^2, address&2*8
+	}
 	for {
-		if t.Bits() == 32 {
+		if t.Bits() <= 32 {
 			p := at[uint32](address)
-			old := atomic.LoadUint32(p)
-			if next, ok := change(uint64(old)); !ok || atomic.CompareAndSwapUint32(p, old, uint32(next)) {
-				return uint64(old)
+			word := atomic.LoadUint32(p)
+			old := t.Wrap(uint64(word >> shift))
+			if next, ok := change(old); !ok || atomic.CompareAndSwapUint32(p, word, word^uint32(t.Wrap(old^next))<<shift) {
+				return old
 			}
 			continue
 		}

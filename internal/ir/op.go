@@ -109,7 +109,7 @@ const (
 	MemCopy   // (to, from) Imm bytes, equal or disjoint; Aux is the Space of from
 	MemZero   // (Ptr) Imm bytes
 	Atomic    // (Ptr, I32 or I64) gives the old value; Imm is an AtomicOp; sequentially consistent
-	CmpXchg   // (Ptr, expected, new) gives the old value
+	CmpXchg   // (Ptr, expected, new) gives the old value, which may also be an I16
 	Fence     // orders memory among threads
 
 	Call   // calls Aux, a *Func, and has no value itself

@@ -102,7 +102,8 @@ func wellTypedAccess(v *Value) bool {
 	case MemZero:
 		return t == Void
 	case Atomic, CmpXchg:
-		return (t == I32 || t == I64) && allOfType(rest, t) && v.Imm <= uint64(AtomicXchg)
+		isAtomic := t == I32 || t == I64 || t == I16 && v.Op == CmpXchg
+		return isAtomic && allOfType(rest, t) && v.Imm <= uint64(AtomicXchg)
 	case LoadPieces, StorePieces:
 		n := len(v.Pieces())
 		splitsEvenly := n >= 2 && n&(n-1) == 0 && t.Lanes()%n == 0

@@ -174,7 +174,7 @@ func (s *selector) atomic(v *ir.Value) {
 		return
 	case v.Op == ir.CmpXchg:
 		in = regs(opCmpXchg, v.Type, s.Reg(v.Args[1]), s.Reg(v.Args[2]), 0)
-		in.Flags = mach.Clobbers
+		in.Size, in.Flags = uint8(legal.Stored(v).Size()), mach.Clobbers
 	case ir.AtomicOp(v.Imm) == ir.AtomicAdd:
 		in = tied(opLockAdd, v.Type, s.Reg(v.Args[1]), 0)
 	default:

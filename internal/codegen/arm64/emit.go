@@ -209,7 +209,8 @@ func (e *encoder) Inst(in *mach.Inst) {
 // exclusive encodes an atomic update as a loop that tries until nothing has come between.
 func (e *encoder) exclusive(in *mach.Inst, r *[mach.NumSlots]uint32) {
 	start, is64, stored := len(e.Code), uint32(in.Size/8), uint32(scratch)
-	e.op(opLdaxr|is64<<30, r[mach.Dst], r[mach.Base], 0)
+	size := uint32(bits.TrailingZeros8(in.Size)) << 30
+	e.op(opLdaxr|size, r[mach.Dst], r[mach.Base], 0)
 	if in.Op == opCmpXchg {
 		stored = r[mach.B]
 		e.op(opCmp|is64<<31, 0, r[mach.Dst], r[mach.A])
@@ -217,6 +218,6 @@ func (e *encoder) exclusive(in *mach.Inst, r *[mach.NumSlots]uint32) {
 	} else {
 		e.op(uint32(in.Imm)|is64<<31, scratch, r[mach.Dst], r[mach.A])
 	}
-	e.op(opStlxr|is64<<30, stored, r[mach.Base], status)
+	e.op(opStlxr|size, stored, r[mach.Base], status)
 	e.word(opCbnz | conditional(start-len(e.Code)) | status)
 }

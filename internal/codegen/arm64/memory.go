@@ -56,6 +56,6 @@ func (s *selector) atomic(v *ir.Value) mach.Inst {
 	if v.Op == ir.Atomic {
 		in.Op, in.Imm = opAtomic, atomicOps[v.Imm]
 	}
-	in.R[mach.Base], in.Size, in.Flags = s.Reg(v.Args[0]), uint8(v.Type.Size()), mach.EarlyDst
+	in.R[mach.Base], in.Size, in.Flags = s.Reg(v.Args[0]), uint8(legal.Stored(v).Size()), mach.EarlyDst
 	return in
 }

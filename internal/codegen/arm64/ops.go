@@ -65,8 +65,8 @@ const (
 	opNop    = 0xd503201f
 	opDmb    = 0xd5033bbf
 	opUdf    = 0
-	opLdaxr  = 0x885ffc00 // bit 30 makes these two 64 bits
-	opStlxr  = 0x8800fc00
+	opLdaxr  = 0x085ffc00 // the top two bits of these two are the logarithm of the size
+	opStlxr  = 0x0800fc00
 )
 
 // Loads and stores with an unsigned offset. The size goes in bits 30 and 31.

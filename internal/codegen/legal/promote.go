@@ -20,6 +20,8 @@ func (r *rewriter) promote() {
 			if isNarrow(from) {
 				v.Aux = ir.Int(from.Bits())
 			}
+		case v.Op == ir.CmpXchg && isNarrow(t):
+			v.Aux, v.Args[1] = t, r.lowBits(v.Args[1], t.Bits())
 		case v.Op.IsConversion() && (isNarrow(t) || isNarrow(from)):
 			return r.promoteConversion(v, t, from)
 		case isNarrow(from):

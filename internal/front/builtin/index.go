@@ -453,6 +453,7 @@ var index = [...]entry{
 	{"__sum_exceeds", "__sum_exceeds", &libWide},
 	{"__swap_bits", "__swap_bits", &libInteger},
 	{"__swap_bytes", "__swap_bytes", &libInteger},
+	{"__swap_half", "__swap_half", &libAtomic},
 	{"__sync_add_and_fetch", "__sync_$F_and_fetch", &libClang},
 	{"__sync_and_and_fetch", "__sync_$F_and_fetch", &libClang},
 	{"__sync_bool_compare_and_swap", "__sync_bool_compare_and_swap", &libClang},

@@ -113,18 +113,15 @@ $t atomic_$F(volatile $A atomic_$t *p, $t x) {
 	return old;
 }
 
-// A half is updated within the aligned word that holds it.
+//@ A=shared
+ushort __swap_half(volatile $A ushort *p, ushort expected, ushort x) = atomic cmpxchg;
+
 //@ F=exchange,fetch_add,fetch_sub,fetch_min,fetch_max A=shared
 half atomic_$F(volatile $A atomic_half *p, half x) {
-	uint past = (size_t)p & 2, shift = 8 * past;
-	volatile $A uint *word = (volatile $A uint *)((volatile $A char *)p - past);
-	uint seen = *word, tried;
-	half old;
+	ushort seen = *(volatile $A ushort *)p, tried;
 	do {
 		tried = seen;
-		old = as_half((ushort)(tried >> shift));
-		uint change = as_ushort(old) ^ as_ushort(__update_$F(old, x));
-		seen = atom_cmpxchg(word, tried, tried ^ change << shift);
+		seen = __swap_half((volatile $A ushort *)p, tried, as_ushort(__update_$F(as_half(tried), x)));
 	} while (seen != tried);
-	return old;
+	return as_half(seen);
 }
