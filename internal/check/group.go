@@ -91,7 +91,7 @@ func (gr *grouper) value(v *ir.Value) {
 	u := use{pos: v.Pos, size: int64(v.AccessType().Size())}
 	switch v.Op {
 	case ir.Load, ir.Store:
-		u.writes = v.Op == ir.Store
+		u.writes, u.atomic = v.Op == ir.Store, v.Flags&ir.Indivisible != 0
 		gr.access(v, v.Args[0], v.Space, u)
 	case ir.Atomic, ir.CmpXchg:
 		reads := v.Op == ir.Atomic && v.Args[1].IsInt(0) && (ir.AtomicOp(v.Imm) == ir.AtomicAdd || ir.AtomicOp(v.Imm) == ir.AtomicOr)

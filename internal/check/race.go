@@ -36,7 +36,7 @@ const (
 	writing = 1 << iota
 	atomically
 	unchanging // it writes what is there already, which many kernels do on purpose
-	copying    // it may read padding that nothing wrote
+	looking    // at what is there, unlike a store, or a copy, which may read padding that nothing wrote
 	mannerBits = iota
 )
 
@@ -93,7 +93,8 @@ func (fn *function) noteWrite(p *ir.Value, o origin, granule int) {
 
 func (fn *function) manner(v *ir.Value, s use) *ir.Value {
 	var bits int64
-	for bit, on := range [...]bool{writing: s.writes, atomically: s.atomic, copying: v.Op == ir.MemCopy} {
+	looks := v.Op == ir.Load || v.Op == ir.Atomic || v.Op == ir.CmpXchg
+	for bit, on := range [...]bool{writing: s.writes, atomically: s.atomic, looking: looks} {
 		if on {
 			bits |= int64(bit)
 		}
@@ -206,8 +207,7 @@ func (r *recorder) granule(writer *ir.Value) {
 	reader := r.Offset(writer, markWords*wordBytes)
 	written, racing := r.compare(writer)
 	r.When(racing, func() { r.conflict(writer, atomically|unchanging) })
-	reads := r.Binary(ir.Or, r.Not(r.has(r.manner, writing)), r.has(r.manner, atomically))
-	r.When(r.and(r.and(r.local, r.Not(written)), r.and(reads, r.Not(r.has(r.manner, copying)))), r.uninitialised)
+	r.When(r.and(r.and(r.local, r.Not(written)), r.has(r.manner, looking)), r.uninitialised)
 	_, read := r.compare(reader)
 	r.When(r.has(r.manner, writing), func() {
 		r.When(read, func() { r.conflict(reader, atomically) })

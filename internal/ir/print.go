@@ -202,6 +202,7 @@ func (p *printer) value(v *Value) {
 	p.wordIf(v.Flags&Volatile != 0, "volatile")
 	p.wordIf(v.Flags&Streaming != 0, "streaming")
 	p.wordIf(v.Flags&Texels != 0, "texels")
+	p.wordIf(v.Flags&Indivisible != 0, "indivisible")
 	p.wordIf(v.Op.HasSpace(), v.Space.String())
 	p.wordIf(v.Type != Void, v.Type.String())
 	if callee, ok := v.Aux.(*Func); ok {

@@ -17,6 +17,7 @@ const (
 	Volatile                         // an access that is never dropped, merged or moved
 	Streaming                        // a Store of a vector, aligned to its size, that may bypass the caches until a Fence
 	Texels                           // a Load of the address of an image argument's texels
+	Indivisible                      // a Volatile access that stands for an atomic function's, and so races with no other
 )
 
 // Value is an operation and its result.

@@ -223,3 +223,17 @@ KERNEL(fine_sentinel_pointer) {
 KERNEL(fine_remainder_of_itself) {
     out[I % I + I] = I % I + LID;
 }
+
+KERNEL(fine_last_of_three_halves) {
+    local atomic_half sums[3];
+    if (LID < 3)
+        atomic_init(&sums[LID], 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_fetch_add(&sums[in[I] % 3], 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[I] = atomic_load(&sums[LID % 3]);
+}
+
+KERNEL(half_past_the_end) {
+    atomic_exchange((global atomic_half *)out + 2 * in[I] + 2, 1); // want \(255,0,0\) .* 2 bytes at offset 1024 of "out"
+}

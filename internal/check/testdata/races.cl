@@ -129,3 +129,24 @@ KERNEL(ends_before_a_barrier) {
     SYNC; // want only part of a work-group
     out[I] = 1;
 }
+
+KERNEL(fine_atomic_loads_and_floats) {
+    global atomic_int *flag = (global atomic_int *)out + 1;
+    atomic_fetch_add((global atomic_float *)out, 1.0f);
+    if (atomic_load(flag) < I)
+        atomic_fetch_max(flag, I);
+}
+
+KERNEL(atomic_load_and_plain) {
+    if (I == 0)
+        out[0] = 1; // other
+    else
+        out[I] = atomic_load((global atomic_int *)out); // want \(1,0,0\) reads .* race
+}
+
+KERNEL(volatile_is_not_atomic) {
+    if (I == 0)
+        atomic_inc(out); // other
+    else
+        out[I] = *(volatile global int *)out; // want \(1,0,0\) reads .* race
+}

@@ -67,7 +67,10 @@ func (p *body) value(l *line) {
 	if v.Op, _ = named(name, ir.NumOps); v.Op == ir.Invalid {
 		l.fail("%q is not an operation", name)
 	}
-	flags := map[string]ir.Flags{"nsw": ir.NoSignedWrap, "nuw": ir.NoUnsignedWrap, "volatile": ir.Volatile, "streaming": ir.Streaming, "texels": ir.Texels}
+	flags := map[string]ir.Flags{
+		"nsw": ir.NoSignedWrap, "nuw": ir.NoUnsignedWrap, "volatile": ir.Volatile, "streaming": ir.Streaming, "texels": ir.Texels,
+		"indivisible": ir.Indivisible,
+	}
 	for flags[l.peek()] != 0 {
 		v.Flags |= flags[l.next()]
 	}

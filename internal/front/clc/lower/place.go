@@ -4,6 +4,7 @@ import (
 	"github.com/clove-cl/clove/internal/front/clc/tree"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/program/types"
+	"github.com/clove-cl/clove/internal/source"
 )
 
 // A place is a variable or some memory, or some lanes of either.
@@ -37,6 +38,10 @@ func (p place) inner(t types.Type, addr *ir.Value, stride int) place {
 // access completes a load or a store of p.
 func (p place) access(v *ir.Value) *ir.Value {
 	v.Flags, v.Align = p.flags(), min(v.Align, uint16(p.align()))
+	// The built-in library, which has no positions, is volatile only in its atomic functions.
+	if v.Flags == ir.Volatile && v.Pos == source.NoPos {
+		v.Flags |= ir.Indivisible
+	}
 	return v
 }
 
