@@ -301,6 +301,19 @@ func (gd *guard) Admit() error {
 	return nil
 }
 
+// AdmitEarly lets a launch run together with those before it, unless it has to see their ends first.
+func (gd *guard) AdmitEarly() bool {
+	e := (*Event)(gd)
+	q := e.queue
+	q.graph.mu.Lock()
+	defer q.graph.unlock()
+	if e.prev == nil || len(e.prev.callbacks)+len(e.callbacks) > 0 || e.verdict() != nil {
+		return false
+	}
+	e.began = true
+	return true
+}
+
 // verdict returns how a command fails whatever the driver makes of it, or nil.
 func (e *Event) verdict() *outcome {
 	if o := e.result.Load(); o != nil {

@@ -15,6 +15,11 @@ type Launch struct {
 	Args           []uint64  // the bits of each integer argument
 }
 
+// Equal reports whether two launches are the same.
+func (l *Launch) Equal(other *Launch) bool {
+	return l.Offset == other.Offset && l.Global == other.Global && l.Local == other.Local && slices.Equal(l.Args, other.Args)
+}
+
 // Limits that keep a proof to about a millisecond. What lies beyond them goes unproved.
 const (
 	maxSteps = 20_000  // blocks and values of one walk
@@ -31,11 +36,7 @@ func (e *Effects) Covered(param, size int, l Launch) (covered Extents) {
 	for depth := range intoLoops + 1 {
 		for _, group := range l.groupings() {
 			w := walker{Launch: l, target: e.kernel.Params[param].Value, group: group, joins: joins, depth: depth, budget: maxSteps}
-			all := path{phis: map[*ir.Value]affine{}}
-			for d, n := range l.Global {
-				all.box[d].hi, all.box[3+d].hi = int64(n)/max(group[d], 1)-1, max(group[d], 1)-1
-			}
-			w.walk(e.kernel.Entry(), all)
+			w.walk(e.kernel.Entry(), path{w.everyone(), map[*ir.Value]affine{}})
 			if covered = covered.Plus(bytesOf(w.stores)).Within(whole); slices.Equal(covered, whole) {
 				return covered
 			}
@@ -75,6 +76,15 @@ type walker struct {
 	budget int
 	stores []store
 	forks  []*ir.Block // the branches whose arms are being walked, the innermost last
+}
+
+// everyone is the whole range.
+func (w *walker) everyone() (all box) {
+	for d, n := range w.Global {
+		size := max(w.group[d], 1)
+		all[d].hi, all[3+d].hi = int64(n)/size-1, size-1
+	}
+	return all
 }
 
 // store is what each work-item of a box writes.

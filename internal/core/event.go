@@ -23,6 +23,7 @@ type Event struct {
 	// The graph's lock guards the rest.
 	status     int32
 	blockers   int32
+	reserved   bool // it may be running with an earlier command: see chain.go
 	serial     uint64
 	work       work         // nil where there is nothing to run
 	guard      driver.Guard // until it has ended
@@ -80,8 +81,8 @@ func reasonOf(err error) error {
 	return err
 }
 
-// execute runs a claimed command.
-func (e *Event) execute() (err error) {
+// execute runs a claimed command by run, which is or includes its work's.
+func (e *Event) execute(run func(*cpu.Cancel) error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = driver.Errorf(driver.OutOfResources, "internal error: %v", p)
@@ -96,7 +97,7 @@ func (e *Event) execute() (err error) {
 			return err
 		}
 	}
-	return e.work.run(&e.cancel)
+	return run(&e.cancel)
 }
 
 // Stop makes a kernel fail soon, unless it ends first.

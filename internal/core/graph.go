@@ -130,23 +130,32 @@ func (g *graph) runInBackground(q *Queue) {
 	defer g.unlock()
 	for q.waking = false; q.ready.first != nil; {
 		g.stir(q)
-		g.run(q.ready.first)
+		g.run(q.ready.first, g.serial)
 	}
 	q.runners--
 }
 
-// run runs a ready command, without the lock meanwhile.
-func (g *graph) run(e *Event) {
+// run runs a ready command, without the lock meanwhile. It may take later ones along, up to a serial.
+func (g *graph) run(e *Event, upTo uint64) {
 	e.queue.ready.remove(e)
 	g.advance(e, driver.Running)
-	g.unlock()
-	err := e.execute()
-	g.mu.Lock()
+	if c := reserveChain(e, upTo); c != nil {
+		g.runChain(c)
+	} else {
+		g.unlock()
+		err := e.execute(e.work.run)
+		g.mu.Lock()
+		g.end(e, err)
+	}
+	g.settle()
+}
+
+// end retires a command that has run.
+func (g *graph) end(e *Event, err error) {
 	if err != nil {
 		e.inherit(cmp.Or(e.canceled, &failure{err: err, origin: e}))
 	}
 	g.retire(e)
-	g.settle()
 }
 
 // add puts a new command into the graph, after the events of its wait list.
@@ -193,12 +202,18 @@ func (g *graph) unblock(e *Event) {
 	}
 }
 
-func (g *graph) ready(e *Event) {
-	q := e.queue
+// failureFor returns the failure that passes to e through its queue, or nil.
+func (q *Queue) failureFor(e *Event) *failure {
 	exposed := e.guard == nil && (e.inTurn || q.failedBarrier)
 	if f := q.failure; f != nil && exposed && q.failedAt < e.serial && e.serial < f.reach() {
-		e.inherit(f)
+		return f
 	}
+	return nil
+}
+
+func (g *graph) ready(e *Event) {
+	q := e.queue
+	e.inherit(q.failureFor(e))
 	e.waitsFor = nil
 	if e.work == nil || e.failure != nil {
 		g.settling = append(g.settling, e)

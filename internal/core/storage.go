@@ -5,6 +5,7 @@ package core
 // memory, or gives out its address, calls clean or overwrite first.
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -127,6 +128,31 @@ func (run *kernelRun) overwriting(launch func() error) error {
 		return launch()
 	}
 	return output.storage.overwrite(output.data, launch)
+}
+
+// overwritingAll is overwrite for a chain of launches. Its outputs are locked in the order of their
+// addresses, so that two chains cannot wait for each other.
+func overwritingAll(runs []*kernelRun, launchAll func() error) error {
+	var outputs []*Mem
+	for _, run := range runs {
+		for i, a := range run.args {
+			m := a.mem
+			switch {
+			case m == nil || !m.storage.isStale():
+			case slices.ContainsFunc(outputs, func(o *Mem) bool { return o.storage == m.storage }):
+			case len(m.data) >= minProvedBytes && run.replaces(i):
+				outputs = append(outputs, m)
+			default:
+				m.storage.clean()
+			}
+		}
+	}
+	slices.SortFunc(outputs, func(a, b *Mem) int { return cmp.Compare(launch.Address(a.data), launch.Address(b.data)) })
+	for _, m := range outputs {
+		inner := launchAll
+		launchAll = func() error { return m.storage.overwrite(m.data, inner) }
+	}
+	return launchAll()
 }
 
 // replaces reports whether the launch surely writes every byte of argument i, and reads none.

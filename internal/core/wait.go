@@ -44,7 +44,7 @@ func (g *graph) help(target *Event) {
 		case e.queue == nil || e.status == driver.Running:
 			return
 		case e.status == driver.Submitted:
-			g.run(e)
+			g.run(e, target.serial)
 		default:
 			path = append(path, e.blocker())
 		}
@@ -90,11 +90,11 @@ func (g *graph) cancel(ctx context.Context, target *Event) {
 	f := &failure{err: canceled(ctx)}
 	g.tell(f)
 	for _, e := range unfinishedBefore(target) {
-		switch e.status {
-		case driver.Running:
+		switch {
+		case e.status == driver.Running, e.reserved:
 			e.canceled = f
 			e.cancel.Stop()
-		case driver.Submitted:
+		case e.status == driver.Submitted:
 			e.inherit(f)
 			e.queue.ready.remove(e)
 			g.settling = append(g.settling, e)

@@ -61,6 +61,7 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 	plain := m
 	k.info, k.params = KernelInfo{k.source.Traits, k.source.PrivateBytes}, m.Funcs[0].Params
 	k.effects = sync.OnceValue(func() *analysis.Effects { return analysis.Summarize(plain) })
+	k.straight = analysis.AsStraight(m)
 	if m, err = k.addChecks(m); err != nil {
 		return err
 	}

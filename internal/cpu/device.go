@@ -6,7 +6,7 @@
 // or compiles a variant of the kernel that assumes no more than that (variant.go), and cuts the
 // range into slices along the variant's grain (run.go, grid.go). Threads count into copies of a
 // buffer where they can (reduction.go). A variant that is run a lot is timed against others of its
-// kind (autotune.go).
+// kind (autotune.go). Launches that follow each other may run as one (chain.go).
 package cpu
 
 import (

@@ -54,6 +54,15 @@ func (g *grid) next(s *launch.Slice, first, end uint64) uint64 {
 	}
 }
 
+// volume is the number of work-items in a box.
+func volume(box launch.Slice) float64 {
+	items := 1.0
+	for i := range box.End {
+		items *= float64(box.End[i] - box.Begin[i])
+	}
+	return items
+}
+
 // ceilDiv is for a positive n.
 func ceilDiv(n, by uint64) uint64 { return (n-1)/by + 1 }
 

@@ -245,6 +245,13 @@ func (c *Cancel) Stop() {
 	}
 }
 
+// Stopped reports whether Stop has been called.
+func (c *Cancel) Stopped() bool {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	return c.stopped
+}
+
 // attach makes j, which may be nil, the one that Stop stops, and reports whether that is yet to come.
 func (c *Cancel) attach(j *job) bool {
 	if c == nil {

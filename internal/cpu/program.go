@@ -106,20 +106,23 @@ type Kernel struct {
 	program *Program
 	name    string
 
-	prepare func() error // sets the rest of these, once
-	info    KernelInfo
-	source  *compile.Kernel
-	params  []ir.Parameter
-	isHuge  bool
-	effects func() *analysis.Effects
-	objects []check.Object // of its parameters, if it has checks
-	layout  *check.Layout  // if those are in source already
-	only    *variant       // the interpreter's, which assumes nothing
+	prepare  func() error // sets the rest of these, once
+	info     KernelInfo
+	source   *compile.Kernel
+	params   []ir.Parameter
+	isHuge   bool
+	effects  func() *analysis.Effects
+	straight *analysis.Straight // or nil
+	objects  []check.Object     // of its parameters, if it has checks
+	layout   *check.Layout      // if those are in source already
+	only     *variant           // the interpreter's, which assumes nothing
 
-	variants      atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
-	lock          sync.Mutex                 // held to make one
-	despecialized despecialized
-	sparse        atomic.Bool // its reductions are not worth copies
+	variants       atomic.Pointer[[]*variant] // the oldest first; replaced, never changed
+	lock           sync.Mutex                 // held to make one
+	despecialized  despecialized
+	footprints     atomic.Pointer[knownFootprints]
+	rest, lastRest atomic.Int32 // see MayLead
+	sparse         atomic.Bool  // its reductions are not worth copies
 }
 
 // Info lowers k if that is yet to be done.

@@ -58,10 +58,11 @@ func (r *compiled) run(on *thread, block *launch.Block, scratch []byte, stop *at
 	if err != nil {
 		return err
 	}
-	stack.Watch(stop)
-	fault := stack.Call(r.code, address(block), address(&on.slice), launch.Address(scratch))
-	stack.Watch(nil)
-	if fault != nil {
+	if stop != nil {
+		stack.Watch(stop)
+		defer stack.Watch(nil)
+	}
+	if fault := stack.Call(r.code, address(block), address(&on.slice), launch.Address(scratch)); fault != nil {
 		return r.locate(fault, stack)
 	}
 	return nil

@@ -211,10 +211,7 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 	if t.variant, err = k.variantFor(&t.spec, l.Args, &t.checks.Launch); err != nil {
 		return err
 	}
-	v, items := t.variant, 1.0
-	for i := range box.End {
-		items *= float64(box.End[i] - box.Begin[i])
-	}
+	v, items := t.variant, volume(box)
 	estimate := v.cost.of(items)
 	if t.trial = k.startTrial(v, estimate, &t.checks.Launch); t.trial != nil {
 		defer func() { v.endTrial(err == nil) }()

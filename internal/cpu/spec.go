@@ -73,7 +73,7 @@ func holds(assumed, facts *launch.Spec) bool {
 		return false
 	case assumed.ZeroOffset && !facts.ZeroOffset, assumed.SmallIDs && !facts.SmallIDs:
 		return false
-	case assumed.SmallBuffers && !facts.SmallBuffers, assumed.PastCaches && !facts.PastCaches:
+	case assumed.SmallBuffers && !facts.SmallBuffers, assumed.PastCaches != facts.PastCaches:
 		return false
 	}
 	for i := range assumed.Args {

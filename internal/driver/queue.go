@@ -67,6 +67,9 @@ type Sync struct {
 type Guard interface {
 	// Admit is called when the command is about to run, however those before it ended. An error fails it.
 	Admit() error
+	// AdmitEarly stands in for Admit while earlier launches of the queue, which will all succeed, have
+	// yet to end. If it reports false nothing has changed, and Admit is called in the command's turn.
+	AdmitEarly() bool
 }
 
 // Stopper is an event whose command can be stopped.

@@ -19,9 +19,13 @@ GLOBL defaultMode<>(SB), RODATA|NOPTR, $4
 // func enter(t *Thread)
 TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    t+0(FP), BX
+	CMPQ    Thread_stop(BX), $0
+	JEQ     unwatched // only Interrupt needs the id
 	MOVL    $SYS_gettid, AX
 	SYSCALL
 	MOVQ    AX, Thread_id(BX)
+
+unwatched:
 	MOVQ    SP, (Thread_saved+0)(BX)
 	MOVQ    FRAME, (Thread_saved+8)(BX)
 	STMXCSR (Thread_saved+16)(BX)

@@ -16,9 +16,13 @@
 // func enter(t *Thread)
 TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD t+0(FP), R3
+	MOVD Thread_stop(R3), R4
+	CBZ  R4, unwatched // only Interrupt needs the id
 	MOVD $SYS_gettid, R8
 	SVC
 	MOVD R0, Thread_id(R3)
+
+unwatched:
 	MOVD RSP, R4
 	MRS  FPCR, R5
 	STP  (R4, R5), (Thread_saved+0)(R3)
