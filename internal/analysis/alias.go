@@ -38,7 +38,9 @@ func Locate(v *ir.Value) Location {
 }
 
 // ChangesMemory reports whether v may change what a load gives.
-func ChangesMemory(v *ir.Value) bool { return v.Op.Writes() && v.Op != ir.Trap && v.HasEffect() }
+func ChangesMemory(v *ir.Value) bool {
+	return v.Op.Writes() && v.Op != ir.Trap && v.Op != ir.Prefetch && v.HasEffect()
+}
 
 // SameAs reports whether the two are known to be the same bytes.
 func (l *Location) SameAs(m *Location) bool {

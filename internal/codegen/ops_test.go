@@ -303,6 +303,12 @@ func TestAtomics(t *testing.T) {
 				next := func() *ir.Value { return p.read(elem, p.Offset(p.in, int64(r.IntN(4)*8))) }
 				for op := ir.AtomicAdd; op <= ir.AtomicXchg+1; op++ {
 					cell := p.Offset(p.out, p.written)
+					next := next
+					if anything := next; op == ir.AtomicFAdd { // no NaN, whose payload is the target's
+						next = func() *ir.Value {
+							return p.Binary(ir.And, anything(), p.Const(elem, ^(elem.SignBit()>>1)&elem.AllOnes()))
+						}
+					}
 					p.write(next())
 					p.Emit(ir.Fence, ir.Void)
 					var v *ir.Value
@@ -366,6 +372,9 @@ func TestPackedOperations(t *testing.T) {
 					emit(ir.Packed, ir.PackedOp{Op: op}, operand(), operand())
 				}
 				emit(ir.Unpack, ir.PackedOp{Op: ir.SExt + ir.Op(i%2), Half: i / 2 % 2}, operand())
+				if elem == ir.I8 {
+					emit(ir.Packed, ir.PackedOp{Op: ir.Permute}, operand(), p.Binary(ir.And, operand(), p.Const(words, 0x8f8f8f8f)))
+				}
 				if emit(ir.Pack, ir.PackedOp{}, operand(), operand()); elem == ir.I16 {
 					emit(ir.Packed, ir.PackedOp{Op: pickOne(r, []ir.Op{ir.Mul, ir.MulHiU})}, operand(), operand())
 					emit(ir.Packed, ir.PackedOp{Op: ir.Shl + ir.Op(i%3)}, operand(), p.Int(words, int64(i)))

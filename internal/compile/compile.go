@@ -76,6 +76,7 @@ func Prepare(m *ir.Module) (k *Kernel, err error) {
 	}
 	k = &Kernel{Module: m}
 	for _, f := range m.Funcs {
+		opt.FindAtomicSums(f)
 		opt.MakeReducible(f)
 		k.survey(f)
 	}

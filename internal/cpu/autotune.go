@@ -43,6 +43,7 @@ type autotuner struct {
 // trial is some launches that the best code shares with a candidate.
 type trial struct {
 	candidate *code
+	heirs     []plan.Choice // its own candidates, which replace the rest if it wins
 	final     bool          // the candidate has won one, so it is safe to give it half
 	launches  uint64        // so far
 	stretches uint64        // of the launch at hand
@@ -71,7 +72,7 @@ func (k *Kernel) startTrial(v *variant, estimate time.Duration, l *proof.Launch)
 		// The launch can do without a candidate that fails to compile, or whose checks have come out otherwise.
 		candidate, result, err := k.build(v, a.candidates[0], l)
 		if err == nil && (result.Layout == nil || reflect.DeepEqual(result.Layout, v.layout)) {
-			a.trial = &trial{candidate: candidate}
+			a.trial = &trial{candidate: candidate, heirs: result.Candidates}
 		}
 		a.candidates = a.candidates[1:]
 		a.credit.Store(0)
@@ -102,9 +103,12 @@ func (v *variant) endTrial(finished bool) {
 	case !finished || !(ratio < winningRatio):
 		a.trial = nil
 	case !tr.final:
-		a.trial = &trial{candidate: tr.candidate, final: true}
+		a.trial = &trial{candidate: tr.candidate, heirs: tr.heirs, final: true}
 	default:
 		v.best.Store(tr.candidate)
+		if tr.heirs != nil {
+			a.candidates = tr.heirs
+		}
 		a.trial = nil
 	}
 }

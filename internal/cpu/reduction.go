@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"encoding/binary"
+	"math"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -179,5 +180,14 @@ func combiner[T uint32 | uint64](op ir.AtomicOp) func(x, y T) T {
 		ir.AtomicMinU: func(x, y T) T { return min(x, y) },
 		ir.AtomicMaxS: func(x, y T) T { return max(x^sign, y^sign) ^ sign },
 		ir.AtomicMaxU: func(x, y T) T { return max(x, y) },
+		ir.AtomicFAdd: addFloats[T],
 	}[op]
+}
+
+// addFloats adds the floats that have those bits.
+func addFloats[T uint32 | uint64](x, y T) T {
+	if unsafe.Sizeof(x) == unsafe.Sizeof(float32(0)) {
+		return T(math.Float32bits(math.Float32frombits(uint32(x)) + math.Float32frombits(uint32(y))))
+	}
+	return T(math.Float64bits(math.Float64frombits(uint64(x)) + math.Float64frombits(uint64(y))))
 }

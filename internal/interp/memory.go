@@ -85,16 +85,18 @@ func update(in *instruction, address, b, c uint64) uint64 {
 		copy(bytesAt(address, in.imm), bytesAt(b, in.imm))
 	case ir.MemZero:
 		clear(bytesAt(address, in.imm))
+	case ir.Prefetch:
 	case ir.Fence:
 		fence.Add(1)
 	case ir.CmpXchg:
 		return exchange(in.to, address, func(old uint64) (uint64, bool) { return c, old == b })
 	case ir.Atomic:
 		return exchange(in.to, address, func(old uint64) (uint64, bool) {
-			if ir.AtomicOp(in.imm) == ir.AtomicXchg {
+			op := ir.AtomicOp(in.imm)
+			if op == ir.AtomicXchg {
 				return b, true
 			}
-			return ir.EvalLane(atomicOps[in.imm], in.to, in.to, old, b, 0), true
+			return ir.EvalLane(op.Combines(), op.On(in.to), op.On(in.to), old, b, 0), true
 		})
 	default:
 		panic("interp: cannot run " + in.op.String())
@@ -104,11 +106,6 @@ func update(in *instruction, address, b, c uint64) uint64 {
 
 // fence is updated for the order that this gives: Go has no fence of its own.
 var fence atomic.Uint32
-
-var atomicOps = [...]ir.Op{
-	ir.AtomicAdd: ir.Add, ir.AtomicAnd: ir.And, ir.AtomicOr: ir.Or, ir.AtomicXor: ir.Xor,
-	ir.AtomicMinS: ir.MinS, ir.AtomicMinU: ir.MinU, ir.AtomicMaxS: ir.MaxS, ir.AtomicMaxU: ir.MaxU,
-}
 
 // exchange atomically replaces a word as change says, if it says to, and returns the old one.
 func exchange(t ir.Type, address uint64, change func(old uint64) (uint64, bool)) uint64 {

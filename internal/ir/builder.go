@@ -92,7 +92,8 @@ func (b *Builder) Update(op AtomicOp, old, operand *Value) *Value {
 	if op == AtomicXchg {
 		return operand
 	}
-	return b.Binary(op.Combines(), old, operand)
+	t := op.On(old.Type)
+	return b.As(old.Type, b.Binary(op.Combines(), b.As(t, old), b.As(t, operand)))
 }
 
 // If writes an if and its else, which may be nil, and goes on after them.

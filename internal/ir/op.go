@@ -121,6 +121,9 @@ const (
 	// answer. Code that it leads to must be right for every work-item.
 	Some
 
+	// Sparse gives I1, and may give either: the vectoriser tells all of a gang whether most of it is elsewhere.
+	Sparse
+
 	// The work-item's place. These give I64, for dimension Imm of 0 to 2.
 
 	GlobalID
@@ -152,6 +155,7 @@ const (
 	Any      // (mask) gives a scalar I1
 	All      // (mask) gives a scalar I1
 	MaskBits // (mask) gives a scalar I32, lane 0 lowest
+	Prefetch // (Ptr) asks for the line there, which need not exist
 	Gather   // (Ptr, index, mask) loads at Ptr + index*Imm; index is signed I32 or I64 lanes; Imm is 1, 2, 4 or 8
 	Scatter  // (Ptr, index, value, mask) as Gather; where lanes collide the highest wins
 
@@ -176,11 +180,23 @@ const (
 	AtomicMinU
 	AtomicMaxS
 	AtomicMaxU
+	AtomicFAdd // of the floats whose bits the integers hold
 	AtomicXchg
 )
 
 // Combines is the operation that gives the new value from the old one and the operand. AtomicXchg has none.
-func (op AtomicOp) Combines() Op { return [...]Op{Add, And, Or, Xor, MinS, MinU, MaxS, MaxU}[op] }
+func (op AtomicOp) Combines() Op { return [...]Op{Add, And, Or, Xor, MinS, MinU, MaxS, MaxU, FAdd}[op] }
+
+// On is the type that op computes in, for an operand of type t.
+func (op AtomicOp) On(t Type) Type {
+	switch {
+	case op != AtomicFAdd:
+		return t
+	case t.Elem() == I32:
+		return t.Of(F32)
+	}
+	return t.Of(F64)
+}
 
 // Identity is the operand of type t with which op changes nothing.
 func (op AtomicOp) Identity(t Type) uint64 {
@@ -189,7 +205,7 @@ func (op AtomicOp) Identity(t Type) uint64 {
 		return t.Wrap(^uint64(0))
 	case AtomicMinS:
 		return 1<<(t.Bits()-1) - 1
-	case AtomicMaxS:
+	case AtomicMaxS, AtomicFAdd: // the least integer, and minus zero
 		return 1 << (t.Bits() - 1)
 	}
 	return 0
@@ -319,6 +335,7 @@ var ops = [NumOps]struct {
 	CmpXchg:           {"cmpxchg", 3, reads | writes},
 	Fence:             {"fence", 0, reads | writes},
 	Gather:            {"gather", 3, reads},
+	Prefetch:          {"prefetch", 1, writes},
 	Scatter:           {"scatter", 4, writes},
 	LoadPieces:        {"loadpieces", variadic, reads},
 	StorePieces:       {"storepieces", variadic, writes},
@@ -326,6 +343,7 @@ var ops = [NumOps]struct {
 	Result:            {"result", 1, pinned},
 	Trap:              {"trap", variadic, writes},
 	Some:              {"some", 1, pinned},
+	Sparse:            {"sparse", 0, pinned},
 	GlobalID:          {"globalid", 0, 0},
 	LocalID:           {"localid", 0, 0},
 	GroupID:           {"groupid", 0, 0},

@@ -7,11 +7,15 @@ package ir
 type PackedOp struct {
 	// Op, for Packed, is one of Add, Sub, MinS to MaxU, Abs, Eq and LtS, the last two of which give all
 	// ones for true. Shorts also have Mul, MulHiU, and Shl, ShrS and ShrU by a Const. For Unpack it is
-	// SExt or ZExt.
+	// SExt or ZExt. Bytes also have Permute: each of y picks one of the 16 that x has in the same place,
+	// or is NoByte.
 	Op   Op
 	Elem Type // I8 or I16; of Unpack's operand, and of Pack's result
 	Half int  // that Unpack takes
 }
+
+// NoByte is the index that gives a zero.
+const NoByte = 128
 
 // Imm encodes p.
 func (p PackedOp) Imm() uint64 { return uint64(p.Op) | uint64(p.Elem)<<8 | uint64(p.Half)<<16 }
@@ -38,6 +42,10 @@ func evalPacked(v *Value, out []uint64, args [][]uint64) {
 			x = EvalLane(p.Op, to, narrow, element(0, narrow, p.Half*count+i), 0, 0)
 		case v.Op == Pack:
 			x = uint64(min(max(double.Signed(element(2*i/count, double, i%(count/2))), 0), 1<<to.Bits()-1))
+		case p.Op == Permute:
+			if at := int(element(1, I8, i)); at < NoByte {
+				x = element(0, I8, i&^15+at%16)
+			}
 		case p.Op.IsCompare():
 			x = -EvalLane(p.Op, I1, to, element(0, to, i), element(1, to, i), 0)
 		case p.Op >= Shl && p.Op <= ShrU:

@@ -65,7 +65,7 @@ func (v *Value) String() string {
 }
 
 func (op AtomicOp) String() string {
-	names := [...]string{"add", "and", "or", "xor", "mins", "minu", "maxs", "maxu", "xchg"}
+	names := [...]string{"add", "and", "or", "xor", "mins", "minu", "maxs", "maxu", "fadd", "xchg"}
 	if int(op) >= len(names) {
 		return strconv.Itoa(int(op))
 	}

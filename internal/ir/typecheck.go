@@ -44,7 +44,7 @@ func wellTyped(v *Value) bool {
 // signatures has the result and then the operands of the operations whose types are fixed.
 var signatures = [NumOps][]Type{
 	Alloca: {Ptr}, Fence: {Void}, Barrier: {Void}, SubGroupWidth: {I32}, SubGroupSync: {Void}, Ballot: {I32, I1},
-	Some: {I1, I1},
+	Some: {I1, I1}, Sparse: {I1}, Prefetch: {Void, Ptr},
 }
 
 func pick(cond bool, then, otherwise Type) Type {

@@ -23,7 +23,8 @@
 //
 // Plain kernels also have themes, which aim at what a compiler is tempted to assume: indices that
 // wrap (edge.go, access.go), memory over 4 GiB (far.go), stored pointers (pointer.go), waits between groups
-// (wait.go), large control flow (flow.go), runs of launches (launch.go) and the host's float mode.
+// (wait.go), large control flow (flow.go), idioms (idiom.go), runs of launches (launch.go) and the
+// host's float mode.
 // Two of them do what C leaves undefined and programs do anyway: they bias a pointer out of its
 // array, and follow one to a member of a packed struct.
 package kernelgen
@@ -64,6 +65,7 @@ const (
 	Run      Theme = "run"   // many launches, each a little unlike the last
 	Heavy    Theme = "heavy" // launches long enough for autotuning, privatised buffers and tables
 	Floats   Theme = "floats"
+	Idioms   Theme = "idioms"
 )
 
 func (k *Kernel) has(theme Theme) bool { return slices.Contains(k.Themes, theme) }

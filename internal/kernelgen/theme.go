@@ -7,7 +7,7 @@ func (g *generator) drawThemes() {
 		return
 	}
 	for range oneOf(g, 1, 1, 1, 2, 2, 3) {
-		theme := oneOf(g, Edges, Edges, Edges, Edges, Far, Far, Pointers, Pointers, Waits, Waits, Floats, oneOf(g, Flow, Run), oneOf(g, Flow, Run))
+		theme := oneOf(g, Edges, Edges, Edges, Edges, Far, Far, Pointers, Pointers, Waits, Waits, Floats, Idioms, Idioms, Idioms, oneOf(g, Flow, Run), oneOf(g, Flow, Run))
 		if !g.has(theme) {
 			g.Themes = append(g.Themes, theme)
 		}
@@ -30,6 +30,9 @@ func (g *generator) plainVariables() *node {
 	n := text("uint sum = 0;\n")
 	if g.has(Waits) && g.Barriers {
 		n = text("$$", n, line("__local int granted;"))
+	}
+	if g.has(Idioms) && g.Barriers {
+		n = text("$$", n, line("__local uchar shreds[$];", 4*(maxGroup+1)))
 	}
 	if g.has(Pointers) && g.groups {
 		n = text("$$", n, line("__local ulong pool[$];", maxGroup*2*ownBytes/8))
@@ -57,7 +60,9 @@ func (g *generator) eachTheme() *node {
 			statements = append(statements, line("for (uint k = 0; k < 600; k++) sum = sum * 2654435761u + (sum >> 7) + item;"))
 		}
 		for range 1 + g.IntN(3) {
-			if n := g.themed(theme); n != nil {
+			if theme == Idioms {
+				statements = append(statements, g.idiom())
+			} else if n := g.themed(theme); n != nil {
 				statements = append(statements, n)
 			}
 		}

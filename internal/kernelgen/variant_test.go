@@ -16,6 +16,7 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/native"
+	"github.com/clove-cl/clove/internal/spmd/plan"
 	"github.com/clove-cl/clove/internal/spmd/shape"
 )
 
@@ -87,6 +88,10 @@ func (v *variant) describe(target *codegen.Target) {
 func (v *variant) vary(rng *rand.Rand) {
 	keep, s := func() bool { return rng.IntN(3) > 0 }, &v.request.Spec
 	v.request.Verify, v.request.Speculate = rng.IntN(4) == 0, keep()
+	v.request.Refill, v.request.Prefetch = plan.Refill(rng.IntN(3)), !keep()
+	if v.kernel.NeedsGroups {
+		v.request.Region = max(rng.IntN(8)-3, 0)
+	}
 	if keep() {
 		v.request.Gang = shape.Gang{Lanes: choose(rng.IntN(8) == 0, 1, 0), Cols: 1 << rng.IntN(4), Rows: [...]int{1, 1, 2, 4}[rng.IntN(4)]}
 	}
@@ -150,7 +155,7 @@ func (v *variant) runStages() error {
 			names, modules = append(names, pass), append(modules, m.Clone())
 		}
 	}
-	_, plan, err := v.kernel.Vectorize(request)
+	_, result, err := v.kernel.Vectorize(request)
 	if err != nil {
 		return err
 	}
@@ -158,7 +163,7 @@ func (v *variant) runStages() error {
 	for i, m := range modules {
 		p := interp.Load(m, request.Target.Lanes, v.storage.Address)
 		if vectorised = vectorised || names[i] == "vectorize"; vectorised {
-			err = v.launch(plan.ScratchBytes, func(scratch []byte) error {
+			err = v.launch(result.ScratchBytes, func(scratch []byte) error {
 				_, err := p.Call(&v.stop, address(&v.block), address(&v.slice), launch.Address(scratch))
 				return err
 			})

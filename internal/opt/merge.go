@@ -13,7 +13,8 @@ import (
 // from, since a gather costs the same at any width, but a contiguous access does not gain.
 //
 // Assumes: what analysis.Location does. A word has no byte that the source does not touch, and may lie at any
-// address.
+// address, but for an aligned one of local memory. The rest of that is read, and written back: one thread
+// has it all (package cpu), and lanes that share the word write the same bytes of it (analysis.Alignments).
 func MergeNarrowAccesses(f *ir.Func, worth func(base *ir.Value) bool) bool {
 	m := merger{params: f.Params}
 	for _, b := range f.Blocks {
@@ -47,7 +48,9 @@ type merger struct {
 // word is accesses that together fill an integer.
 type word struct {
 	ir.Type
+	start int64    // its offset
 	parts []access // by offset
+	gaps  uint64   // the bits that none of them covers
 	seen  int
 	bits  *ir.Value
 }
@@ -94,11 +97,14 @@ func (m *merger) closeWhere(ends func([]access) bool) {
 
 // takeWord makes the widest word that starts a sorted group, and returns how many accesses it covers.
 func (m *merger) takeWord(group []access) int {
-	w, start, size := word{parts: group[:1]}, group[0].where.Offset, int64(0)
-	for i := 0; i < len(group) && size < 4 && group[i].where.Offset == start+size; i++ {
-		if size += group[i].where.Size; size == 2 || size == 4 {
+	w, size := word{start: group[0].where.Offset, parts: group[:1]}, int64(0)
+	for i := 0; i < len(group) && size < wordBytes && group[i].where.Offset == w.start+size; i++ {
+		if size += group[i].where.Size; size == 2 || size == wordBytes {
 			w.Type, w.parts = ir.Int(8*int(size)), group[:i+1]
 		}
+	}
+	if padded := m.paddedWord(group); len(padded.parts) > len(w.parts) {
+		w = padded
 	}
 	for i := 0; i < len(w.parts) && len(w.parts) > 1; i++ {
 		if m.words == nil {
@@ -109,11 +115,26 @@ func (m *merger) takeWord(group []access) int {
 	return len(w.parts)
 }
 
+// paddedWord takes the accesses that lie in the same aligned word of local memory as the first.
+func (m *merger) paddedWord(group []access) word {
+	first := group[0]
+	w := word{Type: ir.I32, start: first.where.Offset &^ (wordBytes - 1), gaps: ir.I32.AllOnes()}
+	root := analysis.Root(first.where.Base)
+	isObject := root.Op == ir.Addr || root.Op == ir.Param && m.params[root.Imm].Space == ir.Local
+	if first.Space != ir.Local || !isObject || (analysis.Alignments{}).Of(first.where.Base) < wordBytes {
+		return w
+	}
+	for i := 0; i < len(group) && group[i].where.Offset+group[i].where.Size <= w.start+wordBytes; i++ {
+		w.parts = group[:i+1]
+		w.gaps &^= group[i].AccessType().AllOnes() << (8 * (group[i].where.Offset - w.start))
+	}
+	return w
+}
+
 // replace loads the word for the first of its parts, or stores it for the last.
 func (w *word) replace(b *ir.Builder, v *ir.Value) {
-	first := w.parts[0]
 	_, offset := analysis.SplitOffset(v.Args[0])
-	distance := int(offset - first.where.Offset)
+	distance := int(offset - w.start)
 	address := func() *ir.Value { return b.Offset(v.Args[0], int64(-distance)) }
 	model := &ir.Value{Space: v.Space, Align: 1}
 	if w.seen++; v.Op == ir.Load {
@@ -127,7 +148,12 @@ func (w *word) replace(b *ir.Builder, v *ir.Value) {
 	if w.bits != nil {
 		bits = b.Binary(ir.Or, w.bits, bits)
 	}
-	if w.bits = bits; w.seen == len(w.parts) {
-		storePart(b, model, bits, address(), 0)
+	if w.bits = bits; w.seen < len(w.parts) {
+		return
 	}
+	if w.gaps != 0 {
+		model.Flags = ir.Volatile // the gaps may be another lane's, so nothing may come between or stand in for the load
+		bits = b.Binary(ir.Or, bits, b.Binary(ir.And, loadPart(b, model, w.Type, address(), 0), b.Const(w.Type, w.gaps)))
+	}
+	storePart(b, model, bits, address(), 0)
 }

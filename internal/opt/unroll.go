@@ -90,7 +90,7 @@ func (u *unroller) plan(dom *ir.DomTree, budget int, eager bool) bool {
 	size, asked := u.cost(), u.Header.Unroll
 	most := 0
 	// The most trips that are worth their code: by default, then if it gains more, then as the source asks.
-	if len(u.Inner) == 0 && !holds(u.Blocks, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
+	if hasBarrier := holds(u.Blocks, func(v *ir.Value) bool { return v.Op == ir.Barrier }); len(u.Inner) == 0 && (!hasBarrier || u.dividesByCounter()) {
 		most = min(maxUnrolled/size, maxTrips)
 	}
 	if asked == ir.UnrollFully || eager {
@@ -117,6 +117,14 @@ func (u *unroller) cost() int {
 		}
 	}
 	return total
+}
+
+// dividesByCounter reports whether unrolling may make a divisor constant, as in the stages of a tree.
+func (u *unroller) dividesByCounter() bool {
+	return holds(u.Blocks, func(v *ir.Value) bool {
+		c := counters{budget: maxIndexSize}
+		return v.Op.IsDivision() && c.explain(v.Args[1]) && slices.Contains(c.headers, u.Header)
+	})
 }
 
 // indexingLoops marks the headers of the loops whose counters index a private array that would go to

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -49,6 +50,9 @@ func TestGolden(t *testing.T) {
 	}
 }
 
+// unset matches the fields of a choice that say nothing.
+var unset = regexp.MustCompile(`Gang:\{Lanes:0[^}]*\}| \w+:(false|0)`)
+
 func outcome(t *testing.T, given string) string {
 	line, source, _ := strings.Cut(given, "\n")
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
@@ -56,6 +60,8 @@ func outcome(t *testing.T, given string) string {
 	global, local := flags.String("global", "1024x1", ""), flags.String("local", "64x1", "")
 	speculate, pastCaches := flags.Bool("speculate", false, ""), flags.Bool("past-caches", false, "")
 	table, varies := flags.Int("table", 0, "the bytes of in"), flags.Bool("group-varies", false, "")
+	refill := flags.Int("refill", 0, "a plan.Refill")
+	prefetch := flags.Bool("prefetch", false, "")
 	printsIR := flags.Bool("ir", true, "false where a large gang is the point")
 	if err := flags.Parse(strings.Fields(line)); err != nil {
 		t.Fatal(err)
@@ -73,14 +79,14 @@ func outcome(t *testing.T, given string) string {
 	var out strings.Builder
 	m, result, err := k.Vectorize(compile.Request{
 		Target: target, Spec: spec, Threads: 2, Verify: true, Address: func(*ir.Variable) uint64 { return launch.ScratchAlign },
-		Choice:  plan.Choice{Gang: shape.Gang{Cols: int(pair(*gang)[0]), Rows: int(pair(*gang)[1])}, Speculate: *speculate},
+		Choice:  plan.Choice{Gang: shape.Gang{Cols: int(pair(*gang)[0]), Rows: int(pair(*gang)[1])}, Speculate: *speculate, Prefetch: *prefetch, Refill: plan.Refill(*refill)},
 		Explain: func(n plan.Note) { fmt.Fprintln(&out, n.Text) },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range result.Candidates {
-		fmt.Fprintf(&out, "candidate %+v\n", c)
+		fmt.Fprintf(&out, "candidate %s\n", unset.ReplaceAllString(fmt.Sprintf("%+v", c), ""))
 	}
 	if *printsIR {
 		fmt.Fprint(&out, "-- ir --\n", m)

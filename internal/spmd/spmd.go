@@ -34,9 +34,11 @@ var passes = [...]struct {
 	{"cut", (*plan.Kernel).Cut},                       // private memory is kept across barriers already
 	{"shorten", (*plan.Kernel).Shorten},
 	{"narrow offsets", (*plan.Kernel).NarrowOffsets},
+	{"refill lanes", (*plan.Kernel).RefillLanes},                  // before loops are copied
 	{"vectorize loops", (*plan.Kernel).VectorizeLoops},            // no access counts as a gather only because it may wrap
 	{"unroll rows", (*plan.Kernel).UnrollRows},                    // only regions that keep their lanes are left
 	{"merge narrow accesses", (*plan.Kernel).MergeNarrowAccesses}, // unrolling has made neighbours of bytes
+	{"name prefetching", (*plan.Kernel).NamePrefetching},          // it gains more than another gang, if it gains
 	{"choose gangs", (*plan.Kernel).ChooseGangs},                  // the code no longer changes
 	{"plan copies", (*plan.Kernel).PlanCopies},
 }
@@ -63,7 +65,7 @@ type Result struct {
 // Vectorize takes over m, which has no MemCopy, MemZero or ToGeneric, and no vectors but those of
 // c.SourceLanes. The new entry point takes a launch.Block, a launch.Slice and scratch memory.
 func Vectorize(m *ir.Module, c *Config) (*ir.Module, Result) {
-	scalar := c.Gang.Lanes == 1 || c.SourceLanes > 0
+	scalar := c.Gang.Lanes == 1 && c.Region == 0 || c.SourceLanes > 0
 	k := plan.NewKernel(region.NewKernel(m, c.Traits, &c.Spec, c.Lanes, scalar), c.Machine, c.Choice, c.SourceLanes)
 	for _, p := range passes {
 		if p.run(k); c.Observe != nil {

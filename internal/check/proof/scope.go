@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
@@ -106,6 +107,19 @@ func (p *Function) tests(all []test, cond *ir.Value, holds bool, depth int) []te
 
 func isNumber(v *ir.Value) bool { return v.Type.IsInt() && v.Type != ir.I1 && !v.Type.IsVector() }
 
+// learnMultiple adds to s what follows from rest's being zero, if that is the low bits of an atom.
+func (p *Function) learnMultiple(s *scope, rest *ir.Value) *scope {
+	v, mask, ok := rest.WithConst(ir.And)
+	if !ok {
+		return s
+	}
+	x := p.form(v, s)
+	if len(x.terms) != 1 || x.terms[0].factor != 1 || x.constant != 0 {
+		return s
+	}
+	return s.within(x.terms[0].atom, p.fixed(between(-unbounded, unbounded, bits.TrailingZeros64(^mask))))
+}
+
 func (p *Function) learn(s *scope, t test) *scope {
 	x, y := p.form(t.x, s), p.form(t.y, s)
 	ahead, ok := y.plus(x, -1)
@@ -115,6 +129,9 @@ func (p *Function) learn(s *scope, t test) *scope {
 	behind, _ := linear{}.plus(ahead, -1)
 	switch t.op {
 	case ir.Eq:
+		if t.y.IsInt(0) {
+			s = p.learnMultiple(s, t.x)
+		}
 		return s.with(ahead).with(behind)
 	case ir.Ne:
 		for _, gap := range [...]linear{ahead, behind} {

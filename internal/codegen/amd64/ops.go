@@ -95,6 +95,8 @@ const (
 	opShrx   = bmi | map38 | pF2 | 0xf7
 	opSarx   = bmi | map38 | pF3 | 0xf7
 	opRorx   = bmi | map3A | pF2 | 0xf0 | imm8
+
+	opPrefetch = legacy | map0F | 0x18 | digit | 1<<14 // into every cache
 )
 
 // Macros.

@@ -11,7 +11,8 @@ var packedOps = [...][2]opcode{
 	ir.MinS: {vpminsb, vpminsw}, ir.MinU: {vpminub, vpminuw}, ir.MaxS: {vpmaxsb, vpmaxsw}, ir.MaxU: {vpmaxub, vpmaxuw},
 	ir.Shl: {0, vpsllw}, ir.ShrS: {0, vpsraw}, ir.ShrU: {0, vpsrlw}, ir.Abs: {vpabsb, vpabsw},
 	ir.Eq: {vpcmpeqb, vpcmpeqw}, ir.LtS: {vpcmpgtb, vpcmpgtw},
-	ir.SExt: {vpmovsxbw, vpmovsxwd}, ir.ZExt: {vpmovzxbw, vpmovzxwd},
+	ir.Permute: {vpshufb, 0},
+	ir.SExt:    {vpmovsxbw, vpmovsxwd}, ir.ZExt: {vpmovzxbw, vpmovzxwd},
 }
 
 // packed makes the last instruction of a Packed, an Unpack or a Pack.

@@ -43,6 +43,10 @@ func (s *selector) Value(v *ir.Value) {
 		s.scattered(v)
 	case ir.Atomic, ir.CmpXchg, ir.Fence:
 		s.atomic(v)
+	case ir.Prefetch:
+		in := inst(opPrefetch, ir.I32)
+		s.address(&in, v)
+		s.Emit(in)
 	case ir.Extract:
 		s.extract(v)
 	default:

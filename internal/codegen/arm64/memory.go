@@ -49,6 +49,12 @@ func (s *selector) store(v *ir.Value) {
 	s.Emit(in)
 }
 
+func (s *selector) prefetch(v *ir.Value) {
+	in := mach.Inst{Op: opPrfm, Size: 8, Mem: mach.Address}
+	in.R[mach.Base] = s.Reg(s.Displace(&in, v.Args[0], 0))
+	s.Emit(in)
+}
+
 var atomicOps = [...]int32{ir.AtomicAdd: opAdd, ir.AtomicAnd: opAnd, ir.AtomicOr: opOrr, ir.AtomicXor: opEor, ir.AtomicXchg: opMov}
 
 func (s *selector) atomic(v *ir.Value) mach.Inst {

@@ -74,6 +74,7 @@ const (
 	opStr   = 0x39000000
 	opLdr   = 0x39400000
 	opLdrs  = 0x39c00000 // sign-extending to 32 bits
+	opPrfm  = 0xf9800000 // of 8 bytes; register 0 says "for a load, into the first cache"
 	simd    = 1 << 26
 	simd128 = simd | 1<<23
 )

@@ -21,6 +21,8 @@ func (s *selector) packed(v *ir.Value) mach.Inst {
 	case p.Op == ir.MulHiU:
 		op := vSmull&^sizeField | size | unsigned
 		return inst(vUzp1&^sizeField|size|vSecond, s.Make(v.Type, s.on(op, x, y)), s.Make(v.Type, s.on(op|upper, x, y)))
+	case p.Op == ir.Permute:
+		return inst(vTbl, s.Reg(x), s.Reg(y))
 	case p.Op == ir.Abs:
 		return s.on(vAbs&^sizeField|size, x)
 	case p.Op.IsCompare():

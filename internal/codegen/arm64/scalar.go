@@ -16,6 +16,8 @@ func (s *selector) Value(v *ir.Value) {
 		s.Set(v, s.load(v, false))
 	case v.Op == ir.Store:
 		s.store(v)
+	case v.Op == ir.Prefetch:
+		s.prefetch(v)
 	case v.Op == ir.Fence:
 		s.Emit(mach.Inst{Op: opDmb})
 	case v.Op == ir.Atomic || v.Op == ir.CmpXchg:

@@ -139,10 +139,15 @@ func (r *rewriter) smallPieces(v *ir.Value) *ir.Value {
 
 // updated is what the atomic v leaves in memory that held old.
 func (r *rewriter) updated(v, old *ir.Value) *ir.Value {
-	if ir.AtomicOp(v.Imm) == ir.AtomicXchg {
+	switch op := ir.AtomicOp(v.Imm); op {
+	case ir.AtomicXchg:
 		return v.Args[1]
+	case ir.AtomicFAdd:
+		t := op.On(v.Type)
+		return r.op(ir.Bitcast, v.Type, r.bin(ir.FAdd, r.op(ir.Bitcast, t, old), r.op(ir.Bitcast, t, v.Args[1])))
+	default:
+		return r.bin(op.Combines(), old, v.Args[1])
 	}
-	return r.bin(ir.AtomicOp(v.Imm).Combines(), old, v.Args[1])
 }
 
 // unsharedAtomic updates memory that only this thread sees.

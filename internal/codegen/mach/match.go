@@ -101,7 +101,10 @@ func (s *Selector) ExtendsLoad(v *ir.Value) bool {
 // used than kept in a register, though that keeps its operands alive.
 func (s *Selector) Repeatable(v *ir.Value) bool {
 	isTest := v.Op.IsCompare() || v.Op == ir.Any || v.Op == ir.All
-	return isTest && (v.Block == s.block || s.Near(v) && s.Uses(v) == 1)
+	hasOneOperand := isTest && (len(v.Args) == 1 || v.Args[0].Op == ir.Const || v.Args[1].Op == ir.Const)
+	isDetour := s.block.Cold && len(s.block.Preds) == 1 && s.block.Preds[0] == v.Block
+	isCheap := s.Near(v) && (s.Uses(v) == 1 || hasOneOperand)
+	return isTest && (v.Block == s.block || isCheap || isDetour)
 }
 
 // Unsupported is what to panic with at a value that no rule is for.

@@ -1,7 +1,11 @@
 // Package vector writes operations on machine vectors, for both vectorisers.
 package vector
 
-import "github.com/clove-cl/clove/internal/ir"
+import (
+	"math/bits"
+
+	"github.com/clove-cl/clove/internal/ir"
+)
 
 // Builder writes vectors of so many lanes. With one lane, a vector is the value itself.
 type Builder struct {
@@ -97,4 +101,49 @@ func (b Builder) Access(like *ir.Value, t ir.Type, p, value, mask *ir.Value) *ir
 		args = append(args, mask)
 	}
 	return b.EmitLike(like, t, args...)
+}
+
+// LanesOn lists the lanes whose bits are set, the lowest first, as a Permute takes them.
+func (b Builder) LanesOn(set *ir.Value) *ir.Value {
+	// Each lane looks up its entry for one group of four, in a table that fits a word.
+	const group, entryBits = 4, 2
+	t := b.Vec(ir.I32)
+	table := b.eachLane(func(lane int) (entries int) {
+		for on := range uint(1 << group) {
+			left := on
+			for range lane % group {
+				left &= left - 1
+			}
+			entries |= bits.TrailingZeros(left) % group << (entryBits * on)
+		}
+		return entries
+	})
+	starts := b.eachLane(func(lane int) int { return lane - lane%group })
+	at := b.BinaryInt(ir.And, b.Binary(ir.ShrU, b.Splat(b.BinaryInt(ir.Mul, set, entryBits)), starts), (1<<group-1)*entryBits)
+	list := b.Binary(ir.Or, b.BinaryInt(ir.And, b.Binary(ir.ShrU, table, at), group-1), starts)
+
+	// Neighbouring lists then close up, two at a time.
+	for half := group; half < b.Lanes; half *= 2 {
+		var gap *ir.Value // between the two that a lane belongs to
+		for first := 0; first < b.Lanes; first += 2 * half {
+			own := b.Splat(b.Emit(ir.Popcount, ir.I32, b.BinaryInt(ir.And, b.Not(set), (1<<half-1)<<first)))
+			if gap != nil {
+				own = b.Select(b.BinaryInt(ir.LtS, b.Ramp(t, 0, 1), int64(first)), gap, own)
+			}
+			gap = own
+		}
+		toMiddle := b.eachLane(func(lane int) int { return half - 1 - lane%(2*half) })
+		skipped := b.Select(b.Binary(ir.LtS, toMiddle, gap), gap, b.Int(t, 0))
+		list = b.Emit(ir.Permute, t, list, b.Binary(ir.Add, b.Ramp(t, 0, 1), skipped))
+	}
+	return list
+}
+
+// eachLane is the constant that has those words.
+func (b Builder) eachLane(word func(lane int) int) *ir.Value {
+	lanes := make([]uint64, b.Lanes)
+	for i := range lanes {
+		lanes[i] = uint64(uint32(word(i)))
+	}
+	return b.ConstVec(b.Vec(ir.I32), lanes)
 }

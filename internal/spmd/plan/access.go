@@ -19,12 +19,15 @@ const (
 	Table                   // a permutation of a small object that is held in vectors
 	Window                  // a permutation of the vector or two that hold all the lanes, if they do
 	Interleaved             // records that lie near each other: whole vectors, shuffled
+	Shuffled                // the same, but they are no whole number of words: bytes are shuffled
 	Transposed              // records that lie apart: a few fields of each at a time
 	Butterfly               // contiguous, with the lanes exchanged
 	Columnar                // contiguous down the gang's rows, and transposed
+	Appended                // at the places that a counter has just given the lanes: compressed, and contiguous
 	Tested                  // contiguous or uniform, if a test finds it so
 	Gathered                // or scattered
 	Combined                // an atomic operation on one address, done once for the gang
+	Counted                 // one that adds 1
 	LaneByLane              // any other
 )
 
@@ -40,12 +43,15 @@ var kinds = [...]struct {
 	Table:       {"is a permutation of a small table", 0},
 	Window:      {"is of near neighbours: contiguous, and permuted", 0},
 	Interleaved: {"is interleaved", 0.9},
+	Shuffled:    {"is interleaved", 0},
 	Transposed:  {"is of records that lie apart: one access for each, transposed", 0.9},
 	Butterfly:   {"is contiguous, with its lanes exchanged", 0},
 	Columnar:    {"runs down the rows, and is transposed", 0.9},
+	Appended:    {"is at a counter's next places: compressed, and contiguous", 0},
 	Tested:      {"is tested for contiguity at run time", 0},
 	Gathered:    {"is gathered", 1.8},
 	Combined:    {"runs once for the gang", 0},
+	Counted:     {"runs once for the gang", 0},
 	LaneByLane:  {"runs lane by lane", 0},
 }
 
@@ -58,8 +64,11 @@ type Access struct {
 	Size      int        // of a Table, in bytes; of a Columnar access, the rows that are transposed together
 	Flips     *ir.Value  // of a Butterfly: its index is Run ^ Flips
 	Run       *ir.Value
-	Streams   bool // whole lines of a store bypass the caches, where they are aligned
-	Unshared  bool // no other thread touches what an atomic operation does, so it needs no lock
+	Counter   *ir.Value // of an Appended store: the atomic operation that gave its index
+	Overruns  bool      // it may write a whole vector
+	Ahead     int64     // bytes, by which it prefetches; or 0
+	Streams   bool      // whole lines of a store bypass the caches, where they are aligned
+	Unshared  bool      // no other thread touches what an atomic operation does, so it needs no lock
 }
 
 func sizeOf(v *ir.Value) int64 { return int64(v.AccessType().Size()) }
@@ -111,6 +120,9 @@ func (c *Copy) planIndexed(v *ir.Value) Access {
 		return Access{Kind: Table, Size: size, Addresses: &Addresses{Form: Indexed, Sum: sum, Index: ir.I32, Scale: scale}}
 	}
 	if a, ok := c.planButterfly(v); ok {
+		return a
+	}
+	if a, ok := c.planAppend(v); ok {
 		return a
 	}
 	if rows := c.columnarRows(v); rows > 1 {
@@ -183,6 +195,28 @@ func (c *Copy) planButterfly(v *ir.Value) (Access, bool) {
 	return Access{Kind: Butterfly, Run: run, Flips: flips, Addresses: at}, isAligned && c.Of(flips).IsFlat()
 }
 
+// planAppend covers a store whose index each lane has just drawn from one counter.
+//
+// Assumes: the indices do not wrap (they are all in one small object), and the same lanes are on at the
+// counter and at the store (they are in one block).
+func (c *Copy) planAppend(v *ir.Value) (Access, bool) {
+	sum := c.TakeApart(v.Args[0])
+	isIndexed := len(sum.Lanewise) == 1 && sum.Lanewise[0].Scale == sizeOf(v) && c.Of(sum.Root).IsFlat()
+	if v.Op != ir.Store || !isIndexed || !sum.Lanewise[0].Value.IsExt() {
+		return Access{}, false
+	}
+	counter := sum.Lanewise[0].Value.Args[0]
+	if counter.Op == ir.Add && c.Of(counter.Args[1]).IsFlat() {
+		counter = counter.Args[0]
+	}
+	if a := c.Accesses[counter]; a == nil || a.Kind != Counted || counter.Block != v.Block {
+		return Access{}, false
+	}
+	isQueue := c.kernel.Queue != nil && v.Space == ir.Private
+	at := &Addresses{Form: Indexed, Sum: sum, Index: ir.I32, Scale: sizeOf(v)}
+	return Access{Kind: Appended, Counter: counter, Addresses: at, Overruns: isQueue}, c.IsSmall(v.Args[0])
+}
+
 // columnarRows serves an access that runs down the gang's rows in memory, and not along them. It gives
 // how many can be taken as the fields of a record.
 func (c *Copy) columnarRows(v *ir.Value) int {
@@ -201,12 +235,17 @@ func (c *Copy) columnarRows(v *ir.Value) int {
 func (c *Copy) planAtomic(v *ir.Value) Access {
 	arg := c.ArgumentOf(v.Args[0])
 	a := Access{Unshared: v.Space == ir.Local || v.Space == ir.Private || arg >= 0 && c.kernel.Spec.Args[arg].Privatized}
-	combines := v.Op == ir.Atomic && ir.AtomicOp(v.Imm) != ir.AtomicXchg
+	op := ir.AtomicOp(v.Imm)
+	showsRounding := op == ir.AtomicFAdd && c.IsUsed[v.ID] // each result must be the sum of another and an operand
+	combines := v.Op == ir.Atomic && op != ir.AtomicXchg && !showsRounding
 	switch {
 	case c.Gang.Lanes == 1:
 		a.Kind = Scalar
 	case combines && c.Of(v.Args[0]).IsUniform():
 		a.Kind = Combined
+		if op == ir.AtomicAdd && v.Args[1].IsInt(1) && v.Type == ir.I32 {
+			a.Kind = Counted
+		}
 	default:
 		a.Kind, a.Addresses = LaneByLane, c.planAddresses(v.Args[0])
 	}

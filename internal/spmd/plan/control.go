@@ -12,6 +12,9 @@ type Block struct {
 	Collects bool // it has a mask of its own, which its edges build up; otherwise it has its anchor's
 	Skipped  bool // the gang branches around it if that mask is empty
 	Frozen   []Frozen
+	// Rivals are the other exits of a divergent loop, if the block's mask is all that entered the loop less
+	// theirs, and so need not be built up on every trip.
+	Rivals []int32
 }
 
 // Frozen is a value that both goes round a loop and leaves it, at its latch. It needs just one register,
@@ -31,6 +34,27 @@ func (c *Copy) planBlocks(masked bool) {
 		if c.Splits(b) && !p.Full {
 			p.Frozen = c.frozenAt(b)
 		}
+	}
+	for _, loop := range c.Nest.Loops {
+		c.planExits(loop)
+	}
+}
+
+// planExits gives rivals to the last exit at which a divergent loop splits the gang.
+func (c *Copy) planExits(loop *ir.Loop) {
+	header, rest := c.Nodes[loop.Header.ID], -1
+	for i, id := range header.Exits {
+		exit := c.Blocks[id]
+		hasOtherWays := slices.ContainsFunc(exit.Preds, func(p *ir.Block) bool { return !c.Nest.Contains(loop, p) })
+		if hasOtherWays || c.Nodes[id].Anchor != header.Anchor || !c.Block[id].Collects {
+			return
+		}
+		if slices.ContainsFunc(exit.Preds, c.Splits) {
+			rest = i
+		}
+	}
+	if rest >= 0 && len(header.Exits) > 1 {
+		c.Block[header.Exits[rest]].Rivals = slices.Delete(slices.Clone(header.Exits), rest, rest+1)
 	}
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/ir"
@@ -64,11 +65,27 @@ func (c *Copy) dearAccesses() (n int) {
 
 func (c *Copy) prefersScalar() bool {
 	const margin = 1.5 // the estimate of scalars is the less certain
-	if c.dearAccesses() == 0 {
+	waste := c.kernel.waste()
+	if waste < margin && (c.dearAccesses() == 0 || c.walksRows()) {
 		return false
 	}
 	scalar, vector := c.cycles()
-	return scalar*margin < vector
+	return scalar*margin < vector*waste
+}
+
+// waste is how many times longer vectors take than they would if there were the work-items to fill their
+// lanes, and to give every thread that scalars would use a vector.
+func (k *Kernel) waste() float64 {
+	w, threads := &k.Walk, float64(max(k.machine.Threads, 1))
+	row, rows := float64(w.Extent(0)), float64(w.Extent(1))*float64(w.Extent(2))
+	if row*rows == 0 {
+		return 1
+	}
+	if k.Traits.NeedsGroups { // the axes span one, which has one thread
+		threads = 1
+	}
+	lanes := float64(w.Lanes)
+	return lanes * math.Ceil(math.Ceil(row/lanes)*rows/threads) / math.Ceil(row*rows/threads)
 }
 
 // cycles estimates the time for one work-item, alone and in a vector.

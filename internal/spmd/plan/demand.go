@@ -21,6 +21,7 @@ type demand struct {
 	waits           bool // on a long chain of operations, so that two parts gain even if they spill
 	serial          bool // lanes take turns, or a callee runs one vector at a time
 	crowds          bool // each lane reads through memory of its own, in few cache sets
+	partsRows       bool // a branch would split no gang of one row
 	columnar        bool // the rows are neighbours in memory, and the lanes are not
 }
 
@@ -46,6 +47,7 @@ func (c *Copy) demand() demand {
 	d.diverges = slices.ContainsFunc(c.Blocks, func(b *ir.Block) bool {
 		return c.Splits(b) && !b.Cold && !b.Succs[0].Cold && !b.Succs[1].Cold
 	})
+	d.partsRows = slices.ContainsFunc(c.Blocks, func(b *ir.Block) bool { return c.Splits(b) && c.Of(b.Args[0]).IsFlat() })
 	for _, loop := range c.Nest.Loops {
 		if len(loop.Inner) == 0 {
 			d.loops = true

@@ -23,6 +23,9 @@ func (k *Kernel) Explain(tell func(Note)) {
 		}
 		g := r.Gang
 		tell(Note{r.Pos, fmt.Sprintf("runs %d work-items at a time: %d lanes x %d vectors x %d rows", g.Size(), g.Lanes, g.Cols, g.Rows)})
+		if r.Resumes {
+			tell(Note{r.Pos, "resumes the work-items that were left in sparse gangs"})
+		}
 		if r.Count != nil {
 			tell(Note{r.Pos, "runs only the work-items that pass its test of the local id"})
 		}
@@ -65,7 +68,7 @@ func (c *Copy) describe(v *ir.Value, a *Access) string {
 		text = "store is scattered"
 	case a.Kind == Packed:
 		text += fmt.Sprintf(", %d to a register", c.Gang.Lanes*c.Of(v).Ratio())
-	case a.Kind == Interleaved:
+	case a.Kind == Interleaved || a.Kind == Shuffled:
 		text += fmt.Sprintf(", with a stride of %d bytes: wide accesses and shuffles", a.Group.Stride)
 	case a.Unshared:
 		text += ", with no lock"

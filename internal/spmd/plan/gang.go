@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/spmd/shape"
 )
 
@@ -32,14 +31,16 @@ func (k *Kernel) ChooseGangs() {
 func (k *Kernel) plainGang(r *Region) *shape.Analysis {
 	trial, g := k.tried(r), shape.Vector(k.Walk.Lanes)
 	switch {
+	case r.Resumes:
+		g = k.resumingGang(r)
 	case trial.Gang == g: // nothing larger is possible
-		k.nameCandidates(trial, g, 1)
+		k.nameCandidates(r, g, 1)
 		return trial.Analysis
-	case k.choice.Gang.Cols > 0:
-		g = k.asked()
+	case r.asked.Cols > 0:
+		g = k.allowed(r.asked)
 	default:
 		g = k.best(trial.demand(), 1)
-		k.nameCandidates(trial, g, 1)
+		k.nameCandidates(r, g, 1)
 	}
 	a := k.analyze(r, g)
 	if g.Lanes == 1 && slices.ContainsFunc(r.Blocks, a.Splits) {
@@ -48,12 +49,12 @@ func (k *Kernel) plainGang(r *Region) *shape.Analysis {
 	return a
 }
 
-// asked is the gang that overrides the tuner's.
-func (k *Kernel) asked() shape.Gang {
+// allowed is as much of a gang that overrides the tuner's as the kernel can have.
+func (k *Kernel) allowed(g shape.Gang) shape.Gang {
 	if k.MaxCols > 0 {
-		return k.gang(min(k.choice.Gang.Cols, k.MaxCols), 1)
+		return k.gang(min(g.Cols, k.MaxCols), 1)
 	}
-	return k.gang(k.choice.Gang.Cols, k.choice.Gang.Rows)
+	return k.gang(g.Cols, g.Rows)
 }
 
 func (k *Kernel) gang(cols, rows int) shape.Gang {
@@ -63,15 +64,15 @@ func (k *Kernel) gang(cols, rows int) shape.Gang {
 // packedGang looks for one whose columns share registers, and gives nil if there is none that pays.
 func (k *Kernel) packedGang(r *Region) *shape.Analysis {
 	trial := k.tried(r)
-	if trial.Gang.Lanes != k.machine.Lanes || k.SubGroups || !trial.Has(trial.IsNarrowRun) {
+	if countsLanes := k.SubGroups || k.Queue != nil; countsLanes || trial.Gang.Lanes != k.machine.Lanes || !trial.Has(trial.IsNarrowRun) {
 		return nil
 	}
-	asked := k.choice.Gang.Cols > 0
+	asked := r.asked.Cols > 0
 	for _, bits := range [...]int{8, 16} {
 		ratio := shape.Unpacked / bits
 		g := k.gang(ratio, 1)
 		if asked {
-			g = k.asked()
+			g = k.allowed(r.asked)
 		}
 		if g.Cols%ratio != 0 || !asked && !k.fits(g) {
 			continue
@@ -91,7 +92,7 @@ func (k *Kernel) packedGang(r *Region) *shape.Analysis {
 				a = b
 			}
 		}
-		k.nameCandidates(trial, a.Gang, ratio)
+		k.nameCandidates(r, a.Gang, ratio)
 		return a
 	}
 	return nil
@@ -128,6 +129,8 @@ func (d demand) merit(g shape.Gang) float64 {
 		return float64(g.Parts())
 	}
 	switch {
+	case d.partsRows && g.Rows > 1:
+		return 0
 	case d.serial:
 		return inFlight(1)
 	case d.columnar && g.Rows%2 == 1:
@@ -197,47 +200,4 @@ func (k *Kernel) holds(g shape.Gang, d demand) bool {
 		room = regs - 1
 	}
 	return fitOnAverage(regs-spareRegs) && d.shared*g.Cols+own*parts <= room
-}
-
-// nameCandidates lists choices near the tuner's own, for the device to time against it: the tuner cannot
-// know how the data falls, or how fast this processor gathers. A kernel that needs its groups gets none,
-// or one that lacks a barrier would begin to go wrong in the middle of a run. It takes ratio columns for one.
-func (k *Kernel) nameCandidates(trial *Copy, chosen shape.Gang, ratio int) {
-	const (
-		plausible = 4 // times the vectors' estimate, that scalars may yet beat them
-		maxParts  = 8
-	)
-	if k.Traits.NeedsGroups || k.Walk.Lanes == 1 {
-		return
-	}
-	add := func(c Choice) {
-		if c.Gang != chosen && !slices.Contains(k.Candidates, c) {
-			k.Candidates = append(k.Candidates, c)
-		}
-	}
-	if trial.Has(trial.mayGainBySpeculating) {
-		add(Choice{Speculate: true})
-	}
-	takesTurns := trial.Has(func(v *ir.Value) bool {
-		return (v.Op == ir.Atomic || v.Op == ir.CmpXchg) && !trial.Of(v.Args[0]).IsUniform()
-	})
-	if scalar, vector := trial.cycles(); takesTurns || scalar < plausible*vector && trial.dearAccesses() > 0 {
-		add(Choice{Gang: shape.Scalar})
-	}
-	cols, rows := chosen.Cols/ratio, chosen.Rows
-	for _, near := range [...][2]int{{cols / 2, rows}, {cols, rows / 2}, {2 * cols, rows}, {1, 1}, {cols * rows, 1}, {1, cols * rows}} {
-		g, parts := k.gang(near[0]*ratio, near[1]), near[0]*near[1]
-		isGang := 0 < parts && parts <= maxParts && g.Cols&(g.Cols-1) == 0
-		if isGang && k.fits(g) && (parts == 1 || trial.Size()*parts <= maxCode) {
-			add(Choice{Gang: g})
-		}
-	}
-	if ratio > 1 { // too narrow to pack
-		add(Choice{Gang: k.gang(1, rows)})
-	}
-}
-
-func (c *Copy) mayGainBySpeculating(v *ir.Value) bool {
-	step, ok := c.windowStep(v)
-	return ok && c.mayFitWindow(v.Args[0], step)
 }

@@ -26,11 +26,11 @@ const (
 //     both are read), nor does reading the padding of an aligned record, such as a float3's (the
 //     specification: it is part of the object). Neither is used or written.
 type Group struct {
-	Kind      Kind // Window, Interleaved or Transposed
+	Kind      Kind // Window, Interleaved, Shuffled or Transposed
 	Members   []*ir.Value
 	Root      *ir.Value // the address less its constant offset
 	Low, High int64     // the least and the greatest offset
-	Size      int64     // of a field
+	Size      int64     // of a field; Shuffled: 1, and a member may cover several
 
 	Stride    int64      // Interleaved: from one work-item's record to the next
 	ByWords   bool       // Interleaved: narrow fields are loaded a word to a lane
@@ -113,6 +113,10 @@ func (c *Copy) startGroup(v *ir.Value) *Group {
 	}
 	root, offset := analysis.SplitOffset(v.Args[0])
 	g := &Group{Members: []*ir.Value{v}, Root: root, Low: offset, High: offset, Size: size}
+	if p.IsAffine() && c.isFull(v) && size <= region.Word && hasOddRecords(p.DX, c.Gang.Lanes) {
+		g.Kind, g.Stride, g.Size, g.High = Shuffled, p.DX, 1, offset+size-1
+		return g
+	}
 	// Records are near if every vector of them holds a field of some lane.
 	if isNear := 0 < p.DX && p.DX <= size*int64(c.Gang.Lanes); p.IsAffine() && isNear && p.DX%size == 0 {
 		g.Stride = p.DX
@@ -120,11 +124,21 @@ func (c *Copy) startGroup(v *ir.Value) *Group {
 	return g
 }
 
+// hasOddRecords reports whether so many records of that size fill more than a piece, but not with words.
+func hasOddRecords(size int64, lanes int) bool {
+	return size%region.Word != 0 && size < PieceBytes && size*int64(lanes-1) >= PieceBytes
+}
+
 func (g *Group) admit(v *ir.Value) bool {
 	root, offset := analysis.SplitOffset(v.Args[0])
 	first := g.Members[0]
 	low, high := min(g.Low, offset), max(g.High, offset)
-	isAlike := v.Op == first.Op && v.Space == first.Space && sizeOf(v) == g.Size
+	fits := sizeOf(v) == g.Size
+	if g.Kind == Shuffled {
+		rival := slices.IndexFunc(g.Members, func(m *ir.Value) bool { return g.Field(m) == g.Field(v) })
+		high, fits = max(high, offset+sizeOf(v)-1), sizeOf(v) <= region.Word && (rival < 0 || sizeOf(g.Members[rival]) == sizeOf(v))
+	}
+	isAlike := v.Op == first.Op && v.Space == first.Space && fits
 	isField := root == g.Root && (offset-g.Low)%g.Size == 0 && high-low < cmp.Or(g.Stride, maxRecordBytes)
 	if !isAlike || !isField {
 		return false
@@ -153,7 +167,7 @@ func (c *Copy) disturbs(v *ir.Value, g *Group) bool {
 	}
 	overlaps := func(member *ir.Value) bool {
 		_, at := analysis.SplitOffset(member.Args[0])
-		return offset < at+g.Size && at < offset+sizeOf(v)
+		return offset < at+sizeOf(member) && at < offset+sizeOf(v)
 	}
 	return first.Op == ir.Load || slices.ContainsFunc(g.Members, overlaps)
 }
@@ -161,6 +175,12 @@ func (c *Copy) disturbs(v *ir.Value, g *Group) bool {
 // planGroup gives g its kind, and reports whether that beats a gather or a scatter for each member.
 func (c *Copy) planGroup(g *Group) bool {
 	first := g.Members[0]
+	if g.Kind == Shuffled && (first.Op == ir.Load || g.fillsRecord()) {
+		return true
+	}
+	if g.Kind == Shuffled && !g.takeWholeFields() {
+		return false
+	}
 	if g.Vectors = c.windowVectors(g); g.Vectors > 0 {
 		g.Kind, g.Addresses = Window, c.planAddresses(first.Args[0])
 		return g.Addresses.Index == ir.I32 && g.Addresses.Scale%g.Size == 0
@@ -185,6 +205,26 @@ func (c *Copy) planGroup(g *Group) bool {
 	if c.isFull(first) {
 		g.Addresses = c.planAddresses(first.Args[0])
 	}
+	return true
+}
+
+// fillsRecord reports whether stores leave no gap. They never overlap.
+func (g *Group) fillsRecord() bool {
+	left := g.Stride
+	for _, v := range g.Members {
+		left -= sizeOf(v)
+	}
+	return left == 0
+}
+
+// takeWholeFields makes a field of each member, and no longer of each byte, if they are alike.
+func (g *Group) takeWholeFields() bool {
+	size := sizeOf(g.Members[0])
+	differs := func(v *ir.Value) bool { return sizeOf(v) != size || int64(g.Field(v))%size != 0 }
+	if g.Stride%size != 0 || slices.ContainsFunc(g.Members, differs) {
+		return false
+	}
+	g.Size, g.High = size, g.High-size+1
 	return true
 }
 

@@ -18,12 +18,12 @@ const (
 // gather, and one written for a CPU, whose few work-items each have a long row to loop over.
 func (k *Kernel) VectorizeLoops() {
 	for r := range k.undecided {
-		if isFree := k.Walk.Lanes > 1 && !k.SubGroups && k.choice.Gang.Cols == 0; !isFree {
-			break
+		if isFree := k.Walk.Lanes > 1 && !k.SubGroups && r.asked.Cols == 0; !isFree || k.Queue != nil {
+			continue
 		}
 		trial := k.tried(r)
-		if r.oneByOne = trial.hasLongRows() || trial.prefersScalar() && !trial.walksRows(); r.oneByOne {
-			k.nameCandidates(trial, shape.Scalar, 1)
+		if r.oneByOne = trial.hasLongRows() || trial.prefersScalar(); r.oneByOne {
+			k.nameCandidates(r, shape.Scalar, 1)
 		}
 	}
 	for _, r := range k.Regions {

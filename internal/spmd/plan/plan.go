@@ -26,6 +26,9 @@ type Machine struct {
 type Choice struct {
 	Gang      shape.Gang // its columns and rows if it has any, and its lanes if it has one
 	Speculate bool       // test for windows whose scale is unknown
+	Prefetch  bool
+	Refill    Refill
+	Region    int // if it is not 0, Gang is for the region of that number alone, counting from 1
 }
 
 // Kernel is the plan for a kernel. Its passes fill it in, in the order of package spmd's table.
@@ -37,8 +40,9 @@ type Kernel struct {
 
 	machine     Machine
 	choice      Choice
-	sourceLanes int    // see SourceLanes
-	outputs     []bool // by argument: its stores may stream
+	sourceLanes int     // see SourceLanes
+	outputs     []bool  // by argument: its stores may stream
+	heaviest    *Region // nil until it is asked for
 	versions    map[*shape.Callee][]*Version
 }
 
@@ -65,6 +69,7 @@ type Region struct {
 	HasTail   bool    // so may the last vector of a row
 	Survivors bool    // work-items may have ended
 
+	asked      shape.Gang      // what the choice says of it
 	chosen     *shape.Analysis // for the gang, once that is settled
 	trialGang  shape.Gang
 	trial      *Copy // nil after a change
@@ -147,6 +152,10 @@ func (k *Kernel) planCopies(r *Region) {
 		return size > 1 && (extent == 0 || extent%size != 0)
 	}
 	r.Gang, r.Survivors = g, r.Thinned && !r.Idle
+	if r.Resumes { // it turns away the lanes that the queue does not fill
+		r.Whole = k.commit(whole, false)
+		return
+	}
 	r.Overhangs, r.HasTail = [2]bool{overhangs(0, g.Width()), overhangs(1, g.Rows)}, overhangs(0, g.Lanes)
 	one, assumes := shape.Vector(g.Lanes), whole.Assumes()
 
@@ -169,6 +178,9 @@ func (k *Kernel) planCopies(r *Region) {
 // commit plans a copy that will be written.
 func (k *Kernel) commit(a *shape.Analysis, masked bool) *Copy {
 	c := k.newCopy(a, masked)
+	if k.choice.Prefetch && a.Gang.Lanes > 1 {
+		c.planPrefetches()
+	}
 	for v := range a.Values {
 		if v.Op == ir.Call {
 			c.planCall(v)

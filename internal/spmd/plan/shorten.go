@@ -18,19 +18,28 @@ import (
 func (k *Kernel) Shorten() {
 	for _, cut := range k.Kernel.Regions {
 		r := &Region{Region: cut, Idle: isIdle(cut)}
-		k.Regions = append(k.Regions, r)
+		if k.Regions = append(k.Regions, r); k.choice.Region == 0 || k.choice.Region == len(k.Regions) {
+			r.asked = k.choice.Gang
+		}
 		if !r.Idle && r.Exits != nil && k.Walk.Room(0) > k.Walk.Lanes {
 			a := k.Analyze(r.Body, shape.Vector(k.Walk.Lanes), shape.Options{})
-			if r.Count = (guard{a, &k.Walk}).count(); r.Count != nil {
-				r.chosen, r.Guard = a, k.newCopy(a, false)
+			if count := (guard{a, &k.Walk}).count(); count != nil && !k.mostPass(r, count) {
+				r.Count, r.chosen, r.Guard = count, a, k.newCopy(a, false)
 			}
 		}
 		// In a vector, the lane whose turn has come would stay in its loop until the others left it.
 		if r.Idle || r.InTurn {
 			r.chosen = k.Analyze(r.Body, shape.Scalar, shape.Options{})
 		}
-		r.trialGang, r.oneByOne = k.trialGang(r), k.Walk.Lanes == 1 && k.sourceLanes == 0
+		r.trialGang, r.oneByOne = k.trialGang(r), (k.Walk.Lanes == 1 || r.asked.Lanes == 1) && k.sourceLanes == 0
 	}
+}
+
+// mostPass reports whether so many work-items pass a region's test, to do so much, that a wide gang gains
+// more than leaving out the others.
+func (k *Kernel) mostPass(r *Region, count *ir.Value) bool {
+	const muchWork = 200 // values
+	return count.Op == ir.Const && count.Int() > int64(k.Walk.Room(0)/2) && r.work() > muchWork
 }
 
 // isIdle reports whether a region between barriers only works out what the group does next.

@@ -25,7 +25,8 @@ func (k *Kernel) trialGang(r *Region) shape.Gang {
 
 // analyze takes for granted what it can, unless that would mean a second copy of a large body.
 func (k *Kernel) analyze(r *Region, g shape.Gang) *shape.Analysis {
-	return k.Analyze(r.Body, g, shape.Options{Assume: r.Flow().Size() <= largeBody && g != shape.Scalar})
+	hasSecond := g != shape.Scalar && !r.Resumes
+	return k.Analyze(r.Body, g, shape.Options{Assume: hasSecond && r.Flow().Size() <= largeBody})
 }
 
 func (k *Kernel) tried(r *Region) *Copy {

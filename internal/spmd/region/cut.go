@@ -18,6 +18,7 @@ type Region struct {
 	Exits   []*Exit     // the return comes last; a kernel without barriers lists none
 	Renewed [][2]ir.Var // what to copy before it runs, to and from
 	InTurn  bool        // its work-items must run one after another
+	Resumes bool        // they come from the kernel's Queue, and not from a barrier
 
 	Thins    bool // some work-items may end in it, and others go on
 	Thinned  bool // some may have ended before it

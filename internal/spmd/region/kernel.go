@@ -2,7 +2,8 @@
 //
 // The passes are the methods of Kernel, in this order: Place turns the kernel's questions about its place
 // into parameters, LayOutPrivate moves private memory to the thread's scratch memory, and Cut makes a
-// region of what lies between two barriers. All of it is still code for one work-item.
+// region of what lies between two barriers. Suspend may add one for work-items that have left their gang.
+// All of it is still code for one work-item.
 package region
 
 import (
@@ -21,6 +22,7 @@ type Kernel struct {
 	Module    *ir.Module
 	Body      *shape.Body // the whole of it, until it is cut
 	Regions   []*Region   // from then on; the first is the start
+	Queue     *Queue      // nil unless work-items are suspended
 	Walk      Walk
 	SubGroups bool // a vector is a sub-group
 	MayWait   bool // a work-item may wait for another

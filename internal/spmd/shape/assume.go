@@ -73,7 +73,7 @@ func (a *Analysis) Moving(v *ir.Value) (x, other *ir.Value) {
 
 // assume gives the shape that v has in a gang that passes its check.
 func (a *Analysis) assume(v *ir.Value) (Shape, bool) {
-	if !a.Options.Assume || !v.Op.Lanewise() {
+	if !a.Options.Assume || !v.Op.Lanewise() || v.Block.Cold {
 		return Shape{}, false
 	}
 	from, other := a.Moving(v)

@@ -15,7 +15,7 @@ func (a *Analysis) transfer(v *ir.Value) Shape {
 		return a.phi(v)
 	case ir.Atomic, ir.CmpXchg:
 		return a.personal()
-	case ir.Trap:
+	case ir.Trap, ir.Sparse:
 		return Uniform
 	case ir.Some:
 		if a.Options.WholeGroup && !a.Of(v.Args[0]).IsUniform() {

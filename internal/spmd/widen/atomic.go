@@ -3,6 +3,7 @@ package widen
 import (
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/spmd/plan"
+	"github.com/clove-cl/clove/internal/spmd/shape"
 )
 
 // Lanes take turns at an atomic operation, with their operands laid out in scratch memory. Where they
@@ -21,6 +22,8 @@ func (w *widener) atomic(v *ir.Value) wide {
 		})
 	case plan.Combined:
 		return w.combined(v, p.parts[0])
+	case plan.Counted:
+		return w.counted(v, p.parts[0])
 	}
 	at := w.locate(v.Args[0], a.Addresses, s)
 	return w.build(s, func(row, col int) *ir.Value {
@@ -70,7 +73,8 @@ func (w *widener) combined(v, p *ir.Value) wide {
 		} else {
 			operands = w.blend(operands, w.convert(w.uniform(identity), s))
 		}
-		w.turn(v, p, []*ir.Value{w.Reduce(op.Combines(), w.fold(op.Combines(), operands.parts))})
+		parts := w.build(s, func(row, col int) *ir.Value { return w.As(op.On(w.Vec(t)), w.vector(operands, row, col)) }).parts
+		w.turn(v, p, []*ir.Value{w.As(t, w.Reduce(op.Combines(), w.fold(op.Combines(), parts)))})
 		return wide{}
 	}
 	total := w.NewVar(t)
@@ -84,6 +88,52 @@ func (w *widener) combined(v, p *ir.Value) wide {
 	})
 	old := w.Splat(w.turn(v, p, []*ir.Value{w.Get(total)}))
 	return w.build(s, func(row, col int) *ir.Value { return w.Update(op, old, w.vector(before, row, col)) })
+}
+
+// draw is what one part takes from a counter.
+type draw struct {
+	lanes        *ir.Value // a bit for each
+	first, count *ir.Value
+}
+
+// counted raises one counter by the number of lanes that are on, which take its values in order.
+func (w *widener) counted(v, p *ir.Value) wide {
+	s, total := w.plan.Of(v), w.Int(ir.I32, 0)
+	var draws []draw
+	w.eachPart(s, func(row, col int) {
+		lanes := w.bitsOn(row, col)
+		count := w.Emit(ir.Popcount, ir.I32, lanes)
+		draws, total = append(draws, draw{lanes, total, count}), w.Binary(ir.Add, total, count)
+	})
+	old := w.turn(v, p, []*ir.Value{total})
+	w.draws[v] = draws
+	below := w.BinaryInt(ir.Add, w.Binary(ir.Shl, w.Int(w.words(), 1), w.Ramp(w.words(), 0, 1)), -1)
+	return w.build(s, func(row, col int) *ir.Value {
+		d := &draws[w.index(row, col)]
+		d.first = w.Binary(ir.Add, old, d.first)
+		return w.Binary(ir.Add, w.Splat(d.first), w.Emit(ir.Popcount, w.words(), w.Binary(ir.And, w.Splat(d.lanes), below)))
+	})
+}
+
+// appended stores the lanes that are on side by side, where they have drawn their places.
+func (w *widener) appended(v *ir.Value, a *plan.Access, s shape.Shape) wide {
+	sum := &a.Addresses.Sum
+	return w.build(s, func(row, col int) *ir.Value {
+		d, value := w.draws[a.Counter][w.index(row, col)], w.stored(v, row, col)
+		var mask *ir.Value
+		if !w.isFull() {
+			value = w.Emit(ir.Permute, value.Type, value, w.LanesOn(d.lanes))
+		}
+		if !w.isFull() && !a.Overruns {
+			mask = w.Binary(ir.LtS, w.Ramp(w.words(), 0, 1), w.Splat(d.count))
+		}
+		first, extended := d.first, sum.Lanewise[0].Value
+		if index := extended.Args[0]; index != a.Counter {
+			first = w.Binary(ir.Add, first, w.base(w.of(index.Args[1]), row))
+		}
+		first = w.Emit(extended.Op, ir.I64, first)
+		return w.Access(v, ir.Void, w.Emit(ir.PtrAdd, ir.Ptr, w.flatSum(sum, row), w.BinaryInt(ir.Mul, first, a.Addresses.Scale)), value, mask)
+	})
 }
 
 // takeTurns calls turn for each lane of one part that is on, and returns the results as a vector.
@@ -111,7 +161,7 @@ func (w *widener) takeTurns(v *ir.Value, row, col int, turn func(lane *ir.Value,
 			body(w.Int(ir.I64, int64(lane)))
 		}
 	} else {
-		w.eachBit(w.Emit(ir.MaskBits, ir.I32, w.vector(w.spelled(w.mask), row, col)), body)
+		w.eachBit(w.bitsOn(row, col), body)
 	}
 	return w.Load(w.Vec(v.Type), ir.Private, w.buffer(resultLanes))
 }

@@ -33,6 +33,9 @@ func (m *module) writeEntry() {
 			e.head.Set(x, e.initial(v))
 		}
 	}
+	if k.Queue != nil {
+		e.Store(ir.Private, e.Offset(e.memory, int64(k.Queue.LengthAt)), e.Int(ir.I32, 0))
+	}
 	if k.Traits.NeedsGroups {
 		e.eachGroup(2, func() { e.runRegions(e.groupAxes()) })
 	} else {

@@ -11,6 +11,9 @@ import (
 func (e *entry) runRegion(r *plan.Region, all axes) {
 	all, g := e.shorten(r, all), r.Gang
 	e.eachGang(all, g, func(x, y *ir.Value) {
+		if e.kernel.Queue != nil {
+			defer e.resume(e.isLastGang(all, g)) // after whichever copy has run
+		}
 		byVectors := func() { e.eachVector(all, g, x, y, func(x *ir.Value) { e.runVector(r, x, all[0].end) }) }
 		if r.Whole == nil {
 			byVectors()
@@ -23,15 +26,72 @@ func (e *entry) runRegion(r *plan.Region, all axes) {
 		}
 		ok := w.checkAssumptions()
 		if r.Survivors {
-			ok = e.Binary(ir.And, ok, e.noneEnded())
+			ok = append(ok, e.noneEnded())
 		}
 		if r.Overhangs[0] {
-			ok = e.Binary(ir.And, ok, e.fits(x, g.Width(), all[0].end))
+			ok = append(ok, e.fits(x, g.Width(), all[0].end))
 		}
 		if r.Overhangs[1] {
-			ok = e.Binary(ir.And, ok, e.fits(y, g.Rows, all[1].end))
+			ok = append(ok, e.fits(y, g.Rows, all[1].end))
 		}
-		e.If(ok, func() { w.run(nil) }, byVectors)
+		e.ifAll(ok, func() { w.run(nil) }, byVectors)
+	})
+}
+
+// ifAll branches on each condition, which takes a third of the instructions that combining them would.
+func (e *entry) ifAll(conditions []*ir.Value, then, otherwise func()) {
+	failed, after := e.NewBlock(), e.NewBlock()
+	for _, cond := range conditions {
+		passed := e.NewBlock()
+		e.Block.BranchTo(cond, passed, failed)
+		e.Block = passed
+	}
+	then()
+	e.Block.JumpTo(after)
+	e.Block = failed
+	otherwise()
+	e.Block.JumpTo(after)
+	e.Block = after
+}
+
+// isLastGang is true if the gang at the current position ends the axes.
+func (e *entry) isLastGang(all axes, g shape.Gang) *ir.Value {
+	last := e.Const(ir.I1, 1)
+	for axis, size := range [...]int{g.Width(), g.Rows, 1} {
+		next := e.BinaryInt(ir.Add, e.Get(e.position(axis)), int64(size))
+		last = e.Binary(ir.And, last, e.Binary(ir.LeU, all[axis].end, next))
+	}
+	return last
+}
+
+// resume takes whole gangs off the end of the queue once a batch is waiting, and at the last all that are left.
+func (e *entry) resume(isLast *ir.Value) {
+	q, r := e.kernel.Queue, e.kernel.Regions[1]
+	at, width := e.Offset(e.memory, int64(q.LengthAt)), e.Int(ir.I32, int64(r.Gang.Width()))
+	hasAtLeast := func(n *ir.Value) *ir.Value {
+		return e.Binary(ir.LeS, e.Select(isLast, e.Int(ir.I32, 1), n), e.Load(ir.I32, ir.Private, at))
+	}
+	length := func() *ir.Value { return e.Load(ir.I32, ir.Private, at) }
+	run := func(first, taken *ir.Value) {
+		e.Set(q.First, first)
+		e.Set(q.Taken, taken)
+		e.Set(q.IsFull, e.Binary(ir.Eq, taken, width))
+		e.Set(e.position(0), e.constant(0))
+		e.widen(r.Whole).run(nil)
+	}
+	e.When(hasAtLeast(e.Int(ir.I32, region.Batch)), func() {
+		if r.Gang == shape.Scalar { // none goes back, so they can run in the order of their memory
+			e.loop(stretch{e.constant(0), e.Emit(ir.ZExt, ir.I64, length())}, 1, func(first *ir.Value) { run(first, width) })
+			e.Store(ir.Private, at, e.Int(ir.I32, 0))
+			return
+		}
+		e.Repeat(func() *ir.Value {
+			taken := e.Binary(ir.MinS, length(), width)
+			left := e.Binary(ir.Sub, length(), taken)
+			e.Store(ir.Private, at, left)
+			run(e.Emit(ir.ZExt, ir.I64, left), taken)
+			return hasAtLeast(width)
+		})
 	})
 }
 
@@ -98,7 +158,7 @@ func (e *entry) runVector(r *plan.Region, x, end *ir.Value) {
 	}
 	w := e.widen(r.Checked)
 	fits := e.fits(x, r.Gang.Lanes, end)
-	e.If(e.Binary(ir.And, fits, w.checkAssumptions()), func() { w.run(nil) }, func() { e.runMasked(r, x, end) })
+	e.ifAll(append(w.checkAssumptions(), fits), func() { w.run(nil) }, func() { e.runMasked(r, x, end) })
 }
 
 func (e *entry) runMasked(r *plan.Region, x, end *ir.Value) {

@@ -117,3 +117,105 @@ func (w *widener) storeInterleaved(g *plan.Group) {
 		}
 	})
 }
+
+// Records of an odd size, such as pixels of three bytes, are shuffled by bytes. That works only within
+// each piece of a vector, so a piece holds the records of its own lanes.
+
+// pieceLanes is the lanes of a piece.
+const pieceLanes = plan.PieceBytes / region.Word
+
+// addBytes ors into all, which may be nil, the byte of x's piece that from names for each. That may be
+// outside the piece, for none.
+func (w *widener) addBytes(all, x *ir.Value, from func(piece, at int) int) *ir.Value {
+	indices, some := make([]uint64, w.gang.Lanes), false
+	for i := range w.words().Size() {
+		index := from(i/plan.PieceBytes, i%plan.PieceBytes)
+		if index < 0 || index >= plan.PieceBytes {
+			index = ir.NoByte
+		}
+		indices[i/region.Word] |= uint64(index) << (i % region.Word * 8)
+		some = some || index != ir.NoByte
+	}
+	if !some {
+		return all
+	}
+	got := w.packedOp(ir.Permute, ir.I8, x, w.ConstVec(w.words(), indices))
+	if all == nil {
+		return got
+	}
+	return w.Binary(ir.Or, all, got)
+}
+
+func (w *widener) loadShuffled(g *plan.Group, s shape.Shape) (parts [][]*ir.Value) {
+	stride, last := int(g.Stride), g.Span(w.gang.Lanes)-plan.PieceBytes
+	w.eachPart(s, func(row, col int) {
+		start, fields := w.Offset(w.start(w.of(g.Root), row, col), g.Low), make([]*ir.Value, g.Fields())
+		for done := 0; done < g.Span(pieceLanes); done += plan.PieceBytes {
+			// A piece steps back, and does not read past the last record.
+			wanted := func(piece int) int { return piece*pieceLanes*stride + done }
+			var addresses []*ir.Value
+			for piece := range w.gang.Lanes / pieceLanes {
+				addresses = append(addresses, w.Offset(start, int64(min(wanted(piece), last))))
+			}
+			loaded := w.EmitLike(g.Members[0], w.words(), addresses...)
+			if loaded.Align = 1; len(addresses) > 1 {
+				loaded.Op = ir.LoadPieces
+			}
+			for f, v := range g.ByField() {
+				if v == nil {
+					continue
+				}
+				fields[f] = w.addBytes(fields[f], loaded, func(piece, at int) int {
+					from := at/region.Word*stride + f + at%region.Word - done
+					if at%region.Word >= v.Type.Size() || from < 0 {
+						return ir.NoByte
+					}
+					return from + max(wanted(piece)-last, 0)
+				})
+			}
+		}
+		for f, v := range g.ByField() {
+			if v != nil {
+				fields[f] = w.resized(w.Vec(ir.Int(v.Type.Bits())), fields[f])
+			}
+		}
+		parts = append(parts, fields)
+	})
+	return parts
+}
+
+// storeShuffled is for records that are written whole. Those of a piece fill as many words as one has bytes.
+func (w *widener) storeShuffled(g *plan.Group) {
+	lanes, stride := w.gang.Lanes, int(g.Stride)
+	perPart, total := (stride+pieceLanes-1)/pieceLanes, w.gang.Width()/pieceLanes*stride // vectors, and words
+	for row := range w.gang.Rows {
+		sources := make([]*ir.Value, w.gang.Cols*perPart+1) // the nil keeps Pick from taking a lone vector as it is
+		for i := range w.gang.Cols * perPart {
+			for _, v := range g.Members {
+				t := v.AccessType()
+				value := w.resized(w.words(), w.As(w.Vec(ir.Int(t.Bits())), w.stored(v, row, i/perPart)))
+				sources[i] = w.addBytes(sources[i], value, func(_, at int) int {
+					at += i % perPart * plan.PieceBytes
+					if within := at%stride - g.Field(v); 0 <= within && within < t.Size() {
+						return at/stride*region.Word + within
+					}
+					return ir.NoByte
+				})
+			}
+		}
+		start := w.Offset(w.base(w.of(g.Root), row), g.Low)
+		for done := 0; done < total; done += lanes {
+			first := max(min(done, total-lanes), 0) // the last vector overlaps the one before
+			words := w.Pick(sources, func(lane int) int {
+				word := min(first+lane, total-1)
+				piece, within := word/stride*pieceLanes, word%stride
+				return (piece/lanes*perPart+within/pieceLanes)*lanes + piece%lanes + within%pieceLanes
+			})
+			var mask *ir.Value
+			if total < lanes {
+				mask = w.BinaryInt(ir.LtS, w.Ramp(w.words(), 0, 1), int64(total))
+			}
+			w.Access(g.Members[0], ir.Void, w.Offset(start, int64(first*region.Word)), words, mask).Align = 1
+		}
+	}
+}

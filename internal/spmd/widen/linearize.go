@@ -86,9 +86,16 @@ func (w *widener) phi(v *ir.Value) variable {
 func (w *widener) enter(b *ir.Block) {
 	s, n := &w.steps[b.ID], &w.plan.Nodes[b.ID]
 	w.Block = s.start
-	if w.collects(b) {
+	switch rivals := w.plan.Block[b.ID].Rivals; {
+	case rivals != nil:
+		w.mask = w.steps[n.Anchor.ID].mask
+		for _, exit := range rivals {
+			w.mask = w.narrow(w.get(w.steps[exit].arrived), true)
+		}
+		s.mask = w.mask
+	case w.collects(b):
 		s.mask = w.get(s.arrived)
-	} else if n.Anchor != nil {
+	case n.Anchor != nil:
 		s.mask = w.steps[n.Anchor.ID].mask
 	}
 	if w.plan.Divergent[b.ID] {

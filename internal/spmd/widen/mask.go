@@ -43,6 +43,21 @@ func (w *widener) anyOf(masks []*ir.Value) *ir.Value {
 	return w.Emit(ir.Any, ir.I1, w.resized(w.Vec(ir.I1), w.fold(ir.Or, masks)))
 }
 
+// bitsOn has a bit for each lane of a part that is on.
+func (w *widener) bitsOn(row, col int) *ir.Value {
+	return w.Emit(ir.MaskBits, ir.I32, w.vector(w.spelled(w.mask), row, col))
+}
+
+// sparse reports whether so few lanes are on that their work-items had better leave the gang.
+func (w *widener) sparse() *ir.Value {
+	const eighths = 3 // of the lanes; more would send the same work-items through the queue too often
+	if w.isFull() || w.gang.Lanes == 1 {
+		return w.Const(ir.I1, 0)
+	}
+	counts := w.build(w.everyPart(), func(row, col int) *ir.Value { return w.Emit(ir.Popcount, ir.I32, w.bitsOn(row, col)) })
+	return w.BinaryInt(ir.LeS, w.fold(ir.Add, counts.parts), int64(w.gang.Size()*eighths/8))
+}
+
 func (w *widener) firstOn(mask *ir.Value) *ir.Value {
 	return w.Emit(ir.Ctz, ir.I32, w.Emit(ir.MaskBits, ir.I32, mask))
 }

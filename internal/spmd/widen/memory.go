@@ -10,7 +10,21 @@ import (
 // Assumes: where work-items store to one address, any may come last (the specification). Lanes that are
 // off touch nothing.
 
+// prefetch asks for the lines that v will touch in a later gang, if the plan says so.
+func (w *widener) prefetch(v *ir.Value) {
+	p, ahead := w.of(v.Args[0]), w.plan.Accesses[v].Ahead
+	if ahead == 0 {
+		return
+	}
+	for row := range w.rowsOf(shape.Vectors(p.ByRow())) {
+		for at := int64(0); at < p.DX*int64(w.gang.Width()); at += region.CacheLine {
+			w.Emit(ir.Prefetch, ir.Void, w.Offset(w.base(p, row), ahead+at))
+		}
+	}
+}
+
 func (w *widener) load(v *ir.Value) wide {
+	w.prefetch(v)
 	a, s := w.plan.Accesses[v], w.plan.Of(v)
 	g := a.Group
 	if g != nil && v == g.Members[0] {
@@ -30,17 +44,22 @@ func (w *widener) loadGroup(g *plan.Group, s shape.Shape) [][]*ir.Value {
 		return w.loadWindows(g, s)
 	case plan.Interleaved:
 		return w.loadInterleaved(g, s)
+	case plan.Shuffled:
+		return w.loadShuffled(g, s)
 	}
 	return w.loadTransposed(g, s)
 }
 
 func (w *widener) store(v *ir.Value) {
+	w.prefetch(v)
 	switch g := w.plan.Accesses[v].Group; {
 	case g == nil:
 		w.access(v, shape.Vectors(w.of(v.Args[0]).ByRow() || w.of(v.Args[1]).ByRow() || w.mask.Rows))
 	case v != g.Members[len(g.Members)-1]:
 	case g.Kind == plan.Interleaved:
 		w.storeInterleaved(g)
+	case g.Kind == plan.Shuffled:
+		w.storeShuffled(g)
 	default:
 		w.storeTransposed(g)
 	}
@@ -64,6 +83,8 @@ func (w *widener) access(v *ir.Value, s shape.Shape) wide {
 		return w.lookUp(v, a, s)
 	case plan.Butterfly:
 		return w.butterfly(v, a, s)
+	case plan.Appended:
+		return w.appended(v, a, s)
 	case plan.Columnar:
 		return w.columnar(v, a.Size, s)
 	case plan.Tested:

@@ -23,6 +23,7 @@ type widener struct {
 	steps   []step
 	phis    map[*ir.Value]variable
 	fields  map[*plan.Group][][]*ir.Value // for each part, once they are loaded
+	draws   map[*ir.Value][]draw          // by atomic operation and part
 	results []variable                    // of the last call
 	slab    []*ir.Value
 	ahead   bool // it computes values before the gang has reached them
@@ -32,6 +33,7 @@ func (m *module) newWidener(b *ir.Builder, c *plan.Copy, scratch *ir.Value) *wid
 	return &widener{
 		Builder: vector.NewBuilder(b, c.Gang.Lanes), module: m, plan: c, gang: c.Gang, scratch: scratch,
 		values: make([]wide, c.NumValues()), phis: map[*ir.Value]variable{}, fields: map[*plan.Group][][]*ir.Value{},
+		draws: map[*ir.Value][]draw{},
 	}
 }
 
@@ -58,6 +60,8 @@ func (w *widener) value(v *ir.Value) {
 		w.trap(v)
 	case ir.Some:
 		x = w.uniform(w.some(v))
+	case ir.Sparse:
+		x = w.uniform(w.sparse())
 	case ir.Ballot:
 		x = w.uniform(w.Emit(ir.MaskBits, ir.I32, w.narrow(w.of(v.Args[0]), false).parts[0]))
 	case ir.ReadLane:

@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/spmd/shape"
+)
+
+// nameCandidates lists choices near the tuner's own, for the device to time against it: the tuner cannot
+// know how the data falls, or how fast this processor gathers. It takes ratio columns for one.
+func (k *Kernel) nameCandidates(r *Region, chosen shape.Gang, ratio int) {
+	const (
+		plausible = 4 // times the vectors' estimate, that scalars may yet beat them
+		maxParts  = 8
+	)
+	if k.Walk.Lanes == 1 || k.Traits.NeedsGroups && r != k.tunable() {
+		return
+	}
+	trial := k.tried(r)
+	add := func(c Choice) {
+		if k.Traits.NeedsGroups {
+			c.Region = slices.Index(k.Regions, r) + 1
+		}
+		dropsInterleaving := c.Gang == shape.Scalar && c.Region == 0 && k.MaxCols > 0
+		if c.Gang != chosen || dropsInterleaving {
+			k.name(c)
+		}
+	}
+	if trial.Has(trial.mayGainBySpeculating) {
+		add(Choice{Speculate: true})
+	}
+	takesTurns := trial.Has(func(v *ir.Value) bool {
+		return (v.Op == ir.Atomic || v.Op == ir.CmpXchg) && !trial.Of(v.Args[0]).IsUniform()
+	})
+	if scalar, vector := trial.cycles(); takesTurns || scalar < plausible*vector && trial.dearAccesses() > 0 {
+		add(Choice{Gang: shape.Scalar})
+	}
+	cols, rows := chosen.Cols/ratio, chosen.Rows
+	for _, near := range [...][2]int{{cols / 2, rows}, {cols, rows / 2}, {2 * cols, rows}, {1, 1}, {cols * rows, 1}, {1, cols * rows}} {
+		g, parts := k.gang(near[0]*ratio, near[1]), near[0]*near[1]
+		isGang := 0 < parts && parts <= maxParts && g.Cols&(g.Cols-1) == 0
+		if isGang && k.fits(g) && (parts == 1 || trial.Size()*parts <= maxCode) {
+			add(Choice{Gang: g})
+		}
+	}
+	if ratio > 1 { // too narrow to pack
+		add(Choice{Gang: k.gang(1, rows)})
+	}
+}
+
+// tunable gives the region with the most work, of a kernel that needs its groups. One that writes local
+// memory is left alone, or a kernel that lacks a barrier would begin to go wrong in the middle of a run.
+func (k *Kernel) tunable() *Region {
+	if k.heaviest == nil {
+		k.heaviest = slices.MaxFunc(k.Regions, func(a, b *Region) int { return cmp.Compare(a.work(), b.work()) })
+	}
+	mayRace := func(v *ir.Value) bool {
+		isLocal := v.Op == ir.Store && (v.Space == ir.Local || v.Space == ir.Generic)
+		return isLocal || v.Op == ir.Call && !v.Aux.(*ir.Func).Pure
+	}
+	if k.SubGroups || k.MayWait || k.heaviest.Has(mayRace) {
+		return nil
+	}
+	return k.heaviest
+}
+
+// work guesses how many values a work-item computes.
+func (r *Region) work() (values float64) {
+	flow := r.Flow()
+	for _, b := range flow.Blocks {
+		if !b.Cold {
+			values += flow.Frequency(b) * float64(len(b.Values))
+		}
+	}
+	return values
+}
+
+// name adds a candidate, which keeps what it does not change of the present choice.
+func (k *Kernel) name(c Choice) {
+	c.Speculate, c.Prefetch = c.Speculate || k.choice.Speculate, c.Prefetch || k.choice.Prefetch
+	if c.Gang != shape.Scalar {
+		c.Refill = cmp.Or(c.Refill, k.choice.Refill)
+	}
+	if c != k.choice && !slices.Contains(k.Candidates, c) {
+		k.Candidates = append(k.Candidates, c)
+	}
+}
+
+func (c *Copy) mayGainBySpeculating(v *ir.Value) bool {
+	step, ok := c.windowStep(v)
+	return ok && c.mayFitWindow(v.Args[0], step)
+}
