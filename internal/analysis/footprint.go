@@ -22,7 +22,8 @@ type Footprint struct {
 // Straight is a kernel whose work-items each come to an end by themselves, and meet only in the memory
 // of its arguments: it has no loop, no atomic, no barrier and no pointer of unknown origin.
 type Straight struct {
-	order []*ir.Block // each after its predecessors
+	ItemBytes int64       // the most that a work-item reads and writes
+	order     []*ir.Block // each after its predecessors
 }
 
 // AsStraight returns nil for any other kernel. M must not change afterwards.
@@ -30,12 +31,16 @@ type Straight struct {
 // Assumes: a function without positions is a built-in (the front end's rule), and the loops of those
 // that use no atomics end (the library's tests).
 func AsStraight(m *ir.Module) *Straight {
+	s := &Straight{order: forwardOrder(m.Funcs[0])}
 	for i, f := range m.Funcs {
 		isBuiltin := i > 0
 		for _, b := range f.Blocks {
 			for _, v := range b.Values {
 				if !isPlain(v, i == 0) {
 					return nil
+				}
+				for _, t := range touchesOf(v) {
+					s.ItemBytes += t.width
 				}
 				isBuiltin = isBuiltin && v.Pos == source.NoPos
 			}
@@ -44,7 +49,7 @@ func AsStraight(m *ir.Module) *Straight {
 			return nil
 		}
 	}
-	return &Straight{forwardOrder(m.Funcs[0])}
+	return s
 }
 
 // isPlain reports whether Footprints can account for v. It looks at the kernel's own function only.
@@ -181,14 +186,14 @@ func (f *Footprint) extent() (start, end int64) {
 }
 
 // SameItems reports whether a byte that both f and g touch is touched by one work-item only, the
-// same in each. G's argument starts so many bytes after f's.
-func (f *Footprint) SameItems(g *Footprint, distance int64) bool {
+// same in each. Their bases must count from one place.
+func (f *Footprint) SameItems(g *Footprint) bool {
 	if !f.Affine || !g.Affine {
 		return false
 	}
 	fStart, fEnd := f.extent()
 	gStart, gEnd := g.extent()
-	if max(fStart, distance+gStart) >= min(fEnd, distance+gEnd) {
+	if max(fStart, gStart) >= min(fEnd, gEnd) {
 		return true
 	}
 	if f.Step != g.Step {
@@ -196,7 +201,7 @@ func (f *Footprint) SameItems(g *Footprint, distance int64) bool {
 	}
 	// Each work-item gets a window that holds both accesses. From the shortest step on, each must clear
 	// all the windows that the shorter ones reach.
-	reached := max(f.Base+f.Width, distance+g.Base+g.Width) - min(f.Base, distance+g.Base)
+	reached := max(f.Base+f.Width, g.Base+g.Width) - min(f.Base, g.Base)
 	length := func(d int) int64 { return max(f.Step[d], -f.Step[d]) }
 	dims := [3]int{0, 1, 2}
 	slices.SortFunc(dims[:], func(a, b int) int { return cmp.Compare(length(a), length(b)) })

@@ -65,11 +65,10 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 	if m, err = k.addChecks(m); err != nil {
 		return err
 	}
-	size := 0
 	for _, f := range m.Funcs {
-		size += f.Size()
+		k.size += f.Size()
 	}
-	k.isHuge = size >= hugeKernel
+	k.isHuge = k.size >= hugeKernel
 	k.despecialized = despecialized{args: make([]bool, len(k.params)), all: k.isHuge}
 	if err := k.program.place(m.Variables); err != nil {
 		return err

@@ -23,20 +23,22 @@ import (
 const MaxChain = 16
 
 const (
-	minFusedItems = 1 << 14   // a smaller launch takes about as long as planning to fuse it
-	minLongItems  = 1 << 22   // beside which planning costs nothing
-	maxRest       = 255       // launches between two attempts are half of this
-	tileBytes     = 512 << 10 // of all the chain's arrays: half a second-level cache, since short streams prefetch badly
-	minTileItems  = 1 << 10   // that repay a call of each variant
-	maxFootprints = 64        // of a launch, since all pairs are compared
+	minFusedItems = 1 << 14             // a smaller launch takes about as long as planning to fuse it
+	minLongItems  = 1 << 22             // beside which planning costs nothing
+	maxRest       = 255                 // launches between two attempts are half of this
+	tileBytes     = 512 << 10           // of all the chain's arrays: half a second-level cache, since short streams prefetch badly
+	minTileItems  = 1 << 10             // that repay a call of each variant
+	maxByteTime   = 2 * time.Nanosecond // on one thread; memory is several times faster
+	maxFootprints = 64                  // of a launch, since all pairs are compared
 )
 
 // Chain is launches that run as one. It is also their task, whose units are tiles.
 type Chain struct {
-	device *Device
-	links  []*link
-	grid   grid
-	tile   uint64 // in cells
+	device   *Device
+	links    []*link
+	accesses []access // each once
+	grid     grid
+	tile     uint64 // in cells
 }
 
 // link is one launch of a chain.
@@ -63,7 +65,7 @@ func (k *Kernel) MayFuse(l *Launch) bool {
 	}
 	const maxPadding = 2 // work-items for each byte, so that the memory's size bounds the time
 	isProved := k.program.checks != 0 && k.layout == nil
-	return isProved && !k.info.NeedsGroups && items <= most*maxPadding
+	return isProved && !k.isHuge && !k.info.NeedsGroups && items <= most*maxPadding
 }
 
 // MayLead is MayFuse for a chain's first launch. A short one is left alone for a while after it has
@@ -104,10 +106,10 @@ func (c *Chain) Len() int { return len(c.links) }
 // Its buffers must be memory from Alloc.
 func (c *Chain) Add(k *Kernel, l *Launch) bool {
 	next := &link{kernel: k, launch: l, job: newJob()}
-	t := &next.job.launch
+	t := next.job.launch
 	t.setRange(c.device, k, l)
 	c.links = append(c.links, next)
-	if t.block.Global != c.links[0].job.launch.block.Global || !next.findFootprints() || slices.ContainsFunc(c.links, next.conflicts) {
+	if t.block.Global != c.links[0].job.launch.block.Global || !next.findFootprints() || !c.admit(next) {
 		c.Cut(len(c.links) - 1)
 		return false
 	}
@@ -154,14 +156,49 @@ func (k *link) findFootprints() bool {
 	return known.ok && len(k.footprints) <= maxFootprints
 }
 
-// conflicts reports whether a byte that one of the two writes may be touched by different work-items.
-func (k *link) conflicts(other *link) bool {
-	for i := range k.footprints {
-		for j := range other.footprints {
-			f, g := &k.footprints[i], &other.footprints[j]
-			a, b := &k.launch.Args[f.Param], &other.launch.Args[g.Param]
-			distance := int64(launch.Address(b.Memory) - launch.Address(a.Memory))
-			if (f.Writes || g.Writes) && a.meets(b) && !f.SameItems(g, distance) {
+// access is a footprint at its address, and all the memory that its argument may reach.
+type access struct {
+	analysis.Footprint
+	start, end uint64
+}
+
+func (k *link) access(f analysis.Footprint) access {
+	a := &k.launch.Args[f.Param]
+	if a.Kind != Buffer { // a value, of which the launch has a copy
+		return access{}
+	}
+	address := launch.Address(a.Memory)
+	before, size := a.reach(false)
+	f.Param, f.Base = 0, f.Base+int64(address)
+	return access{f, address - before, address - before + size}
+}
+
+func (a *access) meets(b *access) bool { return max(a.start, b.start) < min(a.end, b.end) }
+
+// admit adds k's accesses, unless different work-items could then touch a byte that is written.
+func (c *Chain) admit(k *link) bool {
+	known := len(c.accesses)
+	for _, f := range k.footprints {
+		a := k.access(f)
+		if slices.Contains(c.accesses, a) {
+			continue
+		}
+		c.accesses = append(c.accesses, a)
+		for i := range c.accesses {
+			if b := &c.accesses[i]; (a.Writes || b.Writes) && a.meets(b) && !a.SameItems(&b.Footprint) {
+				c.accesses = c.accesses[:known]
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// feeds reports whether k writes memory that another launch uses.
+func (k *link) feeds(other *link) bool {
+	for _, f := range k.footprints {
+		for _, g := range other.footprints {
+			if a, b := k.access(f), other.access(g); a.Writes && a.meets(&b) {
 				return true
 			}
 		}
@@ -169,46 +206,30 @@ func (k *link) conflicts(other *link) bool {
 	return false
 }
 
-// meets reports whether two arguments may reach the same byte.
-func (a *Arg) meets(b *Arg) bool {
-	bounds := func(a *Arg) (start, end uint64) {
-		memory := a.Memory
-		if a.Whole != nil {
-			memory = a.Whole
-		}
-		return launch.Address(memory), launch.Address(memory) + uint64(len(memory))
-	}
-	aStart, aEnd := bounds(a)
-	bStart, bEnd := bounds(b)
-	return max(aStart, bStart) < min(aEnd, bEnd)
-}
-
-// feeds reports whether k writes memory that another launch uses.
-func (k *link) feeds(other *link) bool {
-	return slices.ContainsFunc(k.footprints, func(f analysis.Footprint) bool {
-		return f.Writes && slices.ContainsFunc(other.launch.Args, func(a Arg) bool { return a.meets(&k.launch.Args[f.Param]) })
-	})
-}
-
-// Compile finds the variants, and cuts the chain before the first that could fail.
+// Compile finds the variants, and cuts the chain before the first that could fail, or that
+// memory does not hold up: that one has more to gain from the autotuner.
 func (c *Chain) Compile() {
 	if !floatmode.IsDefault() {
 		defer floatmode.Reset().Restore()
 	}
 	for i, k := range c.links {
-		t := &k.job.launch
+		t := k.job.launch
 		t.owner = k.launch.Owner
 		t.setArgs(k.kernel, k.launch.Args)
 		t.describe(k.kernel, k.launch)
-		t.spec.PastCaches = t.spec.PastCaches && !slices.ContainsFunc(c.links[i+1:], k.feeds)
+		heldBack := t.spec.PastCaches && slices.ContainsFunc(c.links[i+1:], k.feeds)
+		t.spec.PastCaches = t.spec.PastCaches && !heldBack
 		t.checks.Box = launch.Slice{End: t.block.Global}
 		var err error
 		if t.variant, err = k.kernel.variantFor(&t.spec, k.launch.Args, &t.checks.Launch); err != nil {
 			c.Cut(i) // it will fail again, in its own turn
 			return
 		}
-		t.code = t.variant.best.Load()
-		if t.variant.layout.Tests != nil || len(t.code.routine.(*compiled).object.Traps) > 0 {
+		if t.code = t.variant.best.Load(); heldBack {
+			t.variant.inChains.Store(true)
+		}
+		mayFail := t.variant.layout.Tests != nil || len(t.code.routine.(*compiled).object.Traps) > 0
+		if mayFail || t.variant.cost.of(1) > maxByteTime*time.Duration(k.kernel.straight.ItemBytes) {
 			c.Cut(i)
 			return
 		}
@@ -231,7 +252,7 @@ func (c *Chain) Run() error {
 	}
 	c.cutTiles(items)
 	checkHandlers()
-	if _, err := first.do(c.device, c, ceilDiv(c.grid.cells(), c.tile), estimate); err != nil {
+	if _, err := first.doChained(c.device, c, ceilDiv(c.grid.cells(), c.tile), estimate); err != nil {
 		return err
 	}
 	for i, k := range c.links {
@@ -245,20 +266,18 @@ func (c *Chain) Spent(i int) time.Duration { return time.Duration(c.links[i].spe
 
 // cutTiles makes a grid that suits every variant.
 func (c *Chain) cutTiles(items float64) {
-	first := &c.links[0].job.launch
-	cell, arrays := first.grid.cell, map[uint64]bool{}
-	itemBytes := 1.0
+	first := c.links[0].job.launch
+	cell, itemBytes := first.grid.cell, 1.0
 	for _, k := range c.links {
 		for d, grain := range k.job.launch.grid.cell {
 			for step := cell[d]; cell[d]%grain != 0; {
 				cell[d] += step
 			}
 		}
-		for _, f := range k.footprints {
-			if memory := k.launch.Args[f.Param].Memory; !arrays[launch.Address(memory)] {
-				arrays[launch.Address(memory)] = true
-				itemBytes += min(float64(len(memory))/items, float64(max(f.Width, f.Step[first.code.Along])))
-			}
+	}
+	for i, a := range c.accesses {
+		if !slices.ContainsFunc(c.accesses[:i], func(b access) bool { return b.Base == a.Base }) {
+			itemBytes += min(float64(a.end-a.start)/items, float64(max(a.Width, a.Step[first.code.Along])))
 		}
 	}
 	c.grid = newGrid(first.checks.Box, cell, first.code.Along)
@@ -273,7 +292,7 @@ func (c *Chain) run(on *thread, first, end uint64) error {
 	for cell, end := first*c.tile, min(end*c.tile, c.grid.cells()); cell < end; {
 		cell = c.grid.next(&on.slice, cell, min((cell/c.tile+1)*c.tile, end))
 		for i, k := range c.links {
-			t := &k.job.launch
+			t := k.job.launch
 			scratch, err := on.scratchOf(t.scratchBytes)
 			if err == nil {
 				err = t.code.run(on, &t.block, scratch, nil)

@@ -2,7 +2,8 @@
 //
 // Every call is synchronous and safe for concurrent use. The work is cut into numbered units and
 // becomes a job (job.go), which the calling goroutine does itself, with as many of the pool's
-// workers (worker.go) as it is worth. For a launch, Run first describes it as a launch.Spec, finds
+// workers (worker.go) as it is worth; in a chain of short ones, they join in rounds (round.go).
+// For a launch, Run first describes it as a launch.Spec, finds
 // or compiles a variant of the kernel that assumes no more than that (variant.go), and cuts the
 // range into slices along the variant's grain (run.go, grid.go). Threads count into copies of a
 // buffer where they can (reduction.go). A variant that is run a lot is timed against others of its
@@ -56,6 +57,7 @@ type Device struct {
 	codeRefused bool            // which is there only since the system refuses executable memory
 	// There is a worker for each thread, but the caller stands in for the first.
 	workers []worker
+	rounds  *rounds // nil for a part of a device, and where workers do not spin
 }
 
 var process = sync.OnceValues(func() (*Device, error) {
@@ -85,9 +87,14 @@ func New(isa, threads string) (*Device, error) {
 			return nil, fmt.Errorf("CLOVE_THREADS is %q, but must be a number from 1 to %d", threads, maxThreads)
 		}
 	}
-	d := &Device{target, refused, make([]worker, count)}
+	d := &Device{target: target, codeRefused: refused, workers: make([]worker, count)}
+	spins := count <= min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
+	if spins && count > 1 {
+		d.rounds = new(rounds)
+	}
 	for i := range d.workers {
-		d.workers[i].spins = count <= min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
+		w := &d.workers[i]
+		w.spins, w.index, w.rounds = spins, i, d.rounds
 	}
 	return d, nil
 }
@@ -111,7 +118,7 @@ func chooseTarget(isa string) (*codegen.Target, error) {
 
 // Sub returns the device made of count of d's threads, from first on.
 func (d *Device) Sub(first, count int) *Device {
-	return &Device{d.target, d.codeRefused, d.workers[first : first+count]}
+	return &Device{target: d.target, codeRefused: d.codeRefused, workers: d.workers[first : first+count]}
 }
 
 // Retarget returns d as if it had another instruction set, which only Preview may use.

@@ -43,8 +43,11 @@ type job struct {
 	stop     atomic.Bool
 	failure  atomic.Pointer[error]
 
-	thread thread // the caller's
-	launch launchTask
+	_ [128]byte // the workers read what is above, and the caller writes what is below
+
+	thread thread      // the caller's
+	launch *launchTask // its own, or one that a kernel keeps
+	own    launchTask
 	copy   copyTask
 }
 
@@ -60,6 +63,7 @@ type seat struct {
 
 // idle holds the jobs that are not in use. A sync.Pool would drop them without unmapping their stacks.
 var idle struct {
+	last atomic.Pointer[job] // all that one caller needs
 	sync.Mutex
 	jobs []*job
 }
@@ -67,10 +71,15 @@ var idle struct {
 const maxIdleJobs = 64
 
 func newJob() *job {
+	if j := idle.last.Swap(nil); j != nil {
+		return j
+	}
 	idle.Lock()
 	defer idle.Unlock()
 	if len(idle.jobs) == 0 {
-		return new(job)
+		j := new(job)
+		j.launch = &j.own
+		return j
 	}
 	j := idle.jobs[len(idle.jobs)-1]
 	idle.jobs = idle.jobs[:len(idle.jobs)-1]
@@ -81,6 +90,10 @@ func (j *job) free() {
 	if j.stop.Load() {
 		j.stop.Store(false)
 		j.failure.Store(nil)
+	}
+	j.launch, j.own.repeatable = &j.own, false
+	if j = idle.last.Swap(j); j == nil {
+		return
 	}
 	idle.Lock()
 	defer idle.Unlock()
@@ -232,33 +245,27 @@ func (j *job) take(s *seat, front bool) (first, end uint64) {
 // Cancel stops a launch from another goroutine. The zero value is ready, and serves one launch at a time.
 type Cancel struct {
 	lock    sync.Mutex
-	stopped bool
+	stopped atomic.Bool
 	job     *job
 }
 
-// Stop makes the launch end soon, or never begin, with a launch.Canceled fault.
+// Stop makes the launch end soon, or never begin, with a launch.Canceled fault. A brief one may succeed.
 func (c *Cancel) Stop() {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	if c.stopped = true; c.job != nil {
+	if c.stopped.Store(true); c.job != nil {
 		native.Interrupt(&c.job.stop)
 	}
 }
 
 // Stopped reports whether Stop has been called.
-func (c *Cancel) Stopped() bool {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	return c.stopped
-}
+func (c *Cancel) Stopped() bool { return c != nil && c.stopped.Load() }
 
-// attach makes j, which may be nil, the one that Stop stops, and reports whether that is yet to come.
-func (c *Cancel) attach(j *job) bool {
-	if c == nil {
-		return true
+// attach makes j, which may be nil, the one that Stop stops.
+func (c *Cancel) attach(j *job) {
+	if c != nil {
+		c.lock.Lock()
+		defer c.lock.Unlock()
+		c.job = j
 	}
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.job = j
-	return !c.stopped
 }

@@ -110,6 +110,7 @@ type Kernel struct {
 	info     KernelInfo
 	source   *compile.Kernel
 	params   []ir.Parameter
+	size     int // in values
 	isHuge   bool
 	effects  func() *analysis.Effects
 	straight *analysis.Straight // or nil
@@ -122,7 +123,8 @@ type Kernel struct {
 	despecialized  despecialized
 	footprints     atomic.Pointer[knownFootprints]
 	rest, lastRest atomic.Int32 // see MayLead
-	sparse         atomic.Bool  // its reductions are not worth copies
+	repeats        repeats
+	sparse         atomic.Bool // its reductions are not worth copies
 }
 
 // Info lowers k if that is yet to be done.

@@ -68,14 +68,11 @@ func (d *Device) Run(k *Kernel, l *Launch) error {
 		d = d.Sub(0, 1)
 	}
 	j := newJob()
-	var err error
-	if l.Cancel.attach(j) {
-		err = j.runLaunch(d, k, l)
-	} else {
-		err = &launch.Fault{Kind: launch.Canceled}
+	if k.repeats.lock.TryLock() {
+		defer k.repeats.lock.Unlock()
+		j.launch = k.repeats.taskFor(d, l)
 	}
-	l.Cancel.attach(nil)
-	j.launch.forget()
+	err := j.runLaunch(d, k, l)
 	j.free()
 	runtime.KeepAlive(l)
 	if fault, ok := errors.AsType[*launch.Fault](err); ok {
@@ -96,21 +93,47 @@ type launchTask struct {
 	grid         grid
 	scratchBytes int
 	owner        any
-	stop         *atomic.Bool
+	stop         *atomic.Bool // or nil
 	copies       copies
 	checks       checks
+	repeatable   bool // it is the whole launch, and needs nothing before or after it: see repeat.go
+	untimed      int  // repeats since the last that was timed
 }
 
 // forget drops the references to what the caller owns.
 func (t *launchTask) forget() {
 	clear(t.spec.Args)
 	clear(t.checks.Args)
-	t.variant, t.code, t.trial = nil, nil, nil
+	if t.trial = nil; !t.repeatable {
+		t.variant, t.code = nil, nil
+	}
+}
+
+// isBrief reports whether a launch had better run to its end: a call that can be stopped costs a
+// system call more.
+func (k *Kernel) isBrief(l *Launch) bool {
+	const maxOperations = 1 << 28 // some milliseconds
+	return k.straight != nil && k.only == nil && l.items()*float64(k.size) <= maxOperations
 }
 
 func (j *job) runLaunch(d *Device, k *Kernel, l *Launch) error {
-	t := &j.launch
-	t.stop, t.owner = &j.stop, l.Owner
+	var stop *atomic.Bool
+	if !k.isBrief(l) {
+		stop = &j.stop
+		l.Cancel.attach(j)
+		defer l.Cancel.attach(nil)
+	}
+	if l.Cancel.Stopped() {
+		return &launch.Fault{Kind: launch.Canceled}
+	}
+	t := j.launch
+	if t.repeatable && t.stop == stop {
+		if ran, err := j.repeat(d, t); ran {
+			return err
+		}
+	}
+	defer t.forget()
+	t.stop, t.owner, t.repeatable = stop, l.Owner, false
 	t.setRange(d, k, l)
 	t.setArgs(k, l.Args)
 	t.describe(k, l)
@@ -174,7 +197,7 @@ func (t *launchTask) setArgs(k *Kernel, args []Arg) {
 // runBoxes runs the range. A variant that needs its groups knows their size, so where the last
 // groups of a dimension are smaller they are a box of their own: at most eight in all.
 func (j *job) runBoxes(d *Device, k *Kernel, l *Launch) error {
-	t := &j.launch
+	t := j.launch
 	if !k.info.NeedsGroups {
 		return j.runBox(d, k, l, launch.Slice{End: t.block.Global})
 	}
@@ -206,7 +229,7 @@ func (t *launchTask) enterBox(corner int) (box launch.Slice, ok bool) {
 }
 
 func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err error) {
-	t := &j.launch
+	t := j.launch
 	t.checks.Box = box
 	if t.variant, err = k.variantFor(&t.spec, l.Args, &t.checks.Launch); err != nil {
 		return err
@@ -221,7 +244,8 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 	if d.target != nil {
 		checkHandlers()
 	}
-	if v.layout != nil && v.layout.Tests != nil {
+	tested := v.layout != nil && v.layout.Tests != nil
+	if tested {
 		defer func() { err = t.checks.end(l, err) }()
 		if err := t.startChecks(k, l, v.layout); err != nil {
 			return err
@@ -231,6 +255,10 @@ func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err err
 	defer t.copies.free()
 	var spent time.Duration
 	switch cells := t.grid.cells(); {
+	case !t.code.Waits && t.copies.reductions == nil:
+		isPlain := d.target != nil && !tested && !k.info.Prints
+		t.repeatable = isPlain && t.trial == nil && box == launch.Slice{End: t.block.Global}
+		spent, err = j.doChained(d, t, cells, estimate)
 	case !t.code.Waits:
 		spent, err = j.do(d, t, cells, estimate)
 	case k.info.NeedsGroups: // any few neighbours may be waiting to meet

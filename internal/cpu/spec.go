@@ -50,6 +50,9 @@ func (t *launchTask) describe(k *Kernel, l *Launch) {
 		s.Args[i].AtStart, s.Args[i].Cushioned = a.Whole == nil && a.Kind != Pointer, a.Cushioned
 	}
 	k.privatize(s, l.Args, items, memory)
+	if k.straight != nil {
+		memory = uint64(min(float64(memory), items*float64(k.straight.ItemBytes)))
+	}
 	s.PastCaches = memory > minCacheBytes && memory > machine().CacheBytes && float64(memory) <= items*maxItemBytes
 }
 
@@ -73,7 +76,7 @@ func holds(assumed, facts *launch.Spec) bool {
 		return false
 	case assumed.ZeroOffset && !facts.ZeroOffset, assumed.SmallIDs && !facts.SmallIDs:
 		return false
-	case assumed.SmallBuffers && !facts.SmallBuffers, assumed.PastCaches != facts.PastCaches:
+	case assumed.SmallBuffers && !facts.SmallBuffers, assumed.PastCaches && !facts.PastCaches:
 		return false
 	}
 	for i := range assumed.Args {

@@ -30,10 +30,16 @@ type variant struct {
 	spec      launch.Spec
 	layout    *check.Layout // of all its code; nil without checks
 	general   bool          // its proofs have no premises
+	inChains  atomic.Bool   // it has run a launch that would have streamed, had that been alone
 	best      atomic.Pointer[code]
 	cost      cost
 	autotuner autotuner
 	*routines // all that it has had, since a launch may still be running any
+}
+
+// suits reports whether v may run a launch, its premises aside.
+func (v *variant) suits(facts *launch.Spec) bool {
+	return holds(&v.spec, facts) && (!facts.PastCaches || !v.inChains.Load())
 }
 
 // code is one way to run a variant.
@@ -61,7 +67,7 @@ func (k *Kernel) variantFor(facts *launch.Spec, args []Arg, l *proof.Launch) (*v
 	k.despecialized.all = k.despecialized.all || len(others) >= maxAttempts
 	k.despecialized.groups = len(others) >= maxGroups
 	k.despecialized.formats = len(others) >= maxFormats
-	if slices.ContainsFunc(others, func(v *variant) bool { return holds(&v.spec, facts) }) {
+	if slices.ContainsFunc(others, func(v *variant) bool { return v.suits(facts) }) {
 		k.despecialized.refuted++
 	}
 	v = &variant{spec: k.despecialized.steady(facts, args), general: k.despecialized.refuted >= maxRefuted, routines: new(routines)}
@@ -89,7 +95,7 @@ func (k *Kernel) find(facts *launch.Spec, l *proof.Launch) (*variant, []*variant
 		return nil, nil
 	}
 	for _, v := range *all {
-		if holds(&v.spec, facts) && (v.layout == nil || v.layout.Premises.Hold(l)) {
+		if v.suits(facts) && (v.layout == nil || v.layout.Premises.Hold(l)) {
 			return v, nil
 		}
 	}

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -9,11 +10,15 @@ import (
 
 // worker is a goroutine of the pool. It starts when it is first offered a job.
 type worker struct {
-	inbox atomic.Pointer[seat] // nil, an offer, or taken
-	bell  bell
-	alive bool // belongs to whoever has just filled the inbox
-	spins bool // false where that would keep a thread with work from its core
-	_     [128]byte
+	inbox  atomic.Pointer[seat] // nil, an offer, or taken
+	bell   bell
+	start  sync.Once
+	spins  bool // false where that would keep a thread with work from its core
+	index  int
+	rounds *rounds // or nil
+	_      [128]byte
+	turn   turn
+	_      [128]byte
 }
 
 // taken is in the inbox of a worker that is at work.
@@ -24,12 +29,13 @@ func (w *worker) offer(s *seat) bool {
 	if w.inbox.Load() != nil || !w.inbox.CompareAndSwap(nil, s) {
 		return false
 	}
-	if !w.alive {
-		w.alive = true
-		go w.serve()
-	}
-	w.bell.ring()
+	w.wake()
 	return true
+}
+
+func (w *worker) wake() {
+	w.start.Do(func() { go w.serve() })
+	w.bell.ring()
 }
 
 // withdraw reports whether it took back an offer that w had not got to.
@@ -37,8 +43,14 @@ func (w *worker) withdraw(s *seat) bool { return w.inbox.CompareAndSwap(s, nil) 
 
 func (w *worker) serve() {
 	var t thread
+	var heard uint64 // the last call to a round
 	for {
-		w.bell.wait(w.spins, func() bool { return w.inbox.Load() != nil })
+		w.bell.wait(w.spins, func() bool { return w.inbox.Load() != nil || w.rounds.callFor(w.index) > heard })
+		if call := w.rounds.callFor(w.index); call > heard && w.inbox.CompareAndSwap(nil, taken) {
+			heard = call
+			w.rounds.join(w, &t, call)
+			w.inbox.Store(nil)
+		}
 		if s := w.inbox.Load(); s != nil && w.inbox.CompareAndSwap(s, taken) {
 			j := s.job
 			j.work(&t, s)
@@ -60,12 +72,8 @@ type bell struct {
 
 // wait returns once ready is true, or sooner if a ring was late.
 func (b *bell) wait(spins bool, ready func() bool) {
-	for start := Now(); spins && Now()-start < spinTime; {
-		for range 32 {
-			if ready() {
-				return
-			}
-		}
+	if spins && spin(spinTime, ready) {
+		return
 	}
 	b.asleep.Store(true)
 	if !ready() || !b.asleep.CompareAndSwap(true, false) {
@@ -77,5 +85,24 @@ func (b *bell) wait(spins bool, ready func() bool) {
 func (b *bell) ring() {
 	if b.asleep.Load() && b.asleep.CompareAndSwap(true, false) {
 		b.gate.Open()
+	}
+}
+
+// spin reports whether ready became true within about so long.
+func spin(limit time.Duration, ready func() bool) bool {
+	const looks = 16 // for each reading of the clock
+	var start time.Duration
+	for {
+		for range looks {
+			if ready() {
+				return true
+			}
+			native.Pause()
+		}
+		if now := Now(); start == 0 {
+			start = now
+		} else if now-start >= limit {
+			return false
+		}
 	}
 }
