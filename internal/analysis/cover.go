@@ -20,24 +20,40 @@ func (l *Launch) Equal(other *Launch) bool {
 	return l.Offset == other.Offset && l.Global == other.Global && l.Local == other.Local && slices.Equal(l.Args, other.Args)
 }
 
-// Limits that keep a proof to about a millisecond. What lies beyond them goes unproved.
+// Limits that keep a proof to some milliseconds.
 const (
-	maxSteps = 20_000  // blocks and values of one walk
-	maxRuns  = 1 << 16 // separate runs of bytes from one store
+	maxSteps = 20_000
+	maxRuns  = 1 << 16
 )
+
+// effort limits a proof. What lies beyond it goes unproved.
+type effort struct {
+	steps int // blocks and values of one walk
+	runs  int // separate runs of bytes
+}
+
+// Overwrites reports whether Covered is all, as far as a proof shows that costs less than clearing the bytes.
+func (e *Effects) Overwrites(param, size int, l Launch) bool {
+	const leastSteps, bytesPerStep, bytesPerRun = 100, 16 << 10, 4 << 10
+	return slices.Equal(e.covered(param, size, l, effort{leastSteps + size/bytesPerStep, 1 + size/bytesPerRun}), Extents{{0, size}})
+}
 
 // Covered returns those of the first size bytes at a parameter that a launch has surely written if it
 // ran to its end. It follows boxes of work-items through the kernel, and so finds the stores whose
 // addresses and conditions are affine in the ids.
-func (e *Effects) Covered(param, size int, l Launch) (covered Extents) {
+func (e *Effects) Covered(param, size int, l Launch) Extents {
+	return e.covered(param, size, l, effort{maxSteps, maxRuns})
+}
+
+func (e *Effects) covered(param, size int, l Launch, most effort) (covered Extents) {
 	whole, joins := Union(Extent{0, size}), postDominators(e.kernel)
 	// A test of the global id is a box only without groups, and a closer look may spend all its steps
 	// before the stores that matter. So no one walk finds everything.
 	for depth := range intoLoops + 1 {
 		for _, group := range l.groupings() {
-			w := walker{Launch: l, target: e.kernel.Params[param].Value, group: group, joins: joins, depth: depth, budget: maxSteps}
+			w := walker{Launch: l, target: e.kernel.Params[param].Value, group: group, joins: joins, depth: depth, budget: most.steps}
 			w.walk(e.kernel.Entry(), path{w.everyone(), map[*ir.Value]affine{}})
-			if covered = covered.Plus(bytesOf(w.stores)).Within(whole); slices.Equal(covered, whole) {
+			if covered = covered.Plus(bytesOf(w.stores, most.runs)).Within(whole); slices.Equal(covered, whole) {
 				return covered
 			}
 		}

@@ -36,7 +36,7 @@ func (s *lattice) fold() {
 
 // bytesOf returns the bytes of some stores. Those that lie side by side, such as the fields of a
 // struct, are joined first, since each alone has a run for every work-item.
-func bytesOf(made []store) Extents {
+func bytesOf(made []store, most int) Extents {
 	var stores []lattice
 	for _, s := range made {
 		stores = append(stores, s.lattice())
@@ -55,7 +55,7 @@ func bytesOf(made []store) Extents {
 	var runs []Extent
 	for _, s := range joined {
 		s.fold()
-		runs = append(runs, s.runs(maxRuns-len(runs))...)
+		runs = append(runs, s.runs(most-len(runs))...)
 	}
 	return Union(runs...)
 }

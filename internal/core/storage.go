@@ -172,7 +172,7 @@ func (run *kernelRun) replaces(i int) bool {
 		}
 		l.Args = append(l.Args, a.Bits)
 	}
-	return slices.Equal(effects.Covered(i, len(m.data), l), analysis.Extents{{Hi: len(m.data)}})
+	return effects.Overwrites(i, len(m.data), l)
 }
 
 func (s *storage) meets(memory []byte) bool { return overlap(s.memory.Bytes(), memory) }

@@ -36,7 +36,8 @@ func TestCandidatesShareALaunch(t *testing.T) {
 				}
 			}
 		}
-		if candidates < 2 || len(*v.routines) != 1+candidates {
+		// A winner's own candidates replace the rest.
+		if hasWinner := v.best.Load().routine != (*v.routines)[0]; candidates < 2 || !hasWinner && len(*v.routines) != 1+candidates {
 			t.Errorf("%d candidates gave %d routines", candidates, len(*v.routines))
 		}
 	})

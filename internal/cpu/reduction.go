@@ -26,6 +26,7 @@ const (
 	maxCopyBytes       = 256 << 20 // of them all
 	mergedAtOnce       = 4 << 10   // bytes
 	sparseBytes        = 64        // for each entry that was touched
+	spreadEntries      = 1 << 14   // so many touched are seldom contended, and the merge takes a lock for each
 )
 
 // privatize marks the reductions that are small beside the launch, which has so much memory in all.
@@ -127,7 +128,8 @@ func (j *job) mergeCopies(d *Device, k *Kernel, launched time.Duration) error {
 		if err != nil {
 			return err
 		}
-		if spent > launched && size > mergedAtOnce && t.touched*sparseBytes < size {
+		isSparse := spent > launched && size > mergedAtOnce && t.touched*sparseBytes < size
+		if isSpread := 2*spent > launched && t.touched >= spreadEntries; isSparse || isSpread {
 			k.sparse.Store(true)
 		}
 	}

@@ -1,16 +1,22 @@
 package kernelgen
 
+import "strings"
+
 // These are the ways of writing that the compiler gives a treatment of their own, and near misses of
 // each. Every work-item gets to them once.
 
 func (g *generator) idiom() *node {
-	switch k := g.IntN(6); {
+	switch k := g.IntN(8); {
 	case k == 0:
 		return g.append()
 	case k == 1:
 		return g.floatSum()
 	case k == 2 && g.Barriers && !g.Leaves:
 		return g.sharedWords()
+	case k == 6:
+		return g.butterfly()
+	case k == 7:
+		return g.sorting()
 	case k <= 3:
 		return g.oddRecords()
 	}
@@ -39,6 +45,31 @@ sum ^= trips;
 }`, g.some(), g.some(), t, definite(t, g.expr(t, 1)), exit, g.keep(t, "kept"))
 }
 
+// butterfly reads a pair whose indices differ in a bit that the launch chooses.
+func (g *generator) butterfly() *node {
+	return line(`{
+$1 id = $2, bit = ($1)1 << n % 10, low = id >> n % 10 << (n % 10 + $3) | $4;
+$5
+}`, oneOf(g, uintType, sizeType), oneOf(g, "item", g.smallID(0)), oneOf(g, 1, 1, 0), oneOf(g, "(id & (bit - 1))", "id % bit", "id"),
+		g.keep(uintType, "(in[low % 4096] + in[(low | bit) & 0xffff] + (low | m))"))
+}
+
+// sorting sends lanes down the short arms of a switch, some of which may get none.
+func (g *generator) sorting() *node {
+	return line(`for (uint k = 0; k < n % 5; k++) {
+uint code = 0;
+switch (in[2 * $ + (item * 5 + k) % 999] % $) {
+case 0: code = 3; break;
+case 1: code = in[item % 512]; break;
+case 2: if (item & 1) break;
+case 4: code = in[k] / (m | 1); break;
+case 5: sum++; continue;
+default: $
+}
+sum = sum * 5 + code;
+}`, sectionBytes, oneOf(g, 2, 7, 40), oneOf(g, "break;", "continue;", "code = k;"))
+}
+
 // append fills an array in the order of a counter, with values that tell only their own place.
 func (g *generator) append() *node {
 	t, step := oneOf(g, uintType, uintType, sizeType, integerTypes[1]), oneOf(g, 1, 1, 1, 2)
@@ -52,6 +83,8 @@ var retries = []string{
 	"do {\nold.u = *p;\nnew.f = old.f $1 $2;\n} while (atomic_cmpxchg(p, old.u, new.u) != old.u);",
 	"for (uint seen = *p;;) {\nold.u = seen;\nnew.f = old.f $1 $2;\nif ((seen = atomic_cmpxchg(p, old.u, new.u)) == old.u) break;\n}",
 	"old.u = 0;\nfor (uint seen; new.f = $2 + old.f, (seen = atomic_cmpxchg(p, old.u, new.u)) != old.u;) old.u = seen;",
+	"old.u = *p;\nfor (uint seen;;) {\n" + strings.Repeat("new.f = old.f $1 $2;\nif ((seen = atomic_cmpxchg(p, old.u, new.u)) == old.u) break;\nold.u = seen;\n", 2) +
+		"do {\nnew.f = old.f $1 $2;\nseen = old.u;\n} while ((old.u = atomic_cmpxchg(p, seen, new.u)) != seen);\nbreak;\n}",
 	"do {\nold.u = *p;\nnew.f = old.f + (old.f < 9 ? 1 : 2);\n} while (atomic_cmpxchg(p, old.u, new.u) != old.u);",
 	"do {\nold.u = *p;\nnew.f = 5 - old.f;\n} while (atomic_cmpxchg(p, old.u, new.u) != old.u);",
 }

@@ -17,13 +17,22 @@ func FindAtomicSums(f *ir.Func) {
 		return
 	}
 	var firstGuesses []*ir.Value
+	f.Reorder()
+	uses := f.CountUses(make([]int32, f.NumValues()))
 	for _, b := range f.Blocks {
-		if r := matchRetry(b); r != nil {
-			for _, guess := range r.guess.Args {
-				firstGuesses = append(firstGuesses, bitsOf(guess))
-			}
-			r.replace()
+		r := matchTry(b)
+		if r == nil || !r.isLoop() {
+			continue
 		}
+		for _, guess := range r.guess.Args {
+			firstGuesses = append(firstGuesses, bitsOf(guess))
+		}
+		for _, u := range r.unrolledTries(uses) {
+			firstGuesses = append(firstGuesses, u.guess)
+			u.block.KeepEdge(1 - u.exit)
+			u.swap.ReplaceWith(f.Undef(u.swap.Type))
+		}
+		r.replace()
 	}
 	if firstGuesses == nil {
 		return
@@ -42,14 +51,14 @@ func FindAtomicSums(f *ir.Func) {
 	simplifyAndSplit(f, nil)
 }
 
-// retry is a loop that adds a float.
-type retry struct {
+// try is a block that tries to add to a float, and branches on whether it has.
+type try struct {
 	block     *ir.Block
-	exit      int // its edge
+	exit      int // its edge for a success
 	swap      *ir.Value
-	guess     *ir.Value // the phi or the load that gives the expected value
-	sum       *ir.Value // an FAdd or an FSub
-	dependent map[*ir.Value]bool
+	guess     *ir.Value          // the expected value, less its casts
+	sum       *ir.Value          // the guess, plus or less an operand
+	dependent map[*ir.Value]bool // on the guess
 }
 
 func bitsOf(v *ir.Value) *ir.Value {
@@ -59,70 +68,123 @@ func bitsOf(v *ir.Value) *ir.Value {
 	return v
 }
 
-func matchRetry(b *ir.Block) *retry {
+func matchTry(b *ir.Block) *try {
 	if b.Exit != ir.Branch || b.Args[0].Op != ir.Eq && b.Args[0].Op != ir.Ne {
 		return nil
 	}
 	test := b.Args[0]
-	r := &retry{block: b, exit: int(truth(test.Op == ir.Ne)), swap: test.Args[0], dependent: map[*ir.Value]bool{}}
-	if r.swap.Op != ir.CmpXchg {
-		r.swap = test.Args[1]
+	t := &try{block: b, exit: int(truth(test.Op == ir.Ne)), swap: test.Args[0]}
+	if t.swap.Op != ir.CmpXchg || t.swap.Block != b {
+		t.swap = test.Args[1]
 	}
-	if r.swap.Op != ir.CmpXchg || r.swap.Block != b || !leadsBack(b, b.Succs[1-r.exit]) {
+	isWord := t.swap.Type == ir.I32 || t.swap.Type == ir.I64
+	if t.swap.Op != ir.CmpXchg || t.swap.Block != b || !isWord {
 		return nil
 	}
-	r.guess, r.sum = bitsOf(r.swap.Args[1]), bitsOf(r.swap.Args[2])
-	isGuess := r.guess.Block == b && (r.guess.Op == ir.Phi || r.guess.Op == ir.Load)
-	if !isGuess || bitsOf(test.Other(r.swap)) != r.guess || r.sum.Type != ir.AtomicFAdd.On(r.swap.Type) {
+	t.guess, t.sum = bitsOf(t.swap.Args[1]), bitsOf(t.swap.Args[2])
+	if t.sum.Op == ir.FAdd && bitsOf(t.sum.Args[1]) == t.guess {
+		slices.Reverse(t.sum.Args)
+	}
+	adds := (t.sum.Op == ir.FAdd || t.sum.Op == ir.FSub) && bitsOf(t.sum.Args[0]) == t.guess
+	if !adds || bitsOf(test.Other(t.swap)) != t.guess || t.sum.Type != ir.AtomicFAdd.On(t.swap.Type) {
 		return nil
 	}
-	for _, v := range b.Values {
-		readsOther := v.Op == ir.Load && v.IsPlainAccess() && !ir.Alike(v.Args[0], r.swap.Args[0], addressDepth)
-		if isKnown := v == r.guess || v == r.swap; !isKnown && !readsOther && !v.Op.Pure() {
-			return nil
-		}
-		r.dependent[v] = v == r.guess || slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return r.dependent[x] })
-	}
-	if !r.isAddition() || r.dependent[r.swap.Args[0]] {
-		return nil
-	}
-	return r
+	return t
 }
 
-// leadsBack reports whether next is b, or only computes the next guess on the way there.
-func leadsBack(b, next *ir.Block) bool {
-	onlyComputes := !slices.ContainsFunc(next.Values, func(v *ir.Value) bool { return !v.Op.Pure() })
-	return next == b || next.Exit == ir.Jump && next.Succs[0] == b && onlyComputes
-}
-
-// isAddition reports whether the new value is the guess, of the same word, plus or less something else.
-func (r *retry) isAddition() bool {
-	isWord := r.swap.Type == ir.I32 || r.swap.Type == ir.I64
-	if !isWord || r.guess.Op == ir.Load && !ir.Alike(r.guess.Args[0], r.swap.Args[0], addressDepth) {
+// isLoop reports whether a failure leads to the same try, with nothing but a new guess.
+func (t *try) isLoop() bool {
+	b, next, address := t.block, t.block.Succs[1-t.exit], t.swap.Args[0]
+	rereads := t.guess.Op == ir.Load && ir.Alike(t.guess.Args[0], address, addressDepth)
+	leadsBack := next == b || next.Exit == ir.Jump && next.Succs[0] == b && onlyComputes(next)
+	if !leadsBack || t.guess.Block != b || t.guess.Op != ir.Phi && !rereads {
 		return false
 	}
-	if r.sum.Op == ir.FAdd && bitsOf(r.sum.Args[1]) == r.guess {
-		slices.Reverse(r.sum.Args)
+	t.dependent = map[*ir.Value]bool{}
+	for _, v := range b.Values {
+		readsOther := v.Op == ir.Load && v.IsPlainAccess() && !ir.Alike(v.Args[0], address, addressDepth)
+		if isKnown := v == t.guess || v == t.swap; !isKnown && !readsOther && !v.Op.Pure() {
+			return false
+		}
+		t.dependent[v] = v == t.guess || slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return t.dependent[x] })
 	}
-	return (r.sum.Op == ir.FAdd || r.sum.Op == ir.FSub) && bitsOf(r.sum.Args[0]) == r.guess && !r.dependent[r.sum.Args[1]]
+	return !t.dependent[address] && !t.dependent[t.sum.Args[1]]
+}
+
+func onlyComputes(b *ir.Block) bool {
+	return !slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return !v.Op.Pure() })
+}
+
+// unrolledTries finds the same try, written out before its loop. Those may as well fail, if a success ends
+// where the loop's does, and what they find goes only into the next guess.
+func (t *try) unrolledTries(uses []int32) (tries []*try) {
+	end := t.block.Succs[t.exit]
+	for later := t; ; {
+		b := wayInto(later.block)
+		if b == nil || later != t && !later.onlyTries() {
+			return tries
+		}
+		u := matchTry(b)
+		if u == nil || b.Succs[u.exit] != end || end.CountDifferences(b, t.block) > 0 {
+			return tries
+		}
+		isSame := u.swap.Args[0] == t.swap.Args[0] && u.sum.Op == t.sum.Op && u.sum.Args[1] == t.sum.Args[1]
+		if !isSame || !u.feedsOnly(later, uses) {
+			return tries
+		}
+		tries, later = append(tries, u), u
+	}
+}
+
+// wayInto gives the one block, other than its own latch, that leads to b; or nil.
+func wayInto(b *ir.Block) *ir.Block {
+	before := slices.DeleteFunc(slices.Clone(b.Preds), func(p *ir.Block) bool { return p.ID >= b.ID })
+	if len(before) != 1 {
+		return nil
+	}
+	if p := before[0]; p.Exit == ir.Jump && len(p.Preds) == 1 && len(p.Values) == 0 {
+		return p.Preds[0]
+	}
+	return before[0]
+}
+
+// onlyTries reports whether the block does nothing else that shows.
+func (t *try) onlyTries() bool {
+	return !slices.ContainsFunc(t.block.Values, func(v *ir.Value) bool { return v != t.swap && !v.Op.Pure() })
+}
+
+// feedsOnly reports whether the result of t's swap, cast or not, is only tested there and guessed by next.
+func (t *try) feedsOnly(next *try, uses []int32) bool {
+	var others int32
+	for _, v := range slices.Concat(t.block.Values, next.block.Values) {
+		if bitsOf(v) == t.swap {
+			others += uses[v.ID]
+		}
+		isTest := (v == t.block.Args[0] || v == next.block.Args[0]) && uses[v.ID] == 1
+		isGuess := v == next.guess && v.Op == ir.Phi || v == next.swap || v == next.sum && uses[v.ID] == 1
+		for _, x := range v.Args {
+			others -= int32(truth(bitsOf(x) == t.swap && (isTest || isGuess || v.Op == ir.Bitcast)))
+		}
+	}
+	return others == 0
 }
 
 // replace runs the block once. What depends on the guess follows the atomic operation, whose result that is.
-func (r *retry) replace() {
-	r.block.KeepEdge(r.exit)
-	all, b := r.block.Values, ir.NewBuilder(r.block)
-	r.block.Values, b.At = slices.DeleteFunc(slices.Clone(all), func(v *ir.Value) bool { return r.dependent[v] }), r.swap.Pos
-	operand := r.sum.Args[1]
-	if r.sum.Op == ir.FSub {
+func (t *try) replace() {
+	t.block.KeepEdge(t.exit)
+	all, b := t.block.Values, ir.NewBuilder(t.block)
+	t.block.Values, b.At = slices.DeleteFunc(slices.Clone(all), func(v *ir.Value) bool { return t.dependent[v] }), t.swap.Pos
+	operand := t.sum.Args[1]
+	if t.sum.Op == ir.FSub {
 		operand = b.Emit(ir.FNeg, operand.Type, operand)
 	}
-	old := b.EmitLike(r.swap, r.swap.Type, r.swap.Args[0], b.As(r.swap.Type, operand))
+	old := b.EmitLike(t.swap, t.swap.Type, t.swap.Args[0], b.As(t.swap.Type, operand))
 	old.Op, old.Imm = ir.Atomic, uint64(ir.AtomicFAdd)
-	r.guess.ReplaceWith(b.As(r.guess.Type, old))
-	r.swap.ReplaceWith(old)
+	t.guess.ReplaceWith(b.As(t.guess.Type, old))
+	t.swap.ReplaceWith(old)
 	for _, v := range all {
-		if r.dependent[v] {
-			r.block.Append(v)
+		if t.dependent[v] {
+			t.block.Append(v)
 		}
 	}
 }

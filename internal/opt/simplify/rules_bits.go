@@ -17,7 +17,7 @@ func (s *simplifier) bitwise(v, x, y *ir.Value) *ir.Value {
 	case x == y:
 		return choose(op == ir.Xor, s.f.Const(t, 0), x)
 		// ext(p) op ext(q) => ext(p op q)
-	case x.IsExt() && x.Op == y.Op && x.Args[0].Type.Elem() == ir.I1 && y.Args[0].Type.Elem() == ir.I1:
+	case extendTruths(x, y):
 		return s.emit(x.Op, t, s.binary(op, x.Args[0], y.Args[0]))
 	}
 	// Each of these is tried in both orders.
@@ -41,6 +41,10 @@ func (s *simplifier) bitwise(v, x, y *ir.Value) *ir.Value {
 	}
 	if op == ir.And {
 		return nil
+	}
+	// (z & c) | (z & d) => z & (c | d); likewise ^
+	if z, c, ok := x.WithConst(ir.And); ok && y.Op == ir.And && y.Args[0] == z && y.Args[1].Op == ir.Const {
+		return s.binaryConst(ir.And, z, ir.EvalLane(op, t.Elem(), t.Elem(), c, y.Args[1].Imm, 0))
 	}
 	return s.rotation(v, x, y)
 }
@@ -178,6 +182,10 @@ func (s *simplifier) shift(v, x, count *ir.Value) *ir.Value {
 	// (z * c) << n => z * (c<<n)
 	if z, factor, ok := x.WithConst(ir.Mul); ok && v.Op == ir.Shl && n < width-1 {
 		return s.regroup(ir.Mul, v.Flags&x.Flags, z, factor, 1<<n)
+	}
+	// ((z >>> n) & c) << n => z & (c<<n), which puts a field back where it was
+	if field, c, ok := x.WithConst(ir.And); ok && v.Op == ir.Shl && field.Op == ir.ShrU && field.Args[1].IsInt(int64(n)) {
+		return s.binaryConst(ir.And, field.Args[0], v.Type.Wrap(c<<n))
 	}
 	// (z op a) << n => z << n, if a changes only bits that are shifted out; likewise >> and >>>
 	if z := s.demand(x, choose(v.Op == ir.Shl, v.Type.AllOnes()>>n, v.Type.AllOnes()>>n<<n)); z != x {

@@ -16,6 +16,9 @@ func (s *simplifier) compare(v *ir.Value) *ir.Value {
 		// p != q => p ^ q, and p == q => ~(p ^ q)
 	case t.Elem() == ir.I1:
 		return s.binaryConst(ir.Xor, s.binary(ir.Xor, x, y), truth(op == ir.Eq))
+		// ext(p) == ext(q) => p == q; likewise !=
+	case op <= ir.Ne && extendTruths(x, y):
+		return s.binary(op, x.Args[0], y.Args[0])
 	case t.Elem() == ir.Ptr:
 		return s.comparePointers(v, x, y)
 		// unsigned x < y => signed x < y, if neither is negative; likewise <=
@@ -44,6 +47,11 @@ func (s *simplifier) compare(v *ir.Value) *ir.Value {
 		}
 	}
 	return nil
+}
+
+// extendTruths reports whether x and y are the same extension of truth values.
+func extendTruths(x, y *ir.Value) bool {
+	return x.IsExt() && x.Op == y.Op && x.Args[0].Type.Elem() == ir.I1 && y.Args[0].Type.Elem() == ir.I1
 }
 
 // recall answers a comparison whose opposite a branch has decided.

@@ -34,7 +34,8 @@ func (k *Kernel) nameCandidates(r *Region, chosen shape.Gang, ratio int) {
 	takesTurns := trial.Has(func(v *ir.Value) bool {
 		return (v.Op == ir.Atomic || v.Op == ir.CmpXchg) && !trial.Of(v.Args[0]).IsUniform()
 	})
-	if scalar, vector := trial.cycles(); takesTurns || scalar < plausible*vector && trial.dearAccesses() > 0 {
+	mayIdle := slices.ContainsFunc(trial.Nest.Loops, func(l *ir.Loop) bool { return l.Parent != nil && !trial.Block[l.Header.ID].Full })
+	if scalar, vector := trial.cycles(); takesTurns || mayIdle || scalar < plausible*vector && trial.dearAccesses() > 0 {
 		add(Choice{Gang: shape.Scalar})
 	}
 	cols, rows := chosen.Cols/ratio, chosen.Rows

@@ -62,7 +62,9 @@ func (c *Copy) planExits(loop *ir.Loop) {
 func (c *Copy) isHarmless(b *ir.Block) bool {
 	const worthSkipping = 10 // values, which take about as long as the test and its mispredictions
 	switch {
-	case b.Cold || b.Exit == ir.Branch || len(b.Values) > worthSkipping:
+	case b.Cold || len(b.Values) > worthSkipping:
+		return false
+	case b.Exit == ir.Branch && !c.onlySorts(b):
 		return false
 	case b.Exit == ir.Return && len(b.Args) > 0:
 		return false
@@ -76,6 +78,15 @@ func (c *Copy) isHarmless(b *ir.Block) bool {
 		}
 		return v.Op != ir.Phi && (!v.Op.Pure() || isSlow(v.Op))
 	})
+}
+
+// onlySorts reports whether b's branch shares its lanes out among later blocks that each have a mask of
+// their own, as in a switch.
+func (c *Copy) onlySorts(b *ir.Block) bool {
+	lacksMask := func(later *ir.Block) bool {
+		return later.ID <= b.ID || !c.Mixed[later.ID] || c.Rejoins(later) && c.Nodes[later.ID].Anchor == b
+	}
+	return c.Splits(b) && !slices.ContainsFunc(b.Succs, lacksMask) && !slices.ContainsFunc(c.Nodes[b.ID].Anchored, lacksMask)
 }
 
 func isSlow(op ir.Op) bool { return op.IsDivision() || op == ir.FDiv || op == ir.Sqrt }

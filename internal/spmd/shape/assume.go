@@ -95,6 +95,10 @@ func (a *Analysis) assume(v *ir.Value) (Shape, bool) {
 		return x, a.Of(v.Args[0]).IsUniform()
 	case v.IsExt(): // none has wrapped
 		return same, true
+	case op == ir.Or: // it sets none of the bits that differ along the row
+		n, aligned := a.Gang.LowBits(x)
+		same.Zeros = n
+		return same, aligned && other.Op != ir.Const && int(n) < v.Type.Bits()
 	case from != v.Args[0] || x.DX < 0 || x.DX > int64(a.Gang.Lanes):
 		return Shape{}, false
 	}
@@ -106,9 +110,12 @@ func (a *Analysis) assume(v *ir.Value) (Shape, bool) {
 	case ir.RemS, ir.RemU:
 		return same, !isConst || other.Int() >= int64(reach)
 	case ir.ShrS, ir.ShrU:
-		return flat, isConst && 1<<(other.Imm%uint64(v.Type.Bits())) >= reach
+		if !isConst { // as where a butterfly's index makes room for a bit
+			return flat, a.IsRaised[v.ID]
+		}
+		return flat, 1<<(other.Imm%uint64(v.Type.Bits())) >= reach
 	case ir.And:
-		switch {
+		switch same.Zeros = x.Zeros; {
 		case !isConst: // x & (n - 1), where the check finds n a power of two
 			return same, other.Op == ir.Add && other.Args[1].IsInt(-1)
 		case other.Imm&1 == 0: // it rounds down

@@ -13,11 +13,12 @@ import (
 // Loops have one latch, and values leave them through phis.
 type Flow struct {
 	*Body
-	Nodes   []Node // by block
-	Nest    *ir.LoopNest
-	Ranges  *analysis.Ranges
-	IsUsed  []bool // by value
-	IsIndex []bool // by value: it is only scaled and added to pointers
+	Nodes    []Node // by block
+	Nest     *ir.LoopNest
+	Ranges   *analysis.Ranges
+	IsUsed   []bool // by value
+	IsIndex  []bool // by value: it is only scaled and added to pointers
+	IsRaised []bool // by value: it is shifted left by a count that is no constant
 
 	magnitudes []float64 // see magnitude; nil until then
 }
@@ -146,7 +147,7 @@ func (f *Flow) Frequency(b *ir.Block) float64 {
 }
 
 func (f *Flow) findIndexes() {
-	f.IsIndex = slices.Clone(f.IsUsed)
+	f.IsIndex, f.IsRaised = slices.Clone(f.IsUsed), make([]bool, len(f.IsUsed))
 	spoil := func(args []*ir.Value) {
 		for _, a := range args {
 			f.IsIndex[a.ID] = false
@@ -161,6 +162,9 @@ func (f *Flow) findIndexes() {
 	}
 	for _, b := range slices.Backward(f.Blocks) {
 		for _, v := range slices.Backward(b.Values) {
+			if v.Op == ir.Shl && v.Args[1].Op != ir.Const {
+				f.IsRaised[v.Args[0].ID] = true
+			}
 			scales := (v.Op == ir.Mul || v.Op == ir.Shl) && v.Args[1].Op == ir.Const && v.Args[1].Imm != 0
 			if v.Op != ir.PtrAdd && (!scales || !f.IsIndex[v.ID]) {
 				spoil(v.Args)

@@ -39,8 +39,8 @@ func (g Gang) Span(s Shape) int64 { return s.DX * int64(g.Width()-1) }
 // Margin bounds the distance between any two lanes.
 func (g Gang) Margin(s Shape) int64 { return s.Stride()*int64(g.Width()) + abs(s.DY)*int64(g.Rows) }
 
-// lowBits is how many low bits differ along a row, if it is sure that no others do.
-func (g Gang) lowBits(s Shape) (n uint8, ok bool) {
+// LowBits is how many low bits differ along a row, if it is sure that no others do.
+func (g Gang) LowBits(s Shape) (n uint8, ok bool) {
 	n = uint8(bits.Len64(uint64(g.Span(s))))
 	rises := s.Kind == Affine && s.IsTame() && s.DX > 0
 	return n, rises && n <= s.Zeros

@@ -141,7 +141,7 @@ func (a *Analysis) proven(v *ir.Value) (Shape, bool) {
 		y := a.Of(v.Args[1])
 		return Shape{Kind: Affine, Rows: x.Rows || y.Rows || x.DY != y.DY}, true
 	}
-	n, ok := a.Gang.lowBits(x)
+	n, ok := a.Gang.LowBits(x)
 	if !ok || int(n) >= v.Args[0].Type.Bits() {
 		return Shape{}, false
 	}

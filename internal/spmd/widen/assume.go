@@ -113,6 +113,9 @@ func (w *widener) check(v *ir.Value, row int) []*ir.Value {
 		return all(inOrder)
 	case op == ir.Eq || op == ir.Ne: // the other lies outside the row
 		return all(w.Binary(ir.LtU, w.Int(from.Type, span), w.Binary(ir.Sub, w.early(other, row), low)))
+	case op == ir.Or:
+		n, _ := w.gang.LowBits(w.plan.Of(from))
+		return all(w.BinaryInt(ir.Eq, w.BinaryInt(ir.And, w.early(other, row), 1<<n-1), 0))
 	case op == ir.MinS || op == ir.MinU:
 		return all(inOrder, w.Binary(atMost, high, w.early(other, row)))
 	case op == ir.MaxS || op == ir.MaxU:

@@ -156,12 +156,19 @@ func (w *widener) takeTurns(v *ir.Value, row, col int, turn func(lane *ir.Value,
 			w.Store(ir.Private, w.inBuffer(resultLanes, v.Type, lane), got)
 		}
 	}
-	if w.isFull() && w.plan.Accesses[v].Unshared { // without locks, a loop would take much of the time
+	some := func() { w.eachBit(w.bitsOn(row, col), body) }
+	all := func() { // without locks, a loop would take much of the time
 		for lane := range w.gang.Lanes {
 			body(w.Int(ir.I64, int64(lane)))
 		}
-	} else {
-		w.eachBit(w.bitsOn(row, col), body)
+	}
+	switch unshared := w.plan.Accesses[v].Unshared; {
+	case unshared && w.isFull():
+		all()
+	case unshared && w.plan.Nest.Of(v.Block) != nil:
+		w.If(w.Emit(ir.All, ir.I1, w.maskFor(w.everyPart(), row, col)), all, some)
+	default:
+		some()
 	}
 	return w.Load(w.Vec(v.Type), ir.Private, w.buffer(resultLanes))
 }

@@ -38,6 +38,9 @@ func (w *widener) trap(v *ir.Value) {
 	// The parts take turns until one has a lane that fails. If the test was exact, the last need not look.
 	failing, exact := w.narrow(cond, false), w.plan.Method[v.ID] != plan.ByExtremes
 	left := w.gang.Parts()
+	if cond.IsUniform() { // it is known here, and need not be kept for this
+		failing = w.spelled(w.mask)
+	}
 	if exact && cond.IsUniform() && w.isFull() {
 		left = 1
 	}
