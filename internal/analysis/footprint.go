@@ -55,8 +55,12 @@ func AsStraight(m *ir.Module) *Straight {
 // isPlain reports whether Footprints can account for v. It looks at the kernel's own function only.
 func isPlain(v *ir.Value, inKernel bool) bool {
 	switch v.Op {
-	case ir.Atomic, ir.CmpXchg, ir.Fence, ir.PrintBuffer:
-		return false
+	case ir.Load, ir.Store, ir.MemCopy, ir.MemZero:
+	case ir.Call, ir.Trap:
+		return true
+	default:
+		hasEffect := v.Op.Reads() || v.Op.Writes() || v.Op.Convergent()
+		return !hasEffect && v.Op != ir.PrintBuffer
 	}
 	for _, t := range touchesOf(v) {
 		switch object := Object(t.address); {
@@ -66,7 +70,7 @@ func isPlain(v *ir.Value, inKernel bool) bool {
 			return false
 		}
 	}
-	return !v.Op.Convergent()
+	return true
 }
 
 // touch is an access to memory that may not be private.
