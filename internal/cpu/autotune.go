@@ -25,6 +25,7 @@ const (
 	minTrialTime   = 4 * time.Millisecond
 	stretchTime    = 25 * time.Microsecond
 	maxStretches   = 512
+	manyStretches  = 256  // among which the heavy and the light even out
 	outlier        = 10   // times an average stretch; a longer one has probably lost its core for a while
 	winningRatio   = 0.92 // of the best time, which noise rarely gives twice
 )
@@ -96,7 +97,7 @@ func (v *variant) endTrial(finished bool) {
 	best, candidate := &tr.sides[0], &tr.sides[1]
 	ratio := float64(candidate.time.Load()) * float64(best.cells.Load()) / (float64(best.time.Load()) * float64(candidate.cells.Load()))
 	// The stretches change hands at each launch, and one may be far heavier than the next.
-	isFair := tr.launches%2 == 0 || ratio > 2
+	isFair := tr.launches%2 == 0 || ratio > 2 || tr.stretches >= manyStretches
 	isLong := time.Duration(best.time.Load()+candidate.time.Load()) >= minTrialTime
 	switch isDecided := isFair && isLong || tr.launches >= maxLaunches; {
 	case finished && !isDecided:
@@ -129,13 +130,13 @@ func (tr *trial) planWith(best launch.Plan) launch.Plan {
 
 // run gives the candidate every fourth stretch, in case it is far slower, and in the final every second.
 func (tr *trial) run(t *launchTask, first, end uint64, run func(c *code, first, end uint64) error) (err error) {
-	period, length := uint64(4), ceilDiv(t.grid.cells(), tr.stretches)
-	if tr.final {
-		period = 2
+	period, turn, length := uint64(4), tr.launches, ceilDiv(t.grid.cells(), tr.stretches)
+	if tr.final { // and not those that it began with before
+		period, turn = 2, turn+1
 	}
 	for first < end && err == nil {
 		stretch, side, c := first/length, &tr.sides[0], t.code
-		if (stretch+tr.launches)%period == 0 {
+		if (stretch+turn)%period == 0 {
 			side, c = &tr.sides[1], tr.candidate
 		}
 		next, start := min((stretch+1)*length, end), Now()

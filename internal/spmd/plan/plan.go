@@ -178,7 +178,7 @@ func (k *Kernel) planCopies(r *Region) {
 // commit plans a copy that will be written.
 func (k *Kernel) commit(a *shape.Analysis, masked bool) *Copy {
 	c := k.newCopy(a, masked)
-	if k.choice.Prefetch && a.Gang.Lanes > 1 {
+	if k.choice.Prefetch {
 		c.planPrefetches()
 	}
 	for v := range a.Values {

@@ -1,64 +1,91 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/spmd/region"
+	"github.com/clove-cl/clove/internal/spmd/shape"
 )
 
-// A processor foresees only a few streams of memory. A gang that goes down a column, or a group that
-// reads a tile, has one for each row, so it asks for the lines that later gangs will want. Whether they
+// A processor foresees only a few streams of memory, in short steps. A gang that goes down a column, or
+// a group that reads a tile, asks for the lines that later trips or later gangs will want. Whether they
 // are in the caches anyway depends on the data, so only a candidate does.
 
-// fewStreams is how many every processor follows by itself.
-const fewStreams = 8
-
-// line is a cache line's worth of the offsets from an address.
-type line struct {
-	root   *ir.Value
-	number int64
+// stream is an access, and how many bytes ahead a line must be asked for to come from memory meanwhile.
+type stream struct {
+	access *ir.Value
+	ahead  int64
 }
 
-// runsAlong reports whether v goes through global memory as the lanes do, leaving no line out.
-func (c *Copy) runsAlong(v *ir.Value) bool {
-	if !v.IsPlainAccess() || v.Block.Cold || v.Space != ir.Global && v.Space != ir.Constant {
-		return false
+// streamsOf gives those of a block, but one of any that share a line.
+func streamsOf(a *shape.Analysis, b *ir.Block) (streams []stream) {
+	type line struct {
+		root   *ir.Value
+		number int64
 	}
-	p := c.Of(v.Args[0])
-	return p.IsAffine() && 0 < p.DX && p.DX <= region.CacheLine && !c.Accesses[v].Streams
-}
-
-// streamsOf gives the accesses of b that run along, but one of any that are near each other.
-func (c *Copy) streamsOf(b *ir.Block) (first []*ir.Value) {
-	seen := map[line]bool{}
+	var seen []line
 	for _, v := range b.Values {
-		if !c.runsAlong(v) {
-			continue
-		}
-		root, offset := analysis.SplitOffset(v.Args[0])
-		if at := (line{root, offset / region.CacheLine}); !seen[at] {
-			seen[at], first = true, append(first, v)
+		if ahead := distanceAhead(a, v); ahead != 0 {
+			root, offset := analysis.SplitOffset(v.Args[0])
+			if at := (line{root, offset / region.CacheLine}); !slices.Contains(seen, at) && len(seen) < maxStreams {
+				seen, streams = append(seen, at), append(streams, stream{v, ahead})
+			}
 		}
 	}
-	return first
+	return streams
 }
 
-// planPrefetches looks far enough ahead for a line to come from memory meanwhile.
+// Numbers of streams.
+const (
+	fewStreams = 8  // that every processor follows by itself
+	maxStreams = 64 // in a block; more would push each other out of the first cache
+)
+
+// distanceAhead is 0 unless v is in global memory, and its lanes leave no line out.
+func distanceAhead(a *shape.Analysis, v *ir.Value) int64 {
+	const (
+		trips, gangs = 8, 2
+		far          = 4 * region.CacheLine
+	)
+	if !v.IsPlainAccess() || v.Block.Cold || v.Space != ir.Global && v.Space != ir.Constant {
+		return 0
+	}
+	p := a.Of(v.Args[0])
+	if !p.IsAffine() || p.DX < 0 || p.DX > region.CacheLine {
+		return 0
+	}
+	if loop := a.Nest.Of(v.Block); loop != nil {
+		if step, ok := analysis.ConstantStride(loop, v.Args[0]); ok && step >= far {
+			return trips * step
+		}
+	}
+	if p.DX == 0 {
+		return 0
+	}
+	return max(gangs*int64(a.Gang.Width())*p.DX, far)
+}
+
 func (c *Copy) planPrefetches() {
-	const gangs, leastLines = 2, 4
 	for _, b := range c.Blocks {
-		for _, v := range c.streamsOf(b) {
-			c.Accesses[v].Ahead = max(gangs*int64(c.Gang.Width())*c.Of(v.Args[0]).DX, leastLines*region.CacheLine)
+		for _, s := range streamsOf(c.Analysis, b) {
+			if a := c.Accesses[s.access]; !a.Streams {
+				a.Ahead = s.ahead
+			}
 		}
 	}
 }
 
 // NamePrefetching adds the candidate, if some region has many streams.
 func (k *Kernel) NamePrefetching() {
-	for r := range k.undecided {
-		trial, streams := k.tried(r), 0.0
-		for _, b := range trial.Blocks {
-			streams += trial.Frequency(b) * float64(len(trial.streamsOf(b)))
+	for _, r := range k.Regions {
+		a, streams := r.chosen, 0.0
+		if a == nil {
+			a = k.tried(r).Analysis
+		}
+		for _, b := range a.Blocks {
+			streams += a.Frequency(b) * float64(len(streamsOf(a, b)))
 		}
 		if k.Traits.NeedsGroups {
 			streams *= float64(k.Walk.Room(1) * k.Walk.Room(2))

@@ -24,7 +24,7 @@ func (k *Kernel) Shorten() {
 		if !r.Idle && r.Exits != nil && k.Walk.Room(0) > k.Walk.Lanes {
 			a := k.Analyze(r.Body, shape.Vector(k.Walk.Lanes), shape.Options{})
 			if count := (guard{a, &k.Walk}).count(); count != nil && !k.mostPass(r, count) {
-				r.Count, r.chosen, r.Guard = count, a, k.newCopy(a, false)
+				r.Count, r.chosen, r.Guard = count, k.analyze(r, a.Gang), k.newCopy(a, false)
 			}
 		}
 		// In a vector, the lane whose turn has come would stay in its loop until the others left it.
