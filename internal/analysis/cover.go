@@ -46,7 +46,7 @@ func (e *Effects) Covered(param, size int, l Launch) Extents {
 }
 
 func (e *Effects) covered(param, size int, l Launch, most effort) (covered Extents) {
-	whole, joins := Union(Extent{0, size}), postDominators(e.kernel)
+	whole, joins := Union(Extent{0, size}), PostDominators(e.kernel)
 	// A test of the global id is a box only without groups, and a closer look may spend all its steps
 	// before the stores that matter. So no one walk finds everything.
 	for depth := range intoLoops + 1 {

@@ -6,9 +6,9 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// postDominators returns, by each block's id, the nearest block that every way from it to a return
+// PostDominators returns, by each block's id, the nearest block that every way from it to a return
 // passes, or nil. It is Cooper, Harvey and Kennedy's algorithm on the reversed graph, with nil as the exit.
-func postDominators(f *ir.Func) []*ir.Block {
+func PostDominators(f *ir.Func) []*ir.Block {
 	var order []*ir.Block
 	rank := map[*ir.Block]int{} // in postorder
 	var visit func(b *ir.Block)

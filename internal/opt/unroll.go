@@ -41,10 +41,13 @@ func Unroll(f *ir.Func, hints analysis.Hints) (changed bool) {
 		var plans []*unroller
 		indexing := indexingLoops(f)
 		ranges := sync.OnceValue(func() *analysis.Ranges { return analysis.FindRanges(f, dom, hints) })
+		joins := sync.OnceValue(func() []*ir.Block { return analysis.PostDominators(f) })
 		waits := map[*ir.Loop]bool{}
 		for _, loop := range nest.Loops {
 			u := &unroller{cycle: newCycle(nest, loop), ranges: ranges}
-			if loop.Height <= maxHeight && !waits[loop] && u.plan(dom, max(budget, freeUnrolled), indexing[loop.Header] || u.rereads()) {
+			isReady := loop.Height <= maxHeight && !waits[loop]
+			isCounted := isReady && u.plan(dom, max(budget, freeUnrolled), indexing[loop.Header] || u.rereads())
+			if isCounted && (len(u.turns) == 1 || !u.mayDrift(joins)) {
 				plans, waits[loop] = append(plans, u), true
 				budget -= (len(u.turns) - 1) * sizeOf(loop.Blocks)
 			}
@@ -90,7 +93,7 @@ func (u *unroller) plan(dom *ir.DomTree, budget int, eager bool) bool {
 	size, asked := u.cost(), u.Header.Unroll
 	most := 0
 	// The most trips that are worth their code: by default, then if it gains more, then as the source asks.
-	if hasBarrier := holds(u.Blocks, func(v *ir.Value) bool { return v.Op == ir.Barrier }); len(u.Inner) == 0 && (!hasBarrier || u.dividesByCounter()) {
+	if len(u.Inner) == 0 && (!holds(u.Blocks, isBarrier) || u.dividesByCounter()) {
 		most = min(maxUnrolled/size, maxTrips)
 	}
 	if asked == ir.UnrollFully || eager {
