@@ -87,6 +87,19 @@ func (b *Builder) As(t Type, v *Value) *Value {
 	return b.Emit(Bitcast, t, v)
 }
 
+// Resize extends an integer with its sign, or truncates it. As an I1 it says whether v is not zero.
+func (b *Builder) Resize(t Type, v *Value) *Value {
+	switch {
+	case v.Type == t:
+		return v
+	case t.Elem() == I1:
+		return b.BinaryInt(Ne, v, 0)
+	case v.Type.Bits() > t.Bits():
+		return b.Emit(Trunc, t, v)
+	}
+	return b.Emit(SExt, t, v)
+}
+
 // Update appends what an atomic operation would store in place of old.
 func (b *Builder) Update(op AtomicOp, old, operand *Value) *Value {
 	if op == AtomicXchg {

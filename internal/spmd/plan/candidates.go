@@ -71,9 +71,7 @@ func (k *Kernel) tunable() *Region {
 func (r *Region) work() (values float64) {
 	flow := r.Flow()
 	for _, b := range flow.Blocks {
-		if !b.Cold {
-			values += flow.Frequency(b) * float64(len(b.Values))
-		}
+		values += flow.Work(b)
 	}
 	return values
 }

@@ -53,9 +53,7 @@ func (c *Copy) sparseBlocks() (guarded, header *ir.Block) {
 	const minWork = 48 // values, which repay a journey through the queue
 	work := make([]float64, len(c.Blocks))
 	for _, b := range slices.Backward(c.Blocks) {
-		if !b.Cold {
-			work[b.ID] += c.Frequency(b) * float64(len(b.Values))
-		}
+		work[b.ID] += c.Work(b)
 		if anchor := c.Nodes[b.ID].Anchor; anchor != nil {
 			work[anchor.ID] += work[b.ID]
 		}

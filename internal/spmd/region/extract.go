@@ -24,15 +24,14 @@ type copier struct {
 
 // extract gives r a body of its own.
 func (c *cutter) extract(r *Region, number int) {
-	f := ir.NewFunc(fmt.Sprintf("%s.region%d", c.Body.Name, number))
-	r.Body = &shape.Body{Func: f, Inputs: slices.Clone(c.Body.Inputs)}
+	r.Body = c.Body.Blank(fmt.Sprintf("%s.region%d", c.Body.Name, number))
+	f := r.Func
 	k := &copier{
 		placer: placer{ir.NewBuilder(f.Entry()), c.Kernel, r.Body}, cutter: c, region: r, blocks: map[*ir.Block]*ir.Block{},
 		values: map[*ir.Value]*ir.Value{}, vars: map[*ir.Value]ir.Var{}, phis: map[*ir.Value]ir.Var{},
 	}
 	for i, p := range c.Body.Params {
-		k.values[p.Value] = f.AddParam(p.Name, p.Value.Type)
-		f.Params[i].Space, f.Params[i].NoAlias = p.Space, p.NoAlias
+		k.values[p.Value] = f.Params[i].Value
 	}
 	k.reach(r.start)
 	r.Thins = k.thins()

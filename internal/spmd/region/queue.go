@@ -150,19 +150,6 @@ func (f field) address(p placer, place *ir.Value) *ir.Value {
 	return p.inScratch(p.BinaryInt(ir.Mul, place, int64(f.stored.Size())), f.offset)
 }
 
-// resized converts between a value's type and that of its field.
-func resized(b *ir.Builder, t ir.Type, v *ir.Value) *ir.Value {
-	switch {
-	case v.Type == t:
-		return v
-	case t == ir.I1:
-		return b.BinaryInt(ir.Ne, v, 0)
-	case t.Bits() < v.Type.Bits():
-		return b.Emit(ir.Trunc, t, v)
-	}
-	return b.Emit(ir.SExt, t, v)
-}
-
 // addExit lets work-items leave for the queue, and returns the test of whether they do.
 func (s *suspension) addExit() *ir.Value {
 	body := s.flow.Body
@@ -175,7 +162,7 @@ func (s *suspension) addExit() *ir.Value {
 	place := p.EmitImm(ir.Atomic, ir.I32, uint64(ir.AtomicAdd), p.inScratch(p.Int(ir.I64, 0), s.Queue.LengthAt), p.Int(ir.I32, 1))
 	place.Space, place.Align = ir.Private, Word
 	for _, f := range s.saved {
-		p.Store(ir.Private, f.address(p, p.Emit(ir.SExt, ir.I64, place)), resized(p.Builder, f.stored, f.value))
+		p.Store(ir.Private, f.address(p, p.Emit(ir.SExt, ir.I64, place)), p.Resize(f.stored, f.value))
 	}
 	exit.ReturnWith()
 	return sparse
@@ -184,19 +171,18 @@ func (s *suspension) addExit() *ir.Value {
 // resume makes a copy of the body that starts in the queue. Unless it is final, work-items may go back there.
 func (s *suspension) resume(final bool) *shape.Body {
 	from := s.flow.Body
-	f := ir.NewFunc(from.Name + ".resumed")
-	body := &shape.Body{Func: f, Inputs: slices.Clone(from.Inputs)}
+	body := from.Blank(from.Name + ".resumed")
+	f := body.Func
 	values, blocks := make([]*ir.Value, from.NumValues()), make([]*ir.Block, from.NumBlocks())
 	for i, p := range from.Params {
-		values[p.Value.ID] = f.AddParam(p.Name, p.Value.Type)
-		f.Params[i].Space, f.Params[i].NoAlias = p.Space, p.NoAlias
+		values[p.Value.ID] = f.Params[i].Value
 	}
 	p, along := placer{ir.NewBuilder(f.Entry()), s.Kernel, body}, s.Walk.Dims[0]
 	lane := body.AddInput(shape.Input{From: s.Position[along], Dim: along + 1, Hi: Batch - 1})
 	place := p.Binary(ir.Add, body.AddInput(shape.Input{From: s.Queue.First, Hi: queueRoom}), lane)
 	restored := make([]*ir.Value, len(s.saved))
 	for i, saved := range s.saved {
-		restored[i] = resized(p.Builder, saved.value.Type, p.Load(saved.stored, ir.Private, saved.address(p, place)))
+		restored[i] = p.Resize(saved.value.Type, p.Load(saved.stored, ir.Private, saved.address(p, place)))
 		if saved.value.Op == ir.Param {
 			values[saved.value.ID] = restored[i]
 		}
@@ -215,7 +201,6 @@ func (s *suspension) resume(final bool) *shape.Body {
 			v.ReplaceWith(restored[i])
 		}
 	}
-	p.Block = start
 	for _, v := range s.recomputed {
 		values[v.ID].ReplaceWith(start.Append(f.CopyValue(values[v.ID])))
 	}

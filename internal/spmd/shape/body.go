@@ -25,6 +25,16 @@ type Input struct {
 	Zeros  uint8  // low bits that are zero
 }
 
+// Blank returns a body with b's parameters and no code.
+func (b *Body) Blank(name string) *Body {
+	f := ir.NewFunc(name)
+	for i, p := range b.Params {
+		f.AddParam(p.Name, p.Value.Type)
+		f.Params[i].Space, f.Params[i].NoAlias = p.Space, p.NoAlias
+	}
+	return &Body{Func: f, Inputs: slices.Clone(b.Inputs)}
+}
+
 // Flow orders the blocks, if that has not been done since the last change.
 func (b *Body) Flow() *Flow {
 	if b.flow == nil {

@@ -146,6 +146,14 @@ func (f *Flow) Frequency(b *ir.Block) float64 {
 	return times
 }
 
+// Work guesses how many values b computes for each run of the body.
+func (f *Flow) Work(b *ir.Block) float64 {
+	if b.Cold {
+		return 0
+	}
+	return f.Frequency(b) * float64(len(b.Values))
+}
+
 func (f *Flow) findIndexes() {
 	f.IsIndex, f.IsRaised = slices.Clone(f.IsUsed), make([]bool, len(f.IsUsed))
 	spoil := func(args []*ir.Value) {

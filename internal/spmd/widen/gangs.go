@@ -68,10 +68,10 @@ func (e *entry) isLastGang(all axes, g shape.Gang) *ir.Value {
 func (e *entry) resume(isLast *ir.Value) {
 	q, r := e.kernel.Queue, e.kernel.Regions[1]
 	at, width := e.Offset(e.memory, int64(q.LengthAt)), e.Int(ir.I32, int64(r.Gang.Width()))
-	hasAtLeast := func(n *ir.Value) *ir.Value {
-		return e.Binary(ir.LeS, e.Select(isLast, e.Int(ir.I32, 1), n), e.Load(ir.I32, ir.Private, at))
-	}
 	length := func() *ir.Value { return e.Load(ir.I32, ir.Private, at) }
+	hasAtLeast := func(n *ir.Value) *ir.Value {
+		return e.Binary(ir.LeS, e.Select(isLast, e.Int(ir.I32, 1), n), length())
+	}
 	run := func(first, taken *ir.Value) {
 		e.Set(q.First, first)
 		e.Set(q.Taken, taken)

@@ -176,7 +176,7 @@ func (w *widener) loadShuffled(g *plan.Group, s shape.Shape) (parts [][]*ir.Valu
 		}
 		for f, v := range g.ByField() {
 			if v != nil {
-				fields[f] = w.resized(w.Vec(ir.Int(v.Type.Bits())), fields[f])
+				fields[f] = w.Resize(w.Vec(ir.Int(v.Type.Bits())), fields[f])
 			}
 		}
 		parts = append(parts, fields)
@@ -193,7 +193,7 @@ func (w *widener) storeShuffled(g *plan.Group) {
 		for i := range w.gang.Cols * perPart {
 			for _, v := range g.Members {
 				t := v.AccessType()
-				value := w.resized(w.words(), w.As(w.Vec(ir.Int(t.Bits())), w.stored(v, row, i/perPart)))
+				value := w.Resize(w.words(), w.As(w.Vec(ir.Int(t.Bits())), w.stored(v, row, i/perPart)))
 				sources[i] = w.addBytes(sources[i], value, func(_, at int) int {
 					at += i % perPart * plan.PieceBytes
 					if within := at%stride - g.Field(v); 0 <= within && within < t.Size() {

@@ -40,7 +40,7 @@ func (w *widener) anyOf(masks []*ir.Value) *ir.Value {
 	if w.gang.Lanes == 1 {
 		return w.fold(ir.Or, masks)
 	}
-	return w.Emit(ir.Any, ir.I1, w.resized(w.Vec(ir.I1), w.fold(ir.Or, masks)))
+	return w.Emit(ir.Any, ir.I1, w.Resize(w.Vec(ir.I1), w.fold(ir.Or, masks)))
 }
 
 // bitsOn has a bit for each lane of a part that is on.

@@ -12,10 +12,11 @@ import (
 
 // prefetch asks for the lines that v will touch later, if the plan says so.
 func (w *widener) prefetch(v *ir.Value) {
-	p, ahead := w.of(v.Args[0]), w.plan.Accesses[v].Ahead
+	ahead := w.plan.Accesses[v].Ahead
 	if ahead == 0 {
 		return
 	}
+	p := w.of(v.Args[0])
 	for row := range w.rowsOf(shape.Vectors(p.ByRow())) {
 		for at := int64(0); at < max(p.DX*int64(w.gang.Width()), int64(v.AccessType().Size())); at += region.CacheLine {
 			w.Emit(ir.Prefetch, ir.Void, w.Offset(w.base(p, row), ahead+at))

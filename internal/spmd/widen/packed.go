@@ -30,7 +30,7 @@ func (w *widener) register(elem ir.Type, x wide, row, i int) *ir.Value {
 	case elem == x.Elem:
 		return x.parts[row*w.colsOf(x.Shape)+i]
 	case elem == ir.I32 && !x.IsPacked():
-		return w.resized(w.words(), w.vector(x, row, i))
+		return w.Resize(w.words(), w.vector(x, row, i))
 	case elem > x.Elem && x.IsPacked(): // half of a narrower register
 		unpack := ir.PackedOp{Op: ir.ZExt, Elem: elem - 1, Half: i % 2}
 		if x.Signed {
@@ -45,21 +45,8 @@ func (w *widener) register(elem ir.Type, x wide, row, i int) *ir.Value {
 	return w.EmitImm(ir.Pack, w.words(), ir.PackedOp{Elem: elem}.Imm(), half(0), half(1))
 }
 
-// resized extends an integer with its sign, or truncates it.
-func (w *widener) resized(t ir.Type, v *ir.Value) *ir.Value {
-	switch {
-	case v.Type == t:
-		return v
-	case t.Elem() == ir.I1:
-		return w.BinaryInt(ir.Ne, v, 0)
-	case v.Type.Bits() > t.Bits():
-		return w.Emit(ir.Trunc, t, v)
-	}
-	return w.Emit(ir.SExt, t, v)
-}
-
 func (w *widener) packAffine(elem ir.Type, x wide, row, i int) *ir.Value {
-	first := w.BinaryInt(ir.And, w.resized(ir.I32, w.base(x, row)), int64(elem.Wrap(^uint64(0))))
+	first := w.BinaryInt(ir.And, w.Resize(ir.I32, w.base(x, row)), int64(elem.Wrap(^uint64(0))))
 	all := w.Emit(ir.Splat, w.words(), w.BinaryInt(ir.Mul, first, repeated(elem, 1)))
 	if x.DX == 0 {
 		return all

@@ -36,10 +36,12 @@ func (w *widener) trap(v *ir.Value) {
 	w.Block.BranchTo(some, failed, passed)
 	w.Block = failed
 	// The parts take turns until one has a lane that fails. If the test was exact, the last need not look.
-	failing, exact := w.narrow(cond, false), w.plan.Method[v.ID] != plan.ByExtremes
-	left := w.gang.Parts()
+	exact, left := w.plan.Method[v.ID] != plan.ByExtremes, w.gang.Parts()
+	var failing wide
 	if cond.IsUniform() { // it is known here, and need not be kept for this
 		failing = w.spelled(w.mask)
+	} else {
+		failing = w.narrow(cond, false)
 	}
 	if exact && cond.IsUniform() && w.isFull() {
 		left = 1

@@ -101,7 +101,7 @@ func (w *widener) vector(x wide, row, col int) *ir.Value {
 	}
 	switch {
 	case x.IsPacked():
-		return w.resized(w.Vec(x.Whole), w.register(ir.I32, x, row, col))
+		return w.Resize(w.Vec(x.Whole), w.register(ir.I32, x, row, col))
 	case !x.IsAffine():
 		return x.parts[w.index(row, col)]
 	case w.gang.Lanes == 1:
