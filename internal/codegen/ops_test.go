@@ -300,14 +300,14 @@ func TestAtomics(t *testing.T) {
 		for _, elem := range integers[2:] {
 			for _, space := range []ir.Space{ir.Global, ir.Local} {
 				p := newProgram()
-				next := func() *ir.Value { return p.read(elem, p.Offset(p.in, int64(r.IntN(4)*8))) }
 				for op := ir.AtomicAdd; op <= ir.AtomicXchg+1; op++ {
 					cell := p.Offset(p.out, p.written)
-					next := next
-					if anything := next; op == ir.AtomicFAdd { // no NaN, whose payload is the target's
-						next = func() *ir.Value {
-							return p.Binary(ir.And, anything(), p.Const(elem, ^(elem.SignBit()>>1)&elem.AllOnes()))
+					next := func() *ir.Value {
+						x := p.read(elem, p.Offset(p.in, int64(r.IntN(4)*8)))
+						if op == ir.AtomicFAdd { // no NaN, whose payload is the target's
+							return p.Binary(ir.And, x, p.Const(elem, ^(elem.SignBit()>>1)&elem.AllOnes()))
 						}
+						return x
 					}
 					p.write(next())
 					p.Emit(ir.Fence, ir.Void)

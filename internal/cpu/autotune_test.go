@@ -25,19 +25,25 @@ func TestCandidatesShareALaunch(t *testing.T) {
 		mustRun(t, d, k, l)
 		v := (*k.variants.Load())[0]
 		candidates := len(v.autotuner.candidates)
+		if candidates < 2 {
+			t.Errorf("%d candidates", candidates)
+		}
 		for v.autotuner.on.Store(true); v.autotuner.on.Load(); {
 			clear(out)
 			v.cost.update(time.Millisecond, width*height)
 			v.autotuner.credit.Store(int64(time.Hour))
+			best, left := v.best.Load(), len(v.autotuner.candidates)
 			mustRun(t, d, k, l)
+			if v.best.Load() != best { // a winner's own candidates replace the rest
+				candidates += len(v.autotuner.candidates) - left
+			}
 			for i := range uint64(width * height) {
 				if want := i * [...]uint64{7, 49, 343}[i%3] % (width * height); word(out, i) != want {
 					t.Fatalf("item %d: got %d, want %d", i, word(out, i), want)
 				}
 			}
 		}
-		// A winner's own candidates replace the rest.
-		if hasWinner := v.best.Load().routine != (*v.routines)[0]; candidates < 2 || !hasWinner && len(*v.routines) != 1+candidates {
+		if len(*v.routines) != 1+candidates {
 			t.Errorf("%d candidates gave %d routines", candidates, len(*v.routines))
 		}
 	})

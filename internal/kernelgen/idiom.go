@@ -13,12 +13,12 @@ func (g *generator) idiom() *node {
 		return g.floatSum()
 	case k == 2 && g.Barriers && !g.Leaves:
 		return g.sharedWords()
+	case k <= 3:
+		return g.oddRecords()
 	case k == 6:
 		return g.butterfly()
 	case k == 7:
 		return g.sorting()
-	case k <= 3:
-		return g.oddRecords()
 	}
 	return g.unevenLoop()
 }
