@@ -119,11 +119,7 @@ func (tr *trial) planWith(best launch.Plan) launch.Plan {
 	if tr == nil {
 		return best
 	}
-	for d, grain := range tr.candidate.Grain {
-		for step := best.Grain[d]; best.Grain[d]%grain != 0; {
-			best.Grain[d] += step
-		}
-	}
+	best.Grain = commonGrain(best.Grain, tr.candidate.Grain)
 	best.ScratchBytes = max(best.ScratchBytes, tr.candidate.ScratchBytes)
 	return best
 }

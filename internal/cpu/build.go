@@ -27,6 +27,8 @@ const (
 	hugeKernel = 20_000
 )
 
+func (k *Kernel) isHuge() bool { return k.size >= hugeKernel }
+
 func subGroupWidth(t *codegen.Target) int {
 	if t == nil {
 		return interpLanes
@@ -68,8 +70,7 @@ func (k *Kernel) load(lower func() (*ir.Module, error)) error {
 	for _, f := range m.Funcs {
 		k.size += f.Size()
 	}
-	k.isHuge = k.size >= hugeKernel
-	k.despecialized = despecialized{args: make([]bool, len(k.params)), all: k.isHuge}
+	k.despecialized = despecialized{args: make([]bool, len(k.params)), all: k.isHuge()}
 	if err := k.program.place(m.Variables); err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func (k *Kernel) MayFuse(l *Launch) bool {
 	}
 	const maxPadding = 2 // work-items for each byte, so that the memory's size bounds the time
 	isProved := k.program.checks != 0 && k.layout == nil
-	return isProved && !k.isHuge && !k.info.NeedsGroups && items <= most*maxPadding
+	return isProved && !k.isHuge() && !k.info.NeedsGroups && items <= most*maxPadding
 }
 
 // MayLead is MayFuse for a chain's first launch. A short one is left alone for a while after it has
@@ -269,11 +269,7 @@ func (c *Chain) cutTiles(items float64) {
 	first := c.links[0].job.launch
 	cell, itemBytes := first.grid.cell, 1.0
 	for _, k := range c.links {
-		for d, grain := range k.job.launch.grid.cell {
-			for step := cell[d]; cell[d]%grain != 0; {
-				cell[d] += step
-			}
-		}
+		cell = commonGrain(cell, k.job.launch.grid.cell)
 	}
 	for i, a := range c.accesses {
 		if !slices.ContainsFunc(c.accesses[:i], func(b access) bool { return b.Base == a.Base }) {

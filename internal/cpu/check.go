@@ -50,7 +50,7 @@ func (a *Arg) reach(texels bool) (before, size uint64) {
 // setExtents describes the arguments to the proofs, and to the tests in the code.
 func (t *launchTask) setExtents(k *Kernel, args []Arg) {
 	c := &t.checks
-	c.Block, c.Args, c.AnyValues = &t.block, c.Args[:0], k.isHuge
+	c.Block, c.Args, c.AnyValues = &t.block, c.Args[:0], k.isHuge()
 	for i := range args {
 		c.Args = append(c.Args, proof.Arg{Bits: args[i].Bits, Data: args[i].Data})
 	}

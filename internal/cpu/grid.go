@@ -54,6 +54,16 @@ func (g *grid) next(s *launch.Slice, first, end uint64) uint64 {
 	}
 }
 
+// commonGrain is the least that is a multiple of both, in each dimension.
+func commonGrain(a, b [3]uint64) [3]uint64 {
+	for d, grain := range b {
+		for step := a[d]; a[d]%grain != 0; {
+			a[d] += step
+		}
+	}
+	return a
+}
+
 // volume is the number of work-items in a box.
 func volume(box launch.Slice) float64 {
 	items := 1.0

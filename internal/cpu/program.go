@@ -111,7 +111,6 @@ type Kernel struct {
 	source   *compile.Kernel
 	params   []ir.Parameter
 	size     int // in values
-	isHuge   bool
 	effects  func() *analysis.Effects
 	straight *analysis.Straight // or nil
 	objects  []check.Object     // of its parameters, if it has checks
@@ -124,7 +123,7 @@ type Kernel struct {
 	footprints     atomic.Pointer[knownFootprints]
 	rest, lastRest atomic.Int32 // see MayLead
 	repeats        repeats
-	sparse         atomic.Bool // its reductions are not worth copies
+	noCopies       atomic.Bool // its reductions are not worth them
 }
 
 // Info lowers k if that is yet to be done.

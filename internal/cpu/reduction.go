@@ -31,7 +31,7 @@ const (
 
 // privatize marks the reductions that are small beside the launch, which has so much memory in all.
 func (k *Kernel) privatize(s *launch.Spec, args []Arg, items float64, memory uint64) {
-	if k.layout != nil || k.only != nil || k.sparse.Load() {
+	if k.layout != nil || k.only != nil || k.noCopies.Load() {
 		return
 	}
 	for _, t := range k.source.Reductions {
@@ -130,7 +130,7 @@ func (j *job) mergeCopies(d *Device, k *Kernel, launched time.Duration) error {
 		}
 		isSparse := spent > launched && size > mergedAtOnce && t.touched*sparseBytes < size
 		if isSpread := 2*spent > launched && t.touched >= spreadEntries; isSparse || isSpread {
-			k.sparse.Store(true)
+			k.noCopies.Store(true)
 		}
 	}
 	return nil

@@ -28,7 +28,7 @@ func (t *launchTask) describe(k *Kernel, l *Launch) {
 	for d, size := range b.Global {
 		s.SmallIDs = s.SmallIDs && size <= launch.MaxSmall && b.Offset[d] <= launch.MaxSmall-size
 	}
-	items, memory := float64(b.Global[0])*float64(b.Global[1])*float64(b.Global[2]), uint64(0)
+	items, memory := volume(launch.Slice{End: b.Global}), uint64(0)
 	for i := range l.Args {
 		a := &l.Args[i]
 		memory += uint64(len(a.Memory))
