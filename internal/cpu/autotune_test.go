@@ -49,6 +49,53 @@ func TestCandidatesShareALaunch(t *testing.T) {
 	})
 }
 
+func TestCandidatesShareGroupsOfAnySize(t *testing.T) {
+	const items = 64 * 3 * 5 * 7
+	onEachISA(t, func(t *testing.T, d *Device) {
+		if d.target == nil {
+			t.Skip("the interpreter has no candidates")
+		}
+		k := sourceKernel(t, d, `kernel void k(global uint *out) {
+			local uint ids[256];
+			uint me = get_local_id(0), size = get_local_size(0), sum = 0;
+			ids[me] = get_global_id(0);
+			barrier(CLK_LOCAL_MEM_FENCE);
+			for (uint i = 0; i < size; i++) sum += ids[i] ^ me;
+			out[get_global_id(0)] = sum;
+		}`)
+		out := alloc(t, 4*items)
+		run := func(size uint64) {
+			clear(out)
+			mustRun(t, d, k, &Launch{Dims: 1, Global: [3]uint64{items}, Local: [3]uint64{size}, Args: []Arg{buffer(out)}})
+			for i := range uint64(items) {
+				me, want := i%size, uint64(0)
+				for j := range min(size, items-(i-me)) {
+					want += (i - me + j) ^ me
+				}
+				if word(out, i) != want {
+					t.Fatalf("item %d in groups of %d: got %d, want %d", i, size, word(out, i), want)
+				}
+			}
+		}
+		for size := range uint64(maxGroups) { // after which a variant serves many sizes
+			run(size + 1)
+		}
+		sizes := []uint64{192, 160, 224, 140, 210}
+		run(sizes[0])
+		variants := *k.variants.Load()
+		v := variants[len(variants)-1]
+		if grain := v.best.Load().Grain[0]; grain != 0 || len(v.autotuner.candidates) == 0 {
+			t.Fatalf("the last variant has a grain of %d and %d candidates", grain, len(v.autotuner.candidates))
+		}
+		v.autotuner.on.Store(true)
+		for turn := 0; v.autotuner.on.Load(); turn++ {
+			v.cost.update(time.Millisecond, items)
+			v.autotuner.credit.Store(int64(time.Hour))
+			run(sizes[turn%len(sizes)])
+		}
+	})
+}
+
 func TestACandidateMustClearlyWinTwice(t *testing.T) {
 	for _, c := range []struct {
 		ratios []float64 // of the candidate's time to the best's, in each launch

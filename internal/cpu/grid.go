@@ -54,10 +54,11 @@ func (g *grid) next(s *launch.Slice, first, end uint64) uint64 {
 	}
 }
 
-// commonGrain is the least that is a multiple of both, in each dimension.
+// commonGrain is the least that is a multiple of both, in each dimension. A grain of 0 asks for nothing.
 func commonGrain(a, b [3]uint64) [3]uint64 {
 	for d, grain := range b {
-		for step := a[d]; a[d]%grain != 0; {
+		a[d] = max(a[d], 1)
+		for step := a[d]; a[d]%max(grain, 1) != 0; {
 			a[d] += step
 		}
 	}
