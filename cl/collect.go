@@ -20,9 +20,15 @@ func (e *Event) oldest() *Event {
 	return e
 }
 
+// hasCollector reports whether somebody is waiting in the driver on the way to e.
+func (e *Event) hasCollector() bool { return e.oldest().claimed || e.queue.runningUpTo }
+
 // collect returns when an issued command has been retired. On the built-in device it runs it too.
 func (e *Event) collect() {
 	g := e.queue.graph
+	if mayFuse := e.stage == issued && e.queue.guarded && e.oldest() != e; mayFuse && !e.hasCollector() {
+		e.runUpTo()
+	}
 	for e.stage == issued {
 		next := e.oldest()
 		if next.claimed {
@@ -35,6 +41,17 @@ func (e *Event) collect() {
 		g.mu.Lock()
 		next.conclude(err)
 	}
+}
+
+// runUpTo has the built-in device run a command and those ahead of it in one wait, since it fuses no
+// launch beyond the one that is waited for. The claim keeps the driver's event from being released.
+func (e *Event) runUpTo() {
+	q := e.queue
+	e.claimed, q.runningUpTo = true, true
+	q.graph.unlock()
+	_ = e.drv.Wait(context.Background()) // it is asked again, in its turn
+	q.graph.mu.Lock()
+	e.claimed, q.runningUpTo = false, false
 }
 
 func (e *Event) waitInDriver() error {

@@ -61,7 +61,7 @@ func (e *Event) wait(ctx context.Context) bool {
 	e.waiters++
 	// Waking a thread costs more than a small kernel does. But a wait that may have to leave cannot
 	// be the one to wait in the driver, where the built-in device would have it run others' kernels.
-	if ctx.Done() == nil && e.stage == issued && !e.oldest().claimed && e.result.Load() == nil {
+	if ctx.Done() == nil && e.stage == issued && !e.hasCollector() && e.result.Load() == nil {
 		e.collect()
 	} else if ctx.Err() == nil {
 		done := e.ended()

@@ -34,6 +34,7 @@ type Queue struct {
 	released    []*Event   // held commands that are ready, for the goroutine that issues them
 	wanted      *Event     // how far a goroutine is collecting, or nil
 	sweeping    bool       // a timer is set
+	runningUpTo bool       // somebody is in Event.runUpTo
 	failures    []*outcome // for Finish, oldest first
 	batch       *batch     // takes the next event
 	userEvents  map[*Event]struct{}
