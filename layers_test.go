@@ -19,14 +19,14 @@ var layers = [][]string{
 	{"internal/core", "internal/driver"},
 	{"internal/cpu", "internal/native"},
 	{"internal/compile"},
-	{"internal/front/clc", "internal/front/builtin", "internal/program"},
+	{"internal/front/spirv", "internal/front/clc", "internal/front/builtin", "internal/program"},
 	{"internal/spmd", "internal/loopvec", "internal/check", "internal/opt", "internal/analysis"},
 	{"internal/codegen"},
 	{"internal/interp"},
 	{"internal/printf", "internal/launch", "internal/ir", "internal/source", "internal/floatmode"},
 }
 
-var front = []string{"internal/front/clc", "internal/front/builtin"}
+var front = []string{"internal/front/spirv", "internal/front/clc", "internal/front/builtin"}
 
 // apart names what a package must not import although it lies below.
 var apart = map[string][]string{
