@@ -37,16 +37,6 @@ func cloveGetPipeInfo(pipe handle, name uint32, capacity uint64, to unsafe.Point
 	return report(driver.Errorf(driver.InvalidMemObject, "the object is not a pipe"))
 }
 
-//export cloveCreateProgramWithIL
-func cloveCreateProgramWithIL(context handle, il unsafe.Pointer, length uint64, status *int32) handle {
-	return create(status, func() (driver.Program, error) { return nil, lacks(context.context(), "intermediate language") })
-}
-
-//export cloveSetProgramSpecializationConstant
-func cloveSetProgramSpecializationConstant(program handle, id uint32, size uint64, address unsafe.Pointer) int32 {
-	return call(func() error { return lacks(program.program(), "intermediate language") })
-}
-
 //export cloveSetProgramReleaseCallback
 func cloveSetProgramReleaseCallback(program handle, f function, userData uintptr) int32 {
 	return call(func() error { return lacks(program.program(), "destructors of program-scope variables") })

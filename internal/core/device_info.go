@@ -2,11 +2,9 @@ package core
 
 import (
 	"hash/fnv"
-	"strings"
 
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/program"
 )
 
 // Limits that are checked as well as reported.
@@ -39,8 +37,6 @@ var deviceConstants = []struct {
 }{
 	{driver.DeviceType, uint64(driver.DeviceTypeCPU)},
 	{driver.DeviceProfile, profile},
-	{driver.DeviceVersion, openCLVersion},
-	{driver.DeviceNumericVersion, v300},
 	{driver.DriverVersion, Version},
 	{driver.DeviceOpenCLCVersion, "OpenCL C 1.2 Clove"},
 	{driver.DeviceLatestConformanceVersionPassed, "v0000-01-01-00"}, // the form that means none
@@ -111,11 +107,9 @@ var deviceConstants = []struct {
 	{driver.DeviceImagePitchAlignment, 1},
 	{driver.DeviceImageBaseAddressAlignment, 1},
 
-	// What is absent: built-in kernels, intermediate languages, pipes and queues on the device.
+	// What is absent: built-in kernels, pipes and queues on the device.
 	{driver.DeviceBuiltInKernels, ""},
 	{driver.DeviceBuiltInKernelsWithVersion, []byte{}},
-	{driver.DeviceILVersion, ""},
-	{driver.DeviceILsWithVersion, []byte{}},
 	{driver.DevicePipeSupport, false},
 	{driver.DeviceMaxPipeArgs, 0},
 	{driver.DevicePipeMaxActiveReservations, 0},
@@ -126,10 +120,6 @@ var deviceConstants = []struct {
 	{driver.DeviceQueueOnDeviceMaxSize, 0},
 	{driver.DeviceMaxOnDeviceQueues, 0},
 	{driver.DeviceMaxOnDeviceEvents, 0},
-}
-
-var languageVersions = []nameVersion{
-	{"OpenCL C", v100}, {"OpenCL C", v100 | 1<<12}, {"OpenCL C", v100 | 2<<12}, {"OpenCL C", v300},
 }
 
 // Info answers clGetDeviceInfo.
@@ -149,14 +139,6 @@ func (d *Device) info(name driver.Param) any {
 	switch name {
 	case driver.DevicePlatform:
 		return size(thePlatform.handle)
-	case driver.DeviceExtensions:
-		return strings.Join(extensions(), " ")
-	case driver.DeviceExtensionsWithVersion:
-		return versionedExtensions()
-	case driver.DeviceOpenCLCFeatures:
-		return versioned(program.Features[:], v300)
-	case driver.DeviceOpenCLCAllVersions:
-		return languageVersions
 	case driver.DeviceReferenceCount:
 		return d.users()
 	case driver.DeviceParentDevice:
@@ -176,9 +158,9 @@ func (d *Device) info(name driver.Param) any {
 	case driver.DeviceUUIDKHR:
 		return uuid(d.name())
 	case driver.DriverUUIDKHR:
-		return uuid(openCLVersion)
+		return uuid(openCLVersion())
 	}
-	return nil
+	return versionInfo(name)
 }
 
 func (d *Device) machineInfo(name driver.Param) any {

@@ -13,41 +13,9 @@ import (
 const Version = "0.1.0"
 
 const (
-	vendor        = "Clove"
-	profile       = "FULL_PROFILE"
-	openCLVersion = "OpenCL 3.0 Clove " + Version
+	vendor  = "Clove"
+	profile = "FULL_PROFILE"
 )
-
-// Versions that many extensions and features share.
-const (
-	v100 version = 1 << 22
-	v200 version = 2 << 22
-	v300 version = 3 << 22
-)
-
-// extensions lists those of the platform and of its devices.
-func extensions() []string {
-	return append([]string{"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_image2d_from_buffer", "cl_khr_suggested_local_work_size"},
-		program.Extensions[:]...)
-}
-
-func versionedExtensions() []nameVersion {
-	list := versioned(extensions(), v100)
-	for i := range list {
-		if list[i].name == "cl_khr_integer_dot_product" {
-			list[i].version = v200
-		}
-	}
-	return list
-}
-
-func versioned(names []string, v version) []nameVersion {
-	list := make([]nameVersion, len(names))
-	for i, name := range names {
-		list[i] = nameVersion{name, v}
-	}
-	return list
-}
 
 type platform struct {
 	handle, deviceHandle uintptr
@@ -109,9 +77,9 @@ func (*platform) info(name driver.Param) any {
 	case driver.PlatformProfile:
 		return profile
 	case driver.PlatformVersion:
-		return openCLVersion
+		return openCLVersion()
 	case driver.PlatformNumericVersion:
-		return v300
+		return numericVersion()
 	case driver.PlatformName, driver.PlatformVendor:
 		return vendor
 	case driver.PlatformExtensions:

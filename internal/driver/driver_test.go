@@ -57,14 +57,15 @@ func TestConstantsAgainstHeaders(t *testing.T) {
 		t.Fatal(err)
 	}
 	ourPrefix := regexp.MustCompile(`^(Order|Channel|Memory)`)
+	recent := regexp.MustCompile(`EXT$|NV$|SPIRV`) // what older headers lack
 	for _, name := range ours.Scope().Names() {
 		c, ok := ours.Scope().Lookup(name).(*types.Const)
 		if !ok {
 			continue
 		}
 		macro := macros[strings.ToUpper(ourPrefix.ReplaceAllString(name, ""))]
-		if macro == "" && (strings.HasSuffix(name, "EXT") || strings.HasSuffix(name, "NV")) {
-			continue // older headers lack some extensions
+		if macro == "" && recent.MatchString(name) {
+			continue
 		}
 		want, err := types.Eval(files, nil, token.NoPos, macro)
 		if err != nil || constant.Compare(c.Val(), token.NEQ, want.Value) {

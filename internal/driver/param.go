@@ -139,6 +139,9 @@ const (
 	DeviceIntegerDotProductCapabilitiesKHR                       Param = 0x1073
 	DeviceIntegerDotProductAccelerationProperties8bitKHR         Param = 0x1074
 	DeviceIntegerDotProductAccelerationProperties4x8bitPackedKHR Param = 0x1075
+	DeviceSPIRVExtendedInstructionSets                           Param = 0x12B9
+	DeviceSPIRVExtensions                                        Param = 0x12BA
+	DeviceSPIRVCapabilities                                      Param = 0x12BB
 	DevicePCIBusIDNV                                             Param = 0x4008
 	DevicePCISlotIDNV                                            Param = 0x4009
 	DevicePCIDomainIDNV                                          Param = 0x400A

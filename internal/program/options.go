@@ -8,7 +8,7 @@ import (
 
 // Options are the options of a build, a compilation or a link.
 type Options struct {
-	Version     int      // of the language: 100, 110, 120, 200 or 300; 0 means 120
+	Version     int      // of the language: 100, 110, 120, 200, 300 or 310; 0 means 120
 	Macros      []Macro  // -D and -U, in order
 	IncludeDirs []string // -I
 	Muted       []string // the warnings that -Wno-... names
@@ -95,9 +95,9 @@ func (o *Options) take(word string, rest []string) ([]string, error) {
 }
 
 func (o *Options) setVersion(name string) error {
-	o.Version = map[string]int{"CL": 100, "CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}[strings.ToUpper(name)]
-	if o.Version == 0 {
-		return fmt.Errorf("invalid value %q in -cl-std: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", name)
+	o.Version = map[string]int{"CL": 100, "CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300, "CL3.1": 310}[strings.ToUpper(name)]
+	if o.Version == 0 || o.Version > DeviceVersion() {
+		return fmt.Errorf("invalid value %q in -cl-std: use CL1.0, CL1.1, CL1.2, CL2.0 or up to CL3.%d", name, DeviceVersion()/10%10)
 	}
 	return nil
 }

@@ -146,6 +146,7 @@ static entry GetExtensionFunctionAddress(const char *name)
 	} functions[] = {
 		{"clIcdGetPlatformIDsKHR", (entry)GetPlatformIDs},
 		{"clGetPlatformInfo", (entry)GetPlatformInfo},
+		{"clCreateProgramWithILKHR", (entry)CreateProgramWithIL},
 		{"clGetKernelSubGroupInfoKHR", (entry)GetKernelSubGroupInfoKHR},
 		{"clGetKernelSuggestedLocalWorkSizeKHR", (entry)GetKernelSuggestedLocalWorkSizeKHR},
 	};
