@@ -47,7 +47,7 @@ func exports() map[string][]ast.Expr {
 
 func TestEveryForwardedEntryIsExported(t *testing.T) {
 	exported := exports()
-	for _, e := range append(entries("stub/entries.h"), entries("stub/stub.c")...) {
+	for _, e := range append(entries("stub/entries.h"), entries("stub/extensions.h")...) {
 		if e.kind != "STUB" && !strings.HasPrefix(e.kind, "NO_") && len(exported[e.name]) != e.arity {
 			t.Errorf("the stub passes %d arguments to %s, which takes %d", e.arity, e.name, len(exported[e.name]))
 		}
@@ -63,6 +63,9 @@ func TestDispatchTableAgainstHeaders(t *testing.T) {
 	header := regexp.MustCompile(`(?s)/\*.*?\*/`).ReplaceAllString(string(raw), "")
 	_, table, _ := strings.Cut(header, "struct _cl_icd_dispatch")
 	slots, ours, exported := regexp.MustCompile(`\scl([A-Z]\w+);`).FindAllStringSubmatch(table, -1), entries("stub/entries.h"), exports()
+	if !strings.Contains(table, "clGetKernelSuggestedLocalWorkSize;") { // the headers are older than OpenCL 3.1
+		ours = ours[:len(ours)-1]
+	}
 	if len(slots) != len(ours) {
 		t.Fatalf("the table has %d entries, and the header %d", len(ours), len(slots))
 	}

@@ -22,17 +22,18 @@ type command struct {
 
 // enqueue runs the body of such an entry point.
 func (c command) enqueue(body func(*core.Queue, driver.Sync) (driver.Event, error)) int32 {
-	return call(func() error {
-		q := c.queue.queue()
-		after := each(array(c.waitList, c.count, driver.InvalidEventWaitList), func(h handle) driver.Event {
-			return as[*core.Event](h, driver.InvalidEventWaitList)
-		})
-		e, err := body(q, driver.Sync{After: after, Block: c.blocking != 0, NoEvent: c.event == nil})
-		if e != nil {
-			*c.event = newHandle(e)
-		}
-		return err
+	return call(func() error { return c.on(c.queue.queue(), body) })
+}
+
+func (c command) on(q *core.Queue, body func(*core.Queue, driver.Sync) (driver.Event, error)) error {
+	after := each(array(c.waitList, c.count, driver.InvalidEventWaitList), func(h handle) driver.Event {
+		return as[*core.Event](h, driver.InvalidEventWaitList)
 	})
+	e, err := body(q, driver.Sync{After: after, Block: c.blocking != 0, NoEvent: c.event == nil})
+	if e != nil {
+		*c.event = newHandle(e)
+	}
+	return err
 }
 
 //export cloveFlush

@@ -82,9 +82,15 @@ func cloveSetKernelArgSVMPointer(kernel handle, index uint32, address unsafe.Poi
 func cloveSetKernelExecInfo(kernel handle, name uint32, size uint64, address unsafe.Pointer) int32 {
 	return call(func() error {
 		k := kernel.kernel()
-		pointers := driver.Param(name) == driver.KernelExecInfoSVMPtrs && size%uint64(wordSize) == 0
-		system := driver.Param(name) == driver.KernelExecInfoSVMFineGrainSystem && size == 4
-		require((pointers || system) && (address != nil || size == 0), driver.InvalidValue, "the information is unknown, null or of the wrong size")
+		var fits bool
+		switch driver.Param(name) {
+		case driver.KernelExecInfoSVMPtrs, driver.KernelExecInfoUSMPtrsINTEL:
+			fits = size%uint64(wordSize) == 0
+		case driver.KernelExecInfoSVMFineGrainSystem, driver.KernelExecInfoIndirectHostAccessINTEL,
+			driver.KernelExecInfoIndirectDeviceAccessINTEL, driver.KernelExecInfoIndirectSharedAccessINTEL:
+			fits = size == 4
+		}
+		require(fits && (address != nil || size == 0), driver.InvalidValue, "the information is unknown, null or of the wrong size")
 		k.SetIndirect()
 		return nil
 	})
@@ -140,8 +146,8 @@ func ndRange(dims uint32, offset, global, local *uint64) driver.Range {
 	return r
 }
 
-//export cloveGetKernelSuggestedLocalWorkSizeKHR
-func cloveGetKernelSuggestedLocalWorkSizeKHR(queue, kernel handle, dims uint32, offset, global, to *uint64) int32 {
+//export cloveGetKernelSuggestedLocalWorkSize
+func cloveGetKernelSuggestedLocalWorkSize(queue, kernel handle, dims uint32, offset, global, to *uint64) int32 {
 	return call(func() error {
 		local := must(queue.queue().SuggestLocalSize(kernel.kernel(), ndRange(dims, offset, global, nil)))
 		copy(array(to, dims, driver.InvalidValue), local[:])

@@ -22,6 +22,14 @@ func box(origin, region *uint64) driver.Box {
 	return driver.Box{Origin: triple(origin), Size: triple(region)}
 }
 
+// channels reads a colour, which for a depth image is one float.
+func channels(image handle, color *uint32) [4]uint32 {
+	if image.mem().IsDepthImage() {
+		return [4]uint32{value(color)}
+	}
+	return value((*[4]uint32)(unsafe.Pointer(color)))
+}
+
 //export cloveEnqueueReadBuffer
 func cloveEnqueueReadBuffer(queue, buffer handle, blocking uint32, offset, size uint64, host unsafe.Pointer, n uint32, after, event *handle) int32 {
 	return command{queue, blocking, n, after, event}.enqueue(func(q *core.Queue, s driver.Sync) (driver.Event, error) {
@@ -98,12 +106,7 @@ func cloveEnqueueCopyImage(queue, src, dst handle, srcOrigin, dstOrigin, region 
 //export cloveEnqueueFillImage
 func cloveEnqueueFillImage(queue, image handle, color *uint32, origin, region *uint64, n uint32, after, event *handle) int32 {
 	return command{queue, 0, n, after, event}.enqueue(func(q *core.Queue, s driver.Sync) (driver.Event, error) {
-		m := image.mem()
-		channels := [4]uint32{value(color)}
-		if !m.IsDepthImage() { // whose colour is one float
-			copy(channels[:], unsafe.Slice(color, 4))
-		}
-		return q.FillImage(s, m, channels, box(origin, region))
+		return q.FillImage(s, image.mem(), channels(image, color), box(origin, region))
 	})
 }
 

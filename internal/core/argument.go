@@ -18,7 +18,8 @@ type argument struct {
 	cpu.Arg
 	mem    *Mem
 	set    bool
-	shared bool // it is shared virtual memory, which may hold pointers
+	shared bool // it is shared virtual memory, which may hold pointers, and which the host may watch
+	linked bool // it may hold pointers too, but is otherwise like a buffer
 }
 
 func kindOfParam(p *program.Param) driver.ArgKind {
@@ -95,7 +96,7 @@ func (a *argument) bind(c *Context, p *program.Param, arg *driver.Arg) error {
 	case want == driver.ArgSampler:
 		return a.bindSampler(c, arg.Object)
 	case want == driver.ArgLocal:
-		if arg.Size == 0 {
+		if arg.Size == 0 && numericVersion() < v310 {
 			return driver.Errorf(driver.InvalidArgSize, "local memory cannot be empty")
 		}
 		a.Arg = cpu.Arg{Kind: cpu.Local, Bits: arg.Size}
@@ -121,8 +122,9 @@ func (a *argument) bindValue(p *program.Param, value []byte) error {
 }
 
 func (a *argument) bindPointer(c *Context, address uint64) {
-	a.shared = true
 	block := c.svm.around(address)
+	a.linked = address == 0 || block.kind == driver.MemTypeDeviceINTEL && address == launch.Address(block.data)
+	a.shared = !a.linked
 	switch whole := block.data; {
 	case address == launch.Address(whole):
 		a.Arg = cpu.Arg{Kind: cpu.Buffer, Memory: whole, Cushioned: whole != nil && block.owned.IsCushioned()}

@@ -23,9 +23,10 @@ type chain struct {
 // mayFuse reports whether e is a launch that could be part of a chain.
 func (e *Event) mayFuse() bool {
 	run, ok := e.work.(*kernelRun)
-	if !ok || !e.inTurn || len(e.callbacks) > 0 {
-		return false
-	}
+	return ok && e.inTurn && len(e.callbacks) == 0 && run.mayFuse()
+}
+
+func (run *kernelRun) mayFuse() bool {
 	// The host's memory may fault, or lie at two addresses.
 	isHosts := func(a argument) bool { return a.shared || a.mem != nil && a.mem.storage == nil }
 	return run.kernel.code.MayFuse(&run.Launch) && !slices.ContainsFunc(run.args, isHosts)
@@ -55,33 +56,37 @@ func reserveChain(first *Event, upTo uint64) *chain {
 	return c
 }
 
-func (c *chain) launch(i int) *kernelRun { return c.events[i].work.(*kernelRun) }
-
-// run runs the first launch, with as many of the others as it can.
-func (c *chain) run(cancel *cpu.Cancel) error {
-	fused := c.launch(0).device.NewChain()
-	defer fused.Free()
-	for i, e := range c.events {
-		run := c.launch(i)
-		if run.Owner = e.context; e.cancel.Stopped() || !fused.Add(run.kernel.code, &run.Launch) {
+// fuse compiles a chain of as many of the launches as it can, from the first to one that is not wanted.
+func fuse(runs []*kernelRun, wanted func(i int) bool) *cpu.Chain {
+	fused := runs[0].device.NewChain()
+	for i, run := range runs {
+		if run.Owner = run.kernel.program.context; !wanted(i) || !fused.Add(run.kernel.code, &run.Launch) {
 			break
 		}
 	}
 	if fused.Len() > 1 {
 		fused.Compile()
 	}
+	return fused
+}
+
+// run runs the first launch, with as many of the others as it can.
+func (c *chain) run(cancel *cpu.Cancel) error {
+	runs := make([]*kernelRun, len(c.events))
+	for i := range runs {
+		runs[i] = c.events[i].work.(*kernelRun)
+	}
+	fused := fuse(runs, func(i int) bool { return !c.events[i].cancel.Stopped() })
+	defer fused.Free()
 	for i := 1; i < fused.Len(); i++ {
 		if guard := c.events[i].guard; guard != nil && !guard.AdmitEarly() {
 			fused.Cut(i)
 		}
 	}
-	if c.launch(0).kernel.code.Led(fused.Len() > 1); fused.Len() < 2 {
-		return c.launch(0).run(cancel)
+	if runs[0].kernel.code.Led(fused.Len() > 1); fused.Len() < 2 {
+		return runs[0].run(cancel)
 	}
-	runs := make([]*kernelRun, fused.Len())
-	for i := range runs {
-		runs[i] = c.launch(i)
-	}
+	runs = runs[:fused.Len()]
 	c.spent = make([]time.Duration, len(runs))
 	defer func() {
 		for i, run := range runs {

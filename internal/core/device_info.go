@@ -28,6 +28,8 @@ const (
 	dotProductInputs = 0b11 // four bytes, packed or not
 	svmConfig        = driver.DeviceSVMCoarseGrainBuffer | driver.DeviceSVMFineGrainBuffer |
 		driver.DeviceSVMFineGrainSystem | driver.DeviceSVMAtomics
+	usmConfig       = driver.UnifiedSharedMemoryAccessINTEL | driver.UnifiedSharedMemoryAtomicAccessINTEL
+	sharedUSMConfig = usmConfig | driver.UnifiedSharedMemoryConcurrentAccessINTEL | driver.UnifiedSharedMemoryConcurrentAtomicAccessINTEL
 )
 
 // deviceConstants are the answers that do not depend on the machine.
@@ -47,6 +49,9 @@ var deviceConstants = []struct {
 	{driver.DeviceEndianLittle, true},
 	{driver.DeviceExecutionCapabilities, uint64(driver.ExecKernel | driver.ExecNativeKernel)},
 	{driver.DeviceQueueProperties, uint64(queueProperties)},
+	{driver.DeviceCommandBufferCapabilitiesKHR, uint64(driver.CommandBufferCapabilityKernelPrintfKHR)},
+	{driver.DeviceCommandBufferSupportedQueuePropertiesKHR, uint64(queueProperties)},
+	{driver.DeviceCommandBufferRequiredQueuePropertiesKHR, uint64(0)},
 	{driver.DeviceProfilingTimerResolution, size(1)},
 	{driver.DevicePreferredInteropUserSync, true},
 	{driver.DevicePartitionAffinityDomain, uint64(0)},
@@ -91,6 +96,11 @@ var deviceConstants = []struct {
 	{driver.DeviceErrorCorrectionSupport, false},
 	{driver.DeviceHostUnifiedMemory, true},
 	{driver.DeviceSVMCapabilities, uint64(svmConfig)},
+	{driver.DeviceDeviceMemCapabilitiesINTEL, uint64(usmConfig)},
+	{driver.DeviceHostMemCapabilitiesINTEL, uint64(sharedUSMConfig)},
+	{driver.DeviceSingleDeviceSharedMemCapabilitiesINTEL, uint64(sharedUSMConfig)},
+	{driver.DeviceCrossDeviceSharedMemCapabilitiesINTEL, uint64(sharedUSMConfig)},
+	{driver.DeviceSharedSystemMemCapabilitiesINTEL, uint64(sharedUSMConfig)},
 
 	{driver.DeviceImageSupport, true},
 	{driver.DeviceMaxReadImageArgs, 128},

@@ -27,6 +27,7 @@ type Event struct {
 	serial     uint64
 	work       work         // nil where there is nothing to run
 	guard      driver.Guard // until it has ended
+	reach      [][]byte     // its work's, if the context has unified shared memory
 	links      [2]links
 	waitsFor   []*Event
 	dependents []*Event
@@ -40,6 +41,8 @@ type Event struct {
 // work is what a command does.
 type work interface {
 	run(cancel *cpu.Cancel) error
+	// reach lists the shared memory that it may use. A nil entry stands for all.
+	reach() [][]byte
 	// release gives up what the work holds, whether or not it ran.
 	release()
 }

@@ -35,6 +35,7 @@ const tick = 500 * time.Microsecond
 type graph struct {
 	mu       sync.Mutex
 	serial   uint64   // of the newest command
+	queues   []*Queue // all that are alive
 	stirred  []*Queue // those that may have ready commands
 	settling []*Event // ready commands with nothing to run, which end at once
 	after    []func() // what to call when the lock has been given up
@@ -267,7 +268,7 @@ func (g *graph) settle() {
 }
 
 func (g *graph) retire(e *Event) {
-	e.work, e.guard = nil, nil
+	e.work, e.guard, e.reach = nil, nil, nil
 	if e.failure == nil {
 		g.advance(e, driver.Complete)
 	} else {

@@ -22,6 +22,9 @@ type kernelRun struct {
 	kernel *Kernel
 	args   []argument
 	held   []*Mem
+
+	follows  bool          // it uses pointers that it finds in memory, and may be given some
+	recorded *cpu.Recorded // or nil
 }
 
 var kernelRuns = sync.Pool{New: func() any { return new(kernelRun) }}
@@ -42,7 +45,7 @@ func (q *Queue) LaunchStored(s driver.Sync, kind uint32, k *Kernel, r driver.Ran
 		return nil, err
 	}
 	k.mu.Lock()
-	run.args, run.Indirect = append(run.args, k.stored...), k.indirect
+	run.args, run.follows = append(run.args, k.stored...), k.indirect
 	k.mu.Unlock()
 	return q.launch(s, kind, run, &r, nil)
 }
@@ -118,16 +121,39 @@ func (run *kernelRun) takeArgs() error {
 		if isPart := a.Kind == cpu.Buffer && a.mem != nil && a.mem.parent != nil; isPart && k.reachesParents {
 			a.Whole = a.mem.parent.data
 		}
-		run.Args, run.Indirect = append(run.Args, a.Arg), run.Indirect || a.shared
+		run.Args = append(run.Args, a.Arg)
+		run.Indirect, run.follows = run.Indirect || a.shared, run.follows || a.shared || a.linked
 	}
 	needs, err := k.needs()
 	if err != nil {
 		return err
 	}
+	// SYCL says of every kernel that it may follow pointers. To believe it would cost each its aliasing facts.
+	run.follows = run.follows && k.followsPointers()
+	run.Indirect = run.Indirect || run.follows
 	if local := localBytes(needs, run.args); local > cpu.MaxLocalBytes {
 		return driver.Errorf(driver.OutOfResources, "kernel %s needs %d bytes of local memory, and the limit is %d", k.signature.Name, local, cpu.MaxLocalBytes)
 	}
 	return nil
+}
+
+func (k *Kernel) followsPointers() bool {
+	effects, err := k.Effects()
+	return err != nil || effects.Indirect != 0
+}
+
+func (run *kernelRun) reach() (all [][]byte) {
+	if run.follows {
+		return everywhere
+	}
+	for i := range run.args {
+		if a := &run.args[i]; a.shared && a.Whole != nil {
+			all = append(all, a.Whole)
+		} else if (a.shared || a.linked) && a.Memory != nil {
+			all = append(all, a.Memory)
+		}
+	}
+	return all
 }
 
 func (run *kernelRun) takeRange(r *driver.Range) (err error) {
@@ -206,6 +232,9 @@ func (run *kernelRun) start(cancel *cpu.Cancel) error {
 	k := run.kernel
 	run.Cancel, run.Output, run.Owner = cancel, os.Stdout, k.program.context
 	run.Around = (*surroundings)(k)
+	if run.recorded != nil {
+		return k.locate(run.recorded.Run(run.device, k.code, &run.Launch))
+	}
 	return k.locate(run.device.Run(k.code, &run.Launch))
 }
 

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"slices"
 
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
@@ -15,7 +16,8 @@ type Queue struct {
 	properties uint64
 	list       []uint64 // the properties as a C program listed them
 	maxRunners int
-	alone      []Object // itself, as what each of its events holds
+	alone      []Object       // itself, as what each of its events holds
+	recording  *CommandBuffer // that takes its commands, in place of the graph; or nil
 
 	// The graph's lock guards the rest.
 	pending, ready eventList
@@ -76,6 +78,9 @@ func (c *Context) newQueue(device driver.Device, properties uint64, list []uint6
 	q := &Queue{context: c, device: d, properties: properties, list: list, maxRunners: max(d.facts.Threads, 2)}
 	q.ready.which, q.alone = readyLinks, []Object{q}
 	q.start(driver.InvalidCommandQueue)
+	c.graph.mu.Lock()
+	defer c.graph.mu.Unlock()
+	c.graph.queues = append(c.graph.queues, q)
 	return q, nil
 }
 
@@ -85,7 +90,13 @@ func (q *Queue) Release() error {
 	return release(q)
 }
 
-func (q *Queue) destroy() []Object { return []Object{q.context, q.device} }
+func (q *Queue) destroy() []Object {
+	g := &q.context.graph
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.queues = slices.DeleteFunc(g.queues, func(other *Queue) bool { return other == q })
+	return []Object{q.context, q.device}
+}
 
 // Info answers clGetCommandQueueInfo.
 func (q *Queue) Info(name driver.Param) ([]byte, error) { return answer(name, q.info(name)) }
@@ -158,6 +169,10 @@ func (q *Queue) Barrier(s driver.Sync) (driver.Event, error) {
 
 // enqueue adds a command whose own arguments have been checked. The work is released in any case.
 func (q *Queue) enqueue(s driver.Sync, kind uint32, w work) (driver.Event, error) {
+	if q.recording != nil {
+		q.recording.add(w)
+		return nil, nil
+	}
 	err := q.checkWaitList(s.After)
 	if err == nil {
 		err = q.hold() // for the event
@@ -173,6 +188,9 @@ func (q *Queue) enqueue(s driver.Sync, kind uint32, w work) (driver.Event, error
 		len(s.After) == 0 && (kind == driver.CommandMarker || kind == driver.CommandBarrier)
 	if q.properties&driver.QueueProfilingEnable != 0 && !s.NoEvent && !s.Untimed {
 		e.times = &times{driver.Queued: Now()}
+	}
+	if w != nil && q.context.svm.hasUnified.Load() {
+		e.reach = w.reach()
 	}
 
 	g := &q.context.graph
@@ -210,19 +228,31 @@ func (q *Queue) checkWaitList(list []driver.Event) error {
 
 // task is work that is a function, on memory objects that it holds.
 type task struct {
-	do   func() error
-	mems []*Mem
+	do       func() error
+	mems     []*Mem
+	dst, src []byte // all that it touches, unless dst is nil
 }
 
 func (t *task) run(*cpu.Cancel) error { return t.do() }
 func (t *task) release()              { drop(t.mems...) }
 
+func (t *task) reach() [][]byte {
+	if t.src == nil {
+		return [][]byte{t.dst}
+	}
+	return [][]byte{t.dst, t.src}
+}
+
 // enqueueTask adds a command that calls do, and keeps the memory objects alive until then.
 func (q *Queue) enqueueTask(s driver.Sync, kind uint32, do func() error, mems ...*Mem) (driver.Event, error) {
-	if err := holdAll(mems...); err != nil {
+	return q.submit(s, kind, &task{do: do, mems: mems})
+}
+
+func (q *Queue) submit(s driver.Sync, kind uint32, t *task) (driver.Event, error) {
+	if err := holdAll(t.mems...); err != nil {
 		return nil, err
 	}
-	return q.enqueue(s, kind, &task{do, mems})
+	return q.enqueue(s, kind, t)
 }
 
 // Native enqueues a function of the host, which gets the memory of the buffers.

@@ -90,9 +90,9 @@ var zeros [maxPatternBytes]byte
 // and may set other bytes too. Either may be nil.
 func (q *Queue) enqueueTransfer(s driver.Sync, kind uint32, dst, src []byte, do func() error, mems ...*Mem) (driver.Event, error) {
 	if !slices.ContainsFunc(mems, func(m *Mem) bool { return m.storage.isStale() }) {
-		return q.enqueueTask(s, kind, do, mems...)
+		return q.submit(s, kind, &task{do, mems, dst, src})
 	}
-	return q.enqueueTask(s, kind, func() error {
+	first := func() error {
 		var target *storage
 		for _, m := range mems {
 			if m.storage.isStale() && m.storage.meets(dst) && !m.storage.meets(src) {
@@ -102,7 +102,8 @@ func (q *Queue) enqueueTransfer(s driver.Sync, kind uint32, dst, src []byte, do 
 			}
 		}
 		return target.overwrite(dst, do)
-	}, mems...)
+	}
+	return q.submit(s, kind, &task{first, mems, dst, src})
 }
 
 // minProvedBytes is about where clearing takes longer than proving that a kernel makes it needless.

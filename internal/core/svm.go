@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/clove-cl/clove/internal/cpu"
@@ -17,11 +18,14 @@ import (
 type svmHeap struct {
 	mu     sync.RWMutex
 	blocks []svmBlock // by falling address, since the system tends to map each below the last
+
+	hasUnified atomic.Bool // it has ever had unified shared memory
 }
 
 type svmBlock struct {
 	data  []byte
 	owned *cpu.Memory
+	unified
 }
 
 // search returns the index of the last block that starts at or below address.
@@ -66,6 +70,10 @@ func (c *Context) AllocSVM(flags, size uint64, alignment uint32) ([]byte, error)
 	if flags&^(kernelAccess|fine|atomics) != 0 || bits.OnesCount64(flags&kernelAccess) > 1 || flags&(fine|atomics) == atomics {
 		return nil, invalidValue("%#x is not a set of flags for shared virtual memory", flags)
 	}
+	return c.allocShared(unified{}, size, alignment)
+}
+
+func (c *Context) allocShared(u unified, size uint64, alignment uint32) ([]byte, error) {
 	if bits.OnesCount32(alignment) > 1 {
 		return nil, invalidValue("the alignment %d is not a power of two", alignment)
 	}
@@ -87,12 +95,14 @@ func (c *Context) AllocSVM(flags, size uint64, alignment uint32) ([]byte, error)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	i, _ := h.search(launch.Address(data))
-	h.blocks = slices.Insert(h.blocks, i, svmBlock{data, owned})
+	h.blocks = slices.Insert(h.blocks, i, svmBlock{data, owned, u})
 	return data, nil
 }
 
 // FreeSVM frees an allocation at once.
-func (c *Context) FreeSVM(address unsafe.Pointer) error {
+func (c *Context) FreeSVM(address unsafe.Pointer) error { return c.freeShared(address, false) }
+
+func (c *Context) freeShared(address unsafe.Pointer, isUnified bool) error {
 	if address == nil {
 		return nil
 	}
@@ -100,8 +110,8 @@ func (c *Context) FreeSVM(address unsafe.Pointer) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	i, exact := h.search(uint64(uintptr(address)))
-	if !exact {
-		return invalidValue("%p is not an allocation of shared virtual memory", address)
+	if !exact || isUnified != (h.blocks[i].kind != 0) {
+		return invalidValue("%p is not an allocation of this kind of shared memory", address)
 	}
 	c.allocations.Remove(h.blocks[i].data)
 	h.blocks[i].owned.Free()
@@ -133,6 +143,10 @@ func (c *Context) checkShared(memory []byte) error {
 
 // CopySVM copies between any two places in memory.
 func (q *Queue) CopySVM(s driver.Sync, dst, src []byte) (driver.Event, error) {
+	return q.copyShared(s, driver.CommandSVMMemcpy, dst, src)
+}
+
+func (q *Queue) copyShared(s driver.Sync, kind uint32, dst, src []byte) (driver.Event, error) {
 	if len(dst) != len(src) {
 		return nil, invalidValue("the source has %d bytes, and the destination %d", len(src), len(dst))
 	}
@@ -142,15 +156,19 @@ func (q *Queue) CopySVM(s driver.Sync, dst, src []byte) (driver.Event, error) {
 	if err := cmp.Or(q.context.checkShared(dst), q.context.checkShared(src)); err != nil {
 		return nil, err
 	}
-	return q.copy(s, driver.CommandSVMMemcpy, dst, src)
+	return q.copy(s, kind, dst, src)
 }
 
 // FillSVM repeats a pattern over any memory.
 func (q *Queue) FillSVM(s driver.Sync, dst, pattern []byte) (driver.Event, error) {
+	return q.fillShared(s, driver.CommandSVMMemfill, dst, pattern)
+}
+
+func (q *Queue) fillShared(s driver.Sync, kind uint32, dst, pattern []byte) (driver.Event, error) {
 	if err := q.context.checkShared(dst); err != nil {
 		return nil, err
 	}
-	return q.fill(s, driver.CommandSVMMemfill, dst, pattern, launch.Address(dst))
+	return q.fill(s, kind, dst, pattern, launch.Address(dst))
 }
 
 // MapSVM only waits: all shared memory is fine grained.
@@ -174,6 +192,10 @@ func (q *Queue) UnmapSVM(s driver.Sync, address unsafe.Pointer) (driver.Event, e
 
 // MigrateSVM only checks its arguments.
 func (q *Queue) MigrateSVM(s driver.Sync, ranges [][]byte, flags uint64) (driver.Event, error) {
+	return q.migrateShared(s, driver.CommandSVMMigrateMem, ranges, flags)
+}
+
+func (q *Queue) migrateShared(s driver.Sync, kind uint32, ranges [][]byte, flags uint64) (driver.Event, error) {
 	err := checkMigration(len(ranges), flags)
 	for _, memory := range ranges {
 		err = cmp.Or(err, q.context.checkShared(memory))
@@ -181,5 +203,5 @@ func (q *Queue) MigrateSVM(s driver.Sync, ranges [][]byte, flags uint64) (driver
 	if err != nil {
 		return nil, err
 	}
-	return q.enqueue(s, driver.CommandSVMMigrateMem, nil)
+	return q.enqueue(s, kind, nil)
 }

@@ -37,7 +37,10 @@ func languageVersions() (list []nameVersion) {
 
 // extensions lists those of the platform and of its devices.
 func extensions() []string {
-	list := []string{"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_image2d_from_buffer", "cl_khr_suggested_local_work_size"}
+	list := []string{
+		"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_image2d_from_buffer", "cl_khr_suggested_local_work_size",
+		"cl_khr_command_buffer", "cl_intel_unified_shared_memory",
+	}
 	if program.SPIRV.MinorVersions > 0 {
 		list = append(append(list, "cl_khr_il_program", "cl_khr_spirv_queries"), program.SPIRV.OpenCLExtensions...)
 	}
@@ -47,8 +50,13 @@ func extensions() []string {
 func versionedExtensions() []nameVersion {
 	list := versioned(extensions(), v100)
 	for i := range list {
-		if list[i].name == "cl_khr_integer_dot_product" {
+		switch list[i].name {
+		case "cl_khr_integer_dot_product":
 			list[i].version = v200
+		case "cl_intel_unified_shared_memory":
+			list[i].version = v100 + minor
+		case "cl_khr_command_buffer": // which is experimental, and has changed its functions between revisions
+			list[i].version = 9*minor + 8
 		}
 	}
 	return list

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,21 +35,24 @@ const (
 
 // Chain is launches that run as one. It is also their task, whose units are tiles.
 type Chain struct {
-	device   *Device
-	links    []*link
-	accesses []access // each once
-	grid     grid
-	tile     uint64 // in cells
+	device     *Device
+	links      []*link
+	accesses   []access // each once
+	grid       grid
+	tile       uint64 // in cells
+	cutForTime bool
 }
 
 // link is one launch of a chain.
 type link struct {
 	kernel     *Kernel
 	launch     *Launch
-	job        *job // for its launchTask
+	task       *launchTask
 	footprints []analysis.Footprint
 	spent      atomic.Int64
 }
+
+var linkTasks = sync.Pool{New: func() any { return new(launchTask) }}
 
 // MayFuse is a quick test that every launch of a chain passes. Info must have succeeded.
 func (k *Kernel) MayFuse(l *Launch) bool {
@@ -105,11 +109,11 @@ func (c *Chain) Len() int { return len(c.links) }
 // Add appends a launch that MayFuse, unless the order of its work-items among the others' could matter.
 // Its buffers must be memory from Alloc.
 func (c *Chain) Add(k *Kernel, l *Launch) bool {
-	next := &link{kernel: k, launch: l, job: newJob()}
-	t := next.job.launch
+	next := &link{kernel: k, launch: l, task: linkTasks.Get().(*launchTask)}
+	t := next.task
 	t.setRange(c.device, k, l)
 	c.links = append(c.links, next)
-	if t.block.Global != c.links[0].job.launch.block.Global || !next.findFootprints() || !c.admit(next) {
+	if t.block.Global != c.links[0].task.block.Global || !next.findFootprints() || !c.admit(next) {
 		c.Cut(len(c.links) - 1)
 		return false
 	}
@@ -119,92 +123,14 @@ func (c *Chain) Add(k *Kernel, l *Launch) bool {
 // Cut keeps the first n launches.
 func (c *Chain) Cut(n int) {
 	for _, k := range c.links[n:] {
-		k.job.launch.forget()
-		k.job.free()
+		k.task.forget()
+		linkTasks.Put(k.task)
 	}
 	c.links = c.links[:n]
 }
 
 // Free ends the use of c.
 func (c *Chain) Free() { c.Cut(0) }
-
-// knownFootprints is those of a kernel's last launch, which the next most often shares.
-type knownFootprints struct {
-	launch     analysis.Launch
-	footprints []analysis.Footprint
-	ok         bool
-}
-
-func (k *link) findFootprints() bool {
-	b := &k.job.launch.block
-	l := analysis.Launch{Offset: b.Offset, Global: b.Global, Args: make([]uint64, len(k.launch.Args))}
-	if k.kernel.info.SeesGroups {
-		l.Local = b.Local
-	}
-	for i, a := range k.launch.Args {
-		if a.Kind == Scalar && k.kernel.params[i].Value.Type.IsInt() {
-			l.Args[i] = a.Bits
-		}
-	}
-	known := k.kernel.footprints.Load()
-	if known == nil || !known.launch.Equal(&l) {
-		known = &knownFootprints{launch: l}
-		known.footprints, known.ok = k.kernel.straight.Footprints(l)
-		k.kernel.footprints.Store(known)
-	}
-	k.footprints = known.footprints
-	return known.ok && len(k.footprints) <= maxFootprints
-}
-
-// access is a footprint at its address, and all the memory that its argument may reach.
-type access struct {
-	analysis.Footprint
-	start, end uint64
-}
-
-func (k *link) access(f analysis.Footprint) access {
-	a := &k.launch.Args[f.Param]
-	if a.Kind != Buffer { // a value, of which the launch has a copy
-		return access{}
-	}
-	address := launch.Address(a.Memory)
-	before, size := a.reach(false)
-	f.Param, f.Base = 0, f.Base+int64(address)
-	return access{f, address - before, address - before + size}
-}
-
-func (a *access) meets(b *access) bool { return max(a.start, b.start) < min(a.end, b.end) }
-
-// admit adds k's accesses, unless different work-items could then touch a byte that is written.
-func (c *Chain) admit(k *link) bool {
-	known := len(c.accesses)
-	for _, f := range k.footprints {
-		a := k.access(f)
-		if slices.Contains(c.accesses, a) {
-			continue
-		}
-		c.accesses = append(c.accesses, a)
-		for i := range c.accesses {
-			if b := &c.accesses[i]; (a.Writes || b.Writes) && a.meets(b) && !a.SameItems(&b.Footprint) {
-				c.accesses = c.accesses[:known]
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// feeds reports whether k writes memory that another launch uses.
-func (k *link) feeds(other *link) bool {
-	for _, f := range k.footprints {
-		for _, g := range other.footprints {
-			if a, b := k.access(f), other.access(g); a.Writes && a.meets(&b) {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 // Compile finds the variants, and cuts the chain before the first that could fail, or that
 // memory does not hold up: that one has more to gain from the autotuner.
@@ -213,7 +139,7 @@ func (c *Chain) Compile() {
 		defer floatmode.Reset().Restore()
 	}
 	for i, k := range c.links {
-		t := k.job.launch
+		t := k.task
 		t.owner = k.launch.Owner
 		t.setArgs(k.kernel, k.launch.Args)
 		t.describe(k.kernel, k.launch)
@@ -229,7 +155,8 @@ func (c *Chain) Compile() {
 			t.variant.inChains.Store(true)
 		}
 		mayFail := t.variant.layout.Tests != nil || len(t.code.routine.(*compiled).object.Traps) > 0
-		if mayFail || t.variant.cost.of(1) > maxByteTime*time.Duration(k.kernel.straight.ItemBytes) {
+		if mayFail || k.isSlow() {
+			c.cutForTime = !mayFail
 			c.Cut(i)
 			return
 		}
@@ -237,26 +164,42 @@ func (c *Chain) Compile() {
 	}
 }
 
+func (k *link) isSlow() bool {
+	return k.task.variant.cost.of(1) > maxByteTime*time.Duration(k.kernel.straight.ItemBytes)
+}
+
+// WasCutForTime reports whether Compile left out a launch only because it has been slow.
+func (c *Chain) WasCutForTime() bool { return c.cutForTime }
+
+// IsCurrent reports whether a chain that has run may as well run again, as be compiled anew.
+func (c *Chain) IsCurrent() bool {
+	return !slices.ContainsFunc(c.links, func(k *link) bool { return k.isSlow() || k.task.variant.best.Load() != k.task.code })
+}
+
 // Run runs a compiled chain to its end. The error wraps ErrNoMemory.
 func (c *Chain) Run() error {
 	if !floatmode.IsDefault() {
 		defer floatmode.Reset().Restore()
 	}
-	first := c.links[0].job
-	items, estimate := volume(first.launch.checks.Box), time.Duration(0)
+	items, estimate := volume(c.links[0].task.checks.Box), time.Duration(0)
 	for _, k := range c.links {
-		estimate += k.job.launch.variant.cost.of(items)
+		estimate += k.task.variant.cost.of(items)
+		k.spent.Store(0)
 	}
-	if slices.ContainsFunc(c.links, func(k *link) bool { return k.job.launch.variant.cost.of(items) == 0 }) {
+	if slices.ContainsFunc(c.links, func(k *link) bool { return k.task.variant.cost.of(items) == 0 }) {
 		estimate = 0
 	}
-	c.cutTiles(items)
+	if c.tile == 0 {
+		c.cutTiles(items)
+	}
 	checkHandlers()
-	if _, err := first.doChained(c.device, c, ceilDiv(c.grid.cells(), c.tile), estimate); err != nil {
+	j := newJob()
+	defer j.free()
+	if _, err := j.doChained(c.device, c, ceilDiv(c.grid.cells(), c.tile), estimate); err != nil {
 		return err
 	}
 	for i, k := range c.links {
-		k.job.launch.variant.cost.update(c.Spent(i), items)
+		k.task.variant.cost.update(c.Spent(i), items)
 	}
 	return nil
 }
@@ -266,10 +209,10 @@ func (c *Chain) Spent(i int) time.Duration { return time.Duration(c.links[i].spe
 
 // cutTiles makes a grid that suits every variant.
 func (c *Chain) cutTiles(items float64) {
-	first := c.links[0].job.launch
+	first := c.links[0].task
 	cell, itemBytes := first.grid.cell, 1.0
 	for _, k := range c.links {
-		cell = commonGrain(cell, k.job.launch.grid.cell)
+		cell = commonGrain(cell, k.task.grid.cell)
 	}
 	for i, a := range c.accesses {
 		if !slices.ContainsFunc(c.accesses[:i], func(b access) bool { return b.Base == a.Base }) {
@@ -288,7 +231,7 @@ func (c *Chain) run(on *thread, first, end uint64) error {
 	for cell, end := first*c.tile, min(end*c.tile, c.grid.cells()); cell < end; {
 		cell = c.grid.next(&on.slice, cell, min((cell/c.tile+1)*c.tile, end))
 		for i, k := range c.links {
-			t := k.job.launch
+			t := k.task
 			scratch, err := on.scratchOf(t.scratchBytes)
 			if err == nil {
 				err = t.code.run(on, &t.block, scratch, nil)

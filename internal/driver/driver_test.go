@@ -45,7 +45,7 @@ func headerConstants(t *testing.T) map[string]string {
 func TestConstantsAgainstHeaders(t *testing.T) {
 	macros, files := headerConstants(t), token.NewFileSet()
 	var parsed []*ast.File
-	for _, name := range []string{"code.go", "param.go", "enum.go"} {
+	for _, name := range []string{"code.go", "param.go", "enum.go", "extension.go"} {
 		file, err := parser.ParseFile(files, name, nil, 0)
 		if err != nil {
 			t.Fatal(err)
@@ -57,7 +57,7 @@ func TestConstantsAgainstHeaders(t *testing.T) {
 		t.Fatal(err)
 	}
 	ourPrefix := regexp.MustCompile(`^(Order|Channel|Memory)`)
-	recent := regexp.MustCompile(`EXT$|NV$|SPIRV`) // what older headers lack
+	recent := regexp.MustCompile(`EXT$|NV$|SPIRV|CommandBuffer(Context|Supported)`) // what older headers lack
 	for _, name := range ours.Scope().Names() {
 		c, ok := ours.Scope().Lookup(name).(*types.Const)
 		if !ok {

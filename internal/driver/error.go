@@ -7,8 +7,13 @@ import (
 
 // Error returns the code's name in the specification.
 func (c Code) Error() string {
-	if c == PlatformNotFoundKHR {
+	switch c {
+	case PlatformNotFoundKHR:
 		return "CL_PLATFORM_NOT_FOUND_KHR"
+	case InvalidCommandBufferKHR:
+		return "CL_INVALID_COMMAND_BUFFER_KHR"
+	case InvalidSyncPointWaitListKHR:
+		return "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR"
 	}
 	if i := -int64(c); i >= 0 && i < int64(len(codeNames)) && codeNames[i] != "" {
 		return codeNames[i]

@@ -47,6 +47,8 @@ static const entry *const platform = dispatch, *const device = dispatch;
 #define LIST12(type) LIST11(type), type a12
 #define LIST13(type) LIST12(type), type a13
 #define LIST14(type) LIST13(type), type a14
+#define LIST15(type) LIST14(type), type a15
+#define LIST16(type) LIST15(type), type a16
 
 static word no_object(word status_address, int32_t status)
 {
@@ -77,7 +79,7 @@ static word no_object(word status_address, int32_t status)
 #define NO_STATUS(name, n) static word name(LIST##n(word)) { return CL_INVALID_OPERATION; }
 #define NO_OBJECT(name, n) static word name(LIST##n(word)) { return no_object(a##n, CL_INVALID_OPERATION); }
 #include "entries.h"
-STATUS(GetKernelSuggestedLocalWorkSizeKHR, 6)
+#include "extensions.h"
 #undef STUB
 #undef STATUS
 #undef OBJECT
@@ -148,7 +150,12 @@ static entry GetExtensionFunctionAddress(const char *name)
 		{"clGetPlatformInfo", (entry)GetPlatformInfo},
 		{"clCreateProgramWithILKHR", (entry)CreateProgramWithIL},
 		{"clGetKernelSubGroupInfoKHR", (entry)GetKernelSubGroupInfoKHR},
-		{"clGetKernelSuggestedLocalWorkSizeKHR", (entry)GetKernelSuggestedLocalWorkSizeKHR},
+		{"clGetKernelSuggestedLocalWorkSizeKHR", (entry)GetKernelSuggestedLocalWorkSize},
+#define STATUS(name, n) {"cl" #name, (entry)name},
+#define OBJECT STATUS
+#include "extensions.h"
+#undef STATUS
+#undef OBJECT
 	};
 	for (size_t i = 0; name && i < COUNT(functions); i++)
 		if (strcmp(name, functions[i].name) == 0)
