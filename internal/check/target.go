@@ -184,10 +184,10 @@ func strays(b *ir.Builder, t target, s span, near bool) *ir.Value {
 	}
 	// These mostly leave the loops.
 	rest = b.BinaryInt(ir.MaxS, b.BinaryInt(ir.MinS, rest, 4*HostBytes), -4*HostBytes)
-	first := b.BinaryInt(ir.MaxS, floorDiv(b, b.Binary(ir.Sub, b.Int(ir.I64, t.scale-1-s.lo), rest), t.scale), least)
+	below := b.BinaryInt(ir.MinS, floorDiv(b, b.BinaryInt(ir.Add, rest, s.lo), t.scale), -least) // the first index, negated
 	last := b.BinaryInt(ir.MinS, floorDiv(b, b.Binary(ir.Sub, b.BinaryInt(ir.Sub, size, s.hi), rest), t.scale), most)
-	count := b.BinaryInt(ir.MinS, b.BinaryInt(ir.MaxS, b.BinaryInt(ir.Add, b.Binary(ir.Sub, last, first), 1), 0), math.MaxUint32)
-	return b.Binary(ir.LeU, b.Emit(ir.Trunc, ir.I32, count), b.Binary(ir.Sub, t.index, b.Emit(ir.Trunc, ir.I32, first)))
+	count := b.BinaryInt(ir.MinS, b.BinaryInt(ir.MaxS, b.BinaryInt(ir.Add, b.Binary(ir.Add, last, below), 1), 0), math.MaxUint32)
+	return b.Binary(ir.LeU, b.Emit(ir.Trunc, ir.I32, count), b.Binary(ir.Add, t.index, b.Emit(ir.Trunc, ir.I32, below)))
 }
 
 func floorDiv(b *ir.Builder, x *ir.Value, by int64) *ir.Value {

@@ -59,7 +59,8 @@ var passes = [...]pass{
 	{"hoist", (*job).hoist},                       // out of the new loops over gangs
 	{"reduce strength", each(opt.ReduceStrength)}, // needs the invariants outside
 	{"simplify", (*job).simplify},
-	{"sink", each(opt.Sink)}, // last, or value numbering would undo it
+	{"widen counters", each(opt.WidenCounters)}, // these two last, or the simplifier would undo them
+	{"sink", each(opt.Sink)},
 }
 
 // each runs a pass on every function, and notes which it leaves in need of simplifying.

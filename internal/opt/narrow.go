@@ -76,3 +76,67 @@ func narrowPhi(phi *ir.Value) {
 	phi.Reset(ir.SExt, narrow)
 	b.Values = slices.Insert(b.Values, len(b.Phis()), phi)
 }
+
+// WidenCounters gives 64 bits to the counters that an innermost loop extends. The narrow counter is then
+// the low half of the same register. The simplifier would undo that.
+//
+// Assumes: the no-wrap flags.
+func WidenCounters(f *ir.Func) (changed bool) {
+	if !hasLoops(f) {
+		return false
+	}
+	_, nest := CanonicalizeLoops(f)
+	for _, loop := range nest.Loops {
+		if len(loop.Inner) > 0 {
+			continue
+		}
+		c, extensions := newCycle(nest, loop), []*ir.Value(nil)
+		for _, b := range loop.Blocks {
+			for _, v := range b.Values {
+				if !b.Cold && c.extendsCounter(v) {
+					extensions = append(extensions, v)
+				}
+			}
+		}
+		for _, v := range extensions {
+			if c.extendsCounter(v) { // unless another extension has had it widened
+				v.ReplaceWith(c.widen(v.Args[0], v.Op))
+				changed = true
+			}
+		}
+	}
+	if changed {
+		f.Sweep()
+	}
+	return changed
+}
+
+// extendsCounter reports whether v extends to 64 bits a counter that steps by a constant, and never wraps.
+func (c *cycle) extendsCounter(v *ir.Value) bool {
+	if !v.IsExt() || v.Type != ir.I64 || v.Args[0].Type != ir.I32 {
+		return false
+	}
+	phi := v.Args[0]
+	if phi.Op != ir.Phi || phi.Block != c.Header {
+		return false
+	}
+	from, _, steps := phi.Args[c.back].WithConst(ir.Add)
+	return steps && from == phi && analysis.Distributes(phi.Args[c.back], v.Op)
+}
+
+// widen makes a counter the low half of a new one, which it returns.
+func (c *cycle) widen(phi *ir.Value, ext ir.Op) *ir.Value {
+	b, next := &ir.Builder{Func: c.Header.Func, Block: c.preheader, At: phi.Pos}, phi.Args[c.back]
+	start := resize(b, ext, ir.I64, phi.Args[c.entry])
+	wide := c.Header.AddPhi(ir.I64, start, start)
+	step := b.Int(ir.I64, choose(ext == ir.SExt, next.Args[1].Int(), int64(next.Args[1].Imm)))
+	sum := b.NewValue(ir.Add, ir.I64, wide, step)
+	sum.Block, sum.Pos, wide.Args[c.back] = next.Block, next.Pos, sum
+	next.Block.Values = slices.Insert(next.Block.Values, slices.Index(next.Block.Values, next), sum)
+	next.Reset(ir.Trunc, sum)
+
+	c.Header.Values = slices.DeleteFunc(c.Header.Values, func(v *ir.Value) bool { return v == phi })
+	phi.Reset(ir.Trunc, wide)
+	c.Header.Values = slices.Insert(c.Header.Values, len(c.Header.Phis()), phi)
+	return wide
+}

@@ -170,6 +170,7 @@ var passes = []pass{
 	each("rotate", RotateLoops),
 	each("hoist", Hoist),
 	each("strength", ReduceStrength),
+	each("counters", WidenCounters),
 	each("sink", Sink),
 	each("index", IndexPointers),
 	each("merge", func(f *ir.Func) bool { return MergeNarrowAccesses(f, func(*ir.Value) bool { return true }) }),

@@ -82,14 +82,14 @@ func (c *cycle) findWalks() (walks []walk) {
 	return walks
 }
 
-// isFree reports whether an addressing mode computes p from a counter.
+// isFree reports whether an addressing mode computes p from a counter, once WidenCounters has run.
 func (c *cycle) isFree(p *ir.Value) bool {
 	const maxScale = 3 // as a shift: addressing modes multiply by up to 8
 	index := p.Args[1]
 	if x, n, ok := index.WithConst(ir.Shl); ok && n <= maxScale {
 		index = x
 	}
-	return c.Invariant(p.Args[0]) && index.Op == ir.Phi
+	return c.Invariant(p.Args[0]) && (index.Op == ir.Phi || c.extendsCounter(index))
 }
 
 // first computes what a value with a stride is on the first trip. It does so in 64 bits, since

@@ -109,6 +109,9 @@ func (r *rewriter) normalise(v *ir.Value) *ir.Value {
 		if last := len(args) - 1; last > 0 && args[last].Type.Elem() == ir.I1 && MaskOf(v) == nil {
 			v.Args = args[:last]
 		}
+		if v.Op == ir.Store && v.Aux == nil && isScalarCast(args[1]) {
+			args[1] = args[1].Args[0] // which need not change its kind of register
+		}
 		if v.Op == ir.Store && MaskOf(v) != nil && r.target.SlowMaskedStores && !r.Block.Cold {
 			return r.unlessFull(v, func() *ir.Value { return r.like(v, ir.Void, args...) })
 		}
@@ -131,6 +134,10 @@ func (r *rewriter) normalise(v *ir.Value) *ir.Value {
 		}
 	}
 	return nil
+}
+
+func isScalarCast(v *ir.Value) bool {
+	return v.Op == ir.Bitcast && !v.Type.IsVector() && !v.Args[0].Type.IsVector()
 }
 
 // narrowFactors marks a product of 64-bit lanes whose factors fit in 32 bits.
