@@ -8,7 +8,7 @@ import (
 )
 
 // Vectorizable is a loop whose trips can run side by side. They touch neighbouring elements, and pass
-// nothing on but counters and integer reductions.
+// nothing on but counters, integer reductions and integer prefix sums.
 //
 // Assumes: neighbouring trips touch neighbouring elements (proved modulo 2³², which is enough in a
 // small object, since every trip runs), and no store meets another access (proved by analysis.Distinct).
@@ -17,11 +17,16 @@ type Vectorizable struct {
 	induced map[*ir.Value]bool      // it follows from the counters alone
 	totals  map[*ir.Value]*ir.Value // the phi of the reduction that it is a running total of
 	folds   map[*ir.Value]ir.Op     // by that phi
+	scans   map[*ir.Value]*ir.Value // by the phi of a prefix sum, what each trip adds
+	scanned map[*ir.Value]bool      // it follows from a prefix sum
 }
 
 // Vectorizable gives nil if c is not. isSmall tells the addresses in objects of at most launch.MaxSmall bytes.
 func (c Counted) Vectorizable(isSmall func(p *ir.Value) bool) *Vectorizable {
-	l := &Vectorizable{c, map[*ir.Value]bool{}, map[*ir.Value]*ir.Value{}, map[*ir.Value]ir.Op{}}
+	l := &Vectorizable{Counted: c, induced: map[*ir.Value]bool{}, totals: map[*ir.Value]*ir.Value{}, folds: map[*ir.Value]ir.Op{}}
+	if !l.findScans() {
+		return nil
+	}
 	var accesses []*ir.Value
 	for _, v := range c.Block.Values {
 		if !l.admits(v) || v.Op.IsAccess() && !isSmall(v.Args[0]) {
@@ -52,6 +57,8 @@ func (l *Vectorizable) admits(v *ir.Value) bool {
 	isPointer := func(x *ir.Value) bool { return x.Type == ir.Ptr }
 	usesTotal := slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return l.totals[x] != nil })
 	switch {
+	case l.scans[v] != nil:
+		return true
 	case v.Op == ir.Phi:
 		if _, l.induced[v] = l.Advance(v); !l.induced[v] {
 			l.totals[v] = v
@@ -98,8 +105,8 @@ func (l *Vectorizable) addsToTotal(v *ir.Value) bool {
 
 // passesOnlyTotals reports whether each total goes round the loop, and leaves it only when it is whole.
 func (l *Vectorizable) passesOnlyTotals() bool {
-	for _, phi := range l.Block.Phis() {
-		if !l.induced[phi] && (l.totals[phi.Args[l.back]] != phi || l.folds[phi] == ir.Invalid) {
+	for phi, op := range l.reductions {
+		if l.totals[phi.Args[l.back]] != phi || op == ir.Invalid {
 			return false
 		}
 	}

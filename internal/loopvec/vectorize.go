@@ -15,8 +15,12 @@ func (l *Vectorizable) Vectorize(lanes, vectors int) {
 				wides[phi] = b.Int(b.Vec(phi.Type), 0)
 			}
 		}
+		sums := l.startScans(b, copies)
 		for i := range vectors {
-			l.writeVector(b, l.onTrip(scalar, copies, i*lanes), wides)
+			first := l.onTrip(scalar, copies, i*lanes)
+			l.writeVector(b, first, wides, false)
+			l.writeScans(b, wides, sums)
+			l.writeVector(b, first, wides, true)
 			for phi := range l.reductions {
 				wides[phi] = wides[phi.Args[l.back]]
 			}
@@ -38,7 +42,7 @@ func (l *Vectorizable) Vectorize(lanes, vectors int) {
 
 func (l *Vectorizable) reductions(yield func(phi *ir.Value, op ir.Op) bool) {
 	for _, phi := range l.Block.Phis() {
-		if !l.induced[phi] && !yield(phi, l.folds[phi]) {
+		if l.totals[phi] != nil && !yield(phi, l.folds[phi]) {
 			return
 		}
 	}
@@ -60,17 +64,20 @@ func (l *Vectorizable) onTrip(b *ir.Builder, start map[*ir.Value]*ir.Value, trip
 	return values
 }
 
-// writeVector does one vector of trips, given the induced values of the first.
-func (l *Vectorizable) writeVector(b vector.Builder, first, wides map[*ir.Value]*ir.Value) {
-	wide := func(v *ir.Value) *ir.Value {
-		if v.Block != l.Block {
-			return b.Splat(v)
-		}
-		return wides[v]
+func (l *Vectorizable) wide(b vector.Builder, wides map[*ir.Value]*ir.Value, v *ir.Value) *ir.Value {
+	if v.Block != l.Block {
+		return b.Splat(v)
 	}
+	return wides[v]
+}
+
+// writeVector does one vector of trips, given the induced values of the first: what follows from prefix
+// sums, or else the rest.
+func (l *Vectorizable) writeVector(b vector.Builder, first, wides map[*ir.Value]*ir.Value, scanned bool) {
+	wide := func(v *ir.Value) *ir.Value { return l.wide(b, wides, v) }
 	for _, v := range l.Block.Values {
 		switch {
-		case v.Type == ir.Ptr || v == l.test():
+		case v.Type == ir.Ptr || v == l.test() || l.scanned[v] != scanned:
 		case v.Op == ir.Phi && l.induced[v]:
 			wides[v] = b.Binary(ir.Add, b.Splat(first[v]), b.Ramp(b.Vec(v.Type), 0, v.Args[l.back].Args[1].Int()))
 		case v.Op == ir.Phi:

@@ -90,6 +90,20 @@ func (b Builder) Reduce(op ir.Op, v *ir.Value) *ir.Value {
 	return b.FirstLane(v.Type.Elem(), v)
 }
 
+// PrefixSum adds to each lane all those before it.
+func (b Builder) PrefixSum(v *ir.Value) *ir.Value {
+	// Each block's upper half takes the total of its lower half, so only the last steps cross 16 bytes.
+	for half := 1; half < b.Lanes; half *= 2 {
+		totals := b.Rearrange(v, func(lane int) int { return lane&^(2*half-1) + half - 1 })
+		isUpper := make([]uint64, b.Lanes)
+		for lane := range isUpper {
+			isUpper[lane] = -uint64(lane / half % 2)
+		}
+		v = b.Binary(ir.Add, v, b.Binary(ir.And, totals, b.ConstVec(v.Type, isUpper)))
+	}
+	return v
+}
+
 // Access is a load of type t, or a store if there is a value, with the space and flags of another. The
 // mask may be nil.
 func (b Builder) Access(like *ir.Value, t ir.Type, p, value, mask *ir.Value) *ir.Value {

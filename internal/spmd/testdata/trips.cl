@@ -37,9 +37,23 @@ KERNEL(text) {
     out[I] = words << 16 | check;
 }
 
+KERNEL(prefix) { ROW(900) uint sum = 0; for (int i = first; i < first + n; i++) out[i] = sum += in[i]; }
+
+KERNEL(offsets) {
+    ROW(500 + in[I] % 99)
+    ulong offset = I, check = 0;
+    for (int i = first; i < first + n; i++) {
+        out[i] = offset >> 5;
+        offset += in[i];
+        check ^= offset;
+    }
+    out[first + 1023] = offset + (check >> 20);
+}
+
 // These must come out right though their trips depend on each other.
 KERNEL(smeared) { ROW(900) for (int i = first; i < first + n; i++) out[i + 1] = out[i] * 3 + in[i]; }
-KERNEL(prefix) { ROW(900) uint sum = 0; for (int i = first; i < first + n; i++) out[i] = sum += in[i]; }
+KERNEL(fed_back) { ROW(900) uint sum = 0; for (int i = first; i < first + n; i++) out[i] = sum += in[i] + (sum & 1); }
+KERNEL(prefix_of_prefix) { ROW(900) uint a = 0, b = 0; for (int i = first; i < first + n; i++) out[i] = b += a += in[i]; }
 KERNEL(mixed_total) { ROW(900) uint sum = 0; for (int i = first; i < first + n; i++) sum = (sum + in[i]) ^ i; out[I] = sum; }
 KERNEL(negated_total) { ROW(900) uint sum = 0; for (int i = first; i < first + n; i++) sum = in[i] - sum; out[I] = sum; }
 KERNEL(restarted_total) { ROW(900) uint sum = 0; for (int i = first; i < first + n; i++) sum = in[i] % 50 ? sum + 1 : 0; out[I] = sum; }
