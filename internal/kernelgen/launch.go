@@ -63,10 +63,25 @@ func (g *generator) drawLaunches() {
 		}
 		g.Launches = append(g.Launches, l)
 	}
+	if g.has(Heavy) && g.groups && g.chance(40) {
+		g.Launches = append(manyGroupSizes(g.Launches[0]), g.Launches...)
+	}
 	g.maxID = 200 + maxShift
 	for _, l := range g.Launches {
 		g.items, g.maxID = max(g.items, l.items()), max(g.maxID, slices.Max(l.Global)+maxShift)
 	}
+}
+
+// manyGroupSizes gives short launches like l, after which a kernel has one variant for groups of any size.
+func manyGroupSizes(l Launch) (launches []Launch) {
+	const sizes = 20 // more than the device compiles for
+	for size := 1; size <= sizes; size++ {
+		l.Local, l.Repeats = slices.Repeat([]int{1}, len(l.Global)), 0
+		l.Local[0] = 2*size + 3
+		l.Global = l.Local
+		launches = append(launches, l)
+	}
+	return launches
 }
 
 func (g *generator) launch(dims int) Launch {
