@@ -19,7 +19,7 @@ func TestTripsFillTheLanes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"totals", "mapped", "text"} {
+	for _, name := range []string{"totals", "mapped", "text", "prefix", "offsets"} {
 		tr := trial{codegen.AVX512, size{100, 1, 1}, size{1, 1, 1}, true, shape.Gang{}, 0}
 		if !strings.Contains(explain(t, prepare(t, string(source), name), tr), "trips at a time") {
 			t.Errorf("%s: its loop runs one trip at a time", name)
@@ -102,6 +102,29 @@ func TestHalfRegistersAreKeptOnlyWhereSpreadingCosts(t *testing.T) {
 		if got := plan.SourceLanes(k.Module, plan.Machine{Lanes: 16, VectorRegs: 32}, size{}); got != want {
 			t.Errorf("%s: keeps %d lanes, want %d", step, got, want)
 		}
+	}
+}
+
+func TestOwnVectorsGoAlongWhatTheyShare(t *testing.T) {
+	for load, along := range map[string]int{"vload16(X, in + i * 1024)": 1, "vload16(Y, in + i * 1024)": 0} {
+		k := prepare(t, "KERNEL(k) { uint16 sum = 0; for (int i = 0; i < w; i++) sum += sum * sum * "+load+"; vstore16(sum, I, out); }", "k")
+		tr := trial{codegen.AVX2, size{64, 64, 1}, size{8, 8, 1}, true, shape.Gang{}, 0}
+		if _, result, err := k.Vectorize(compile.Request{Target: tr.target, Spec: tr.spec(k)}); err != nil || result.Along != along {
+			t.Errorf("%s: goes along dimension %d, want %d (%v)", load, result.Along, along, err)
+		}
+	}
+}
+
+func TestPixelsOfATileKeepTheirLanes(t *testing.T) {
+	k := prepare(t, `KERNEL(k) {
+		local uchar3 tile[16][17];
+		int x = get_local_id(0), y = get_local_id(1);
+		tile[y][x] = vload3(I, (global const uchar *)in);
+		barrier(CLK_LOCAL_MEM_FENCE);
+		vstore3(tile[x][y], GROUP * 256 + LID, (global uchar *)out);
+	}`, "k")
+	if notes := explain(t, k, trial{codegen.AVX2, size{64, 64, 1}, size{16, 16, 1}, true, shape.Gang{}, 0}); !strings.Contains(notes, "is transposed") {
+		t.Errorf("got %s; want the tile transposed", notes)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/spmd/region"
 	"github.com/clove-cl/clove/internal/spmd/shape"
 )
@@ -12,7 +13,10 @@ import (
 // which neighbours touch neighbouring memory, and many kernels take dimension 0 for the row.
 func (k *Kernel) ChooseAxes() {
 	const margin = 1.2 // in favour of the lower dimension, which the launch may have meant
-	if needsOrder := k.SubGroups || k.MayWait; needsOrder || k.Walk.Lanes == 1 {
+	if needsOrder := k.SubGroups || k.MayWait; needsOrder {
+		return
+	} else if k.Walk.Lanes == 1 {
+		k.chooseOrder()
 		return
 	}
 	var walks []region.Walk
@@ -46,6 +50,30 @@ func (k *Kernel) ChooseAxes() {
 		}
 	}
 	k.Walk = best
+}
+
+// chooseOrder serves a kernel in its own vectors. Its work-items follow each other along the dimension in
+// which their loops load the least that the last did not, so that the rest stays in the cache.
+func (k *Kernel) chooseOrder() {
+	const margin = 2 // in favour of dimension 0, along which the results lie
+	if k.sourceLanes == 0 || k.Traits.NeedsGroups || !k.Traits.Asks[1] {
+		return
+	}
+	a := k.Analyze(k.Body, shape.Gang{Lanes: 1, Cols: 2, Rows: 2}, shape.Options{})
+	var along, down int64 // bytes on each trip
+	for v := range a.Values {
+		if loop := a.Nest.Of(v.Block); v.Op == ir.Load && loop != nil && len(loop.Inner) == 0 {
+			if !a.Of(v.Args[0]).IsFlat() {
+				along += sizeOf(v)
+			}
+			if a.Of(v.Args[0]).ByRow() {
+				down += sizeOf(v)
+			}
+		}
+	}
+	if down*margin < along {
+		k.Walk.Dims = [3]int{1, 0, 2}
+	}
 }
 
 // fitLanes halves the lanes while half of them would be idle, or would be in another group whose

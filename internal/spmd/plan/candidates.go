@@ -51,20 +51,32 @@ func (k *Kernel) nameCandidates(r *Region, chosen shape.Gang, ratio int) {
 	}
 }
 
-// tunable gives the region with the most work, of a kernel that needs its groups. One that writes local
-// memory is left alone, or a kernel that lacks a barrier would begin to go wrong in the middle of a run.
+// tunable gives the region with the most work that may change its gang, in a kernel that needs its groups. One
+// that writes local memory is left alone, or a kernel that lacks a barrier would begin to go wrong in the
+// middle of a run.
 func (k *Kernel) tunable() *Region {
-	if k.heaviest == nil {
-		k.heaviest = slices.MaxFunc(k.Regions, func(a, b *Region) int { return cmp.Compare(a.work(), b.work()) })
-	}
+	const slight = 4 // times less work than the heaviest region has
 	mayRace := func(v *ir.Value) bool {
 		isLocal := v.Op == ir.Store && (v.Space == ir.Local || v.Space == ir.Generic)
 		return isLocal || v.Op == ir.Call && !v.Aux.(*ir.Func).Pure
 	}
-	if k.SubGroups || k.MayWait || k.heaviest.Has(mayRace) {
+	if k.SubGroups || k.MayWait {
 		return nil
 	}
-	return k.heaviest
+	if k.tuned == nil {
+		var heaviest, most float64
+		k.tuned = new(Region) // which stands for none
+		for _, r := range k.Regions {
+			work := r.work()
+			if heaviest = max(heaviest, work); work > most && !r.Has(mayRace) {
+				k.tuned, most = r, work
+			}
+		}
+		if most*slight < heaviest {
+			k.tuned = new(Region)
+		}
+	}
+	return k.tuned
 }
 
 // work guesses how many values a work-item computes.

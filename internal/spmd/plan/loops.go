@@ -21,8 +21,7 @@ func (k *Kernel) VectorizeLoops() {
 		if isFree := k.Walk.Lanes > 1 && !k.SubGroups && r.asked.Cols == 0; !isFree || k.Queue != nil {
 			continue
 		}
-		trial := k.tried(r)
-		if r.oneByOne = trial.hasLongRows() || trial.prefersScalar(); r.oneByOne {
+		if r.oneByOne = k.tried(r).hasLongRows() || k.gainsByScalars(r); r.oneByOne {
 			k.nameCandidates(r, shape.Scalar, 1)
 		}
 	}
@@ -44,6 +43,17 @@ func (k *Kernel) VectorizeLoops() {
 			r.chosen = k.analyze(r, shape.Scalar)
 		}
 	}
+}
+
+// gainsByScalars asks again once the bytes of a record count as one gather, unless merging them might cost
+// a loop its vectors.
+func (k *Kernel) gainsByScalars(r *Region) bool {
+	trial := k.tried(r)
+	if !trial.prefersScalar() {
+		return false
+	}
+	mayVectorize := slices.ContainsFunc(trial.Nest.Loops, func(l *ir.Loop) bool { return k.vectorizable(trial.Analysis, l) != nil })
+	return mayVectorize || !k.mergeNarrow(r) || k.tried(r).prefersScalar()
 }
 
 func (k *Kernel) vectorizable(a *shape.Analysis, loop *ir.Loop) *loopvec.Vectorizable {

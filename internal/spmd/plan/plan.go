@@ -42,7 +42,7 @@ type Kernel struct {
 	choice      Choice
 	sourceLanes int     // see SourceLanes
 	outputs     []bool  // by argument: its stores may stream
-	heaviest    *Region // nil until it is asked for
+	tuned       *Region // see tunable; nil until it is asked for
 	versions    map[*shape.Callee][]*Version
 }
 

@@ -99,10 +99,15 @@ func narrowAddress(b *ir.Builder, s shape.Sum) *ir.Value {
 // shuffle.
 func (k *Kernel) MergeNarrowAccesses() {
 	for r := range k.undecided {
-		if k.Walk.Lanes > 1 && opt.MergeNarrowAccesses(r.Func, k.tried(r).gainsByWords) {
-			r.rewritten()
-		}
+		k.mergeNarrow(r)
 	}
+}
+
+func (k *Kernel) mergeNarrow(r *Region) (merged bool) {
+	if merged = k.Walk.Lanes > 1 && opt.MergeNarrowAccesses(r.Func, k.tried(r).gainsByWords); merged {
+		r.rewritten()
+	}
+	return merged
 }
 
 func (c *Copy) gainsByWords(p *ir.Value) bool {

@@ -245,3 +245,15 @@ KERNEL(windows_of_unknown_scale) {
     }
     out[I] = sum;
 }
+
+// Its work-items follow each other down the columns, since those share the most.
+KERNEL(product_in_own_vectors) {
+    uint16 upper = 0, lower = 1;
+    for (int i = 0; i < 40 + w % 3; i++) {
+        uint16 right = vload16(X % 8, in + i * 128);
+        upper += in[Y * 8 + i] * right;
+        lower += in[Y * 8 + i + 4] * right;
+    }
+    upper ^= lower;
+    out[I] = upper.s0 + upper.sf;
+}
