@@ -31,6 +31,7 @@ type Options struct {
 
 type compilation struct {
 	backend *mach.Backend
+	polls   bool
 	options Options
 	done    map[*ir.Func]*mach.Func
 	funcs   []*mach.Func // callees first
@@ -44,7 +45,7 @@ func Compile(t *Target, m *ir.Module, opts Options) (object *Object, err error) 
 			object, err = nil, fmt.Errorf("cannot make %s code for %s: %v", t.Name, m.Funcs[0].Name, cause)
 		}
 	}()
-	c := &compilation{backend: t.backend(), options: opts, done: map[*ir.Func]*mach.Func{}, stack: map[*mach.Func]int{}}
+	c := &compilation{backend: t.backend(), polls: t.Polls, options: opts, done: map[*ir.Func]*mach.Func{}, stack: map[*mach.Func]int{}}
 	entry := c.function(m.Funcs[0], true)
 	slices.Reverse(c.funcs)
 	var a mach.Assembler
@@ -75,6 +76,9 @@ func (c *compilation) function(f *ir.Func, isEntry bool) *mach.Func {
 	m := b.Select(f, loops, isEntry, c.done)
 	if err := regalloc.Allocate(m, &b.Machine, c.options.Check); err != nil {
 		panic(err)
+	}
+	if c.polls {
+		arm64.AddPolls(m)
 	}
 	deepest := 0
 	for _, callee := range m.Callees {

@@ -12,7 +12,7 @@ import (
 //
 // The entry is at offset 0. It is called on a stack that is aligned as the C convention asks, with
 // its parameters in the System V argument registers (x0 onwards on arm64). It may overwrite every
-// register but the stack pointer (and R18, R28 on arm64), and on amd64 it ends with vzeroupper.
+// register but the stack pointer (and R18, R28, R29 on arm64), and on amd64 it ends with vzeroupper.
 type Object struct {
 	Target     *Target
 	Text       []byte // code, then constants

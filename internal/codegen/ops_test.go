@@ -343,6 +343,9 @@ func TestTrapsAndPositions(t *testing.T) {
 		if why, ok := code.TrapAt(offset); !ok || why != ir.TrapBarrier || code.PosAt(offset) != 7 {
 			t.Errorf("the trap is %v, %v at position %d", why, ok, code.PosAt(offset))
 		}
+		if target.Polls {
+			return // nothing catches a bad address
+		}
 		fault = code.call(0, 0, 0)
 		offset = int(fault.PC - code.code.Addr())
 		if _, ok := code.TrapAt(offset); ok || fault.Kind != launch.BadAddress || code.PosAt(offset) != 9 {

@@ -14,13 +14,14 @@ type Target struct {
 	Lanes      int    // 32-bit lanes in a register
 	VectorRegs int
 	MaskRegs   bool // masks have registers of their own, and most operations take one
+	Polls      bool // the code is stopped, and traps, without signals: see launch.Anchor
 }
 
 // The targets.
 var (
 	AVX512 = &Target{Name: "avx512", Arch: "amd64", Lanes: 16, VectorRegs: 32, MaskRegs: true}
 	AVX2   = &Target{Name: "avx2", Arch: "amd64", Lanes: 8, VectorRegs: 16}
-	NEON   = &Target{Name: "neon", Arch: "arm64", Lanes: 4, VectorRegs: 32}
+	NEON   = &Target{Name: "neon", Arch: "arm64", Lanes: 4, VectorRegs: 32, Polls: neonPolls}
 )
 
 // Targets lists every target, the better of two for one CPU first.

@@ -155,5 +155,6 @@ func (k *Kernel) build(v *variant, choice plan.Choice, l *proof.Launch) (c *code
 		return nil
 	})
 	v.autotuner.compileTime = Now() - start
+	countCompile(v.autotuner.compileTime)
 	return c, result, err
 }

@@ -195,7 +195,8 @@ func (c *Chain) Run() error {
 	checkHandlers()
 	j := newJob()
 	defer j.free()
-	if _, err := j.doChained(c.device, c, ceilDiv(c.grid.cells(), c.tile), estimate); err != nil {
+	_, err := j.doChained(c.device, c, ceilDiv(c.grid.cells(), c.tile), estimate)
+	if countLaunches(len(c.links), err); err != nil {
 		return err
 	}
 	for i, k := range c.links {

@@ -2,7 +2,8 @@
 //
 // Every call is synchronous and safe for concurrent use. The work is cut into numbered units and
 // becomes a job (job.go), which the calling goroutine does itself, with as many of the pool's
-// workers (worker.go) as it is worth; in a chain of short ones, they join in rounds (round.go).
+// workers (worker.go) as it is worth; in a chain of short ones, they join in rounds (round.go). A scheduler keeps all
+// callers and workers together to the limit on threads (schedule.go).
 // For a launch, Run first describes it as a launch.Spec, finds
 // or compiles a variant of the kernel that assumes no more than that (variant.go), and cuts the
 // range into slices along the variant's grain (run.go, grid.go). Threads count into copies of a
@@ -49,6 +50,7 @@ type Info struct {
 	CacheLine     int
 	CacheBytes    uint64 // of the last level
 	MemoryBytes   uint64
+	BudgetBytes   uint64 // the most of that which buffers may take
 }
 
 // Device is some of the processor's threads.
@@ -56,15 +58,23 @@ type Device struct {
 	target      *codegen.Target // nil for the interpreter
 	codeRefused bool            // which is there only since the system refuses executable memory
 	// There is a worker for each thread, but the caller stands in for the first.
-	workers []worker
-	rounds  *rounds // nil for a part of a device, and where workers do not spin
+	// These are the ones that it started with: see team.
+	workers   []worker
+	scheduler *scheduler
+	isPart    bool
+	rounds    *rounds // nil for a part of a device, and where workers do not spin
 }
 
 var process = sync.OnceValues(func() (*Device, error) {
+	budget, err := chooseBudget(os.Getenv("CLOVE_MEMORY"), containerLimit())
+	if err != nil {
+		return nil, err
+	}
+	SetBudget(budget)
 	return New(os.Getenv("CLOVE_ISA"), os.Getenv("CLOVE_THREADS"))
 })
 
-// Open returns the process's device, as CLOVE_ISA and CLOVE_THREADS shape it. It starts no thread.
+// Open returns the process's device, as CLOVE_ISA, CLOVE_THREADS and CLOVE_MEMORY shape it. It starts no thread.
 func Open() (*Device, error) { return process() }
 
 // New returns a device with workers of its own, given the values of CLOVE_ISA and CLOVE_THREADS.
@@ -80,23 +90,33 @@ func New(isa, threads string) (*Device, error) {
 	} else if refused {
 		target = nil
 	}
-	// Go finds the first from the affinity mask, and by default the second from the cgroup's limit.
-	count := min(runtime.NumCPU(), runtime.GOMAXPROCS(0), maxThreads)
+	// Go finds this from the affinity mask, and by default GOMAXPROCS from the cgroup's limit.
+	count := min(runtime.NumCPU(), maxThreads)
 	if threads = strings.TrimSpace(threads); threads != "" {
 		if count, err = strconv.Atoi(threads); err != nil || count < 1 || count > maxThreads {
 			return nil, fmt.Errorf("CLOVE_THREADS is %q, but must be a number from 1 to %d", threads, maxThreads)
 		}
 	}
-	d := &Device{target: target, codeRefused: refused, workers: make([]worker, count)}
-	spins := count <= min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
+	s := &scheduler{workers: make([]worker, count), follows: threads == ""}
+	s.limit.Store(int32(count))
+	d := &Device{target: target, codeRefused: refused, workers: s.current(), scheduler: s}
+	spins := s.follows || count <= min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
 	if spins && count > 1 {
 		d.rounds = new(rounds)
 	}
-	for i := range d.workers {
-		w := &d.workers[i]
-		w.spins, w.index, w.rounds = spins, i, d.rounds
+	for i := range s.workers {
+		w := &s.workers[i]
+		w.spins, w.index, w.rounds, w.scheduler = spins, i, d.rounds, s
 	}
 	return d, nil
+}
+
+// team returns the workers that may share a job now, which for a whole device follow GOMAXPROCS.
+func (d *Device) team() []worker {
+	if all := d.scheduler.current(); !d.isPart {
+		return all
+	}
+	return d.workers
 }
 
 func chooseTarget(isa string) (*codegen.Target, error) {
@@ -118,7 +138,7 @@ func chooseTarget(isa string) (*codegen.Target, error) {
 
 // Sub returns the device made of count of d's threads, from first on.
 func (d *Device) Sub(first, count int) *Device {
-	return &Device{target: d.target, codeRefused: d.codeRefused, workers: d.workers[first : first+count]}
+	return &Device{target: d.target, codeRefused: d.codeRefused, workers: d.workers[first : first+count], scheduler: d.scheduler, isPart: true}
 }
 
 // Retarget returns d as if it had another instruction set, which only Preview may use.
@@ -128,7 +148,7 @@ func (d *Device) Retarget(t *codegen.Target) *Device { return &Device{target: t,
 func (d *Device) Info() Info {
 	info := machine()
 	info.ISA, info.Threads, info.VectorBytes, info.SubGroupWidth = Interpreter, len(d.workers), 16, subGroupWidth(d.target)
-	info.CodeRefused = d.codeRefused
+	info.CodeRefused, info.BudgetBytes = d.codeRefused, min(info.MemoryBytes, uint64(SetBudget(-1)))
 	if d.target != nil {
 		info.ISA, info.VectorBytes = d.target.Name, 4*d.target.Lanes
 	}
@@ -145,23 +165,3 @@ var machine = sync.OnceValue(func() Info {
 
 // Now reads the device's clock, which is monotonic.
 func Now() time.Duration { return native.Now() }
-
-// ErrNoMemory is the cause of a failure to allocate.
-var ErrNoMemory = native.ErrNoMemory
-
-// Memory is the storage of a buffer.
-type Memory = native.Buffer
-
-// Alloc returns memory outside the Go heap that ends at a guard, with anything in it.
-func Alloc(size uint64) (*Memory, error) { return allocate(size, native.Alloc) }
-
-// AllocCushioned is Alloc, but the guards read as zeros if that can be afforded. Then reads that may
-// stray take less code to check.
-func AllocCushioned(size uint64) (*Memory, error) { return allocate(size, native.AllocCushioned) }
-
-func allocate(size uint64, alloc func(int) (*Memory, error)) (*Memory, error) {
-	if size != uint64(int(size)) || int(size) < 0 {
-		return nil, fmt.Errorf("%w: no buffer can have %d bytes", ErrNoMemory, size)
-	}
-	return alloc(int(size))
-}

@@ -53,9 +53,12 @@ func checkFault(t *testing.T, d *Device, err error, kind launch.FaultKind, pos s
 func TestFaultsNameTheirPlace(t *testing.T) {
 	onEachISA(t, func(t *testing.T, d *Device) {
 		k, short, long := newKernel(t, d, axpy), buffer(alloc(t, 4*1024)), buffer(alloc(t, 4*1025))
+		checkFault(t, d, d.Run(newKernel(t, d, halfBarrier), &Launch{Dims: 1, Global: [3]uint64{256}, Local: [3]uint64{64}}), launch.PartialBarrier, 31)
+		if d.target != nil && d.target.Polls {
+			return // without checks, nothing catches a bad address
+		}
 		checkFault(t, d, d.Run(k, line(1025, long, buffer(nil), scalar(1), scalar(1))), launch.BadAddress, 11)
 		checkFault(t, d, d.Run(newKernel(t, d, stuck), line(1<<16, buffer(nil))), launch.BadAddress, 21)
-		checkFault(t, d, d.Run(newKernel(t, d, halfBarrier), &Launch{Dims: 1, Global: [3]uint64{256}, Local: [3]uint64{64}}), launch.PartialBarrier, 31)
 		if runtime.GOARCH == "wasm" {
 			return // it has no guards
 		}

@@ -34,6 +34,7 @@ const (
 // job is one call on the device. Jobs are reused, so that a call allocates nothing.
 type job struct {
 	task     task
+	labels   labels // the caller's
 	seats    []seat
 	minChunk uint64
 	inOrder  bool
@@ -107,13 +108,17 @@ func (j *job) free() {
 // do runs all the units of t, and returns the time that they took together. estimate is a guess at
 // that, or 0.
 func (j *job) do(d *Device, t task, units uint64, estimate time.Duration) (time.Duration, error) {
-	seats := min(uint64(len(d.workers)), units)
+	team := d.workers[:1]
+	if estimate == 0 || estimate >= 2*seatTime {
+		team = d.team()
+	}
+	seats := min(uint64(len(team)), units)
 	if j.minChunk = max(units/(seats*chunksPerSeat), 1); estimate > 0 {
 		seats = min(seats, uint64(estimate/seatTime))
 		j.minChunk = max(j.minChunk, units/uint64(1+estimate/chunkTime))
 	}
 	j.inOrder = false
-	return j.share(d.workers[:max(seats, 1)], t, units)
+	return j.share(team[:max(seats, 1)], t, units)
 }
 
 // doInOrder is do for units that may wait for each other. A thread takes so many at a time.
@@ -124,14 +129,18 @@ func (j *job) doInOrder(d *Device, t task, units, chunk uint64) (time.Duration, 
 
 // share runs the units on the calling thread and all the workers but the first.
 func (j *job) share(workers []worker, t task, units uint64) (time.Duration, error) {
+	s, p := workers[0].scheduler, &j.thread.permit
+	p.serve(j)
+	start := s.enter(p, &workers[0])
 	if len(workers) == 1 {
-		start := Now()
 		err := t.run(&j.thread, 0, units)
+		s.leave(p)
 		return Now() - start, err
 	}
-	j.task = t
+	j.task, j.labels = t, currentLabels()
 	j.deal(workers, units)
 	j.work(&j.thread, &j.seats[0])
+	s.leave(p)
 	j.dismiss()
 	if err := j.failure.Load(); err != nil {
 		return 0, *err
@@ -176,9 +185,23 @@ func (j *job) recruit() (short bool) {
 // standIn takes the seat of a worker that is busy, perhaps until this very job is done.
 func (j *job) standIn(s *seat) {
 	spare := newJob()
-	j.work(&spare.thread, s)
+	j.help(&spare.thread, s)
 	spare.free()
 	j.leave()
+}
+
+// help is work for any thread but the caller's. Unless the job needs every seat filled, it gives way to other jobs.
+func (j *job) help(t *thread, own *seat) {
+	w := own.worker
+	if t.permit.serve(j); j.inOrder {
+		w.scheduler.enter(&t.permit, w)
+	} else if !w.scheduler.tryEnter(&t.permit, w, Now()) {
+		return
+	}
+	setLabels(j.labels)
+	j.work(t, own)
+	setLabels(nil)
+	w.scheduler.leave(&t.permit)
 }
 
 // leave ends a helper's part.
@@ -239,33 +262,5 @@ func (j *job) take(s *seat, front bool) (first, end uint64) {
 		case !front && s.units.CompareAndSwap(units, units-count<<32):
 			return end - count, end
 		}
-	}
-}
-
-// Cancel stops a launch from another goroutine. The zero value is ready, and serves one launch at a time.
-type Cancel struct {
-	lock    sync.Mutex
-	stopped atomic.Bool
-	job     *job
-}
-
-// Stop makes the launch end soon, or never begin, with a launch.Canceled fault. A brief one may succeed.
-func (c *Cancel) Stop() {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	if c.stopped.Store(true); c.job != nil {
-		native.Interrupt(&c.job.stop)
-	}
-}
-
-// Stopped reports whether Stop has been called.
-func (c *Cancel) Stopped() bool { return c != nil && c.stopped.Load() }
-
-// attach makes j, which may be nil, the one that Stop stops.
-func (c *Cancel) attach(j *job) {
-	if c != nil {
-		c.lock.Lock()
-		defer c.lock.Unlock()
-		c.job = j
 	}
 }

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"math"
@@ -15,17 +16,27 @@ import (
 )
 
 func describeMachine(info *Info) {
-	var system unix.Sysinfo_t
-	if unix.Sysinfo(&system) == nil {
-		info.MemoryBytes = uint64(system.Totalram) * uint64(system.Unit) //nolint:unconvert // narrower on some CPUs
-	}
 	root := os.DirFS("/")
-	info.MemoryBytes = min(info.MemoryBytes, cgroupLimit(root), resourceLimit(unix.RLIMIT_AS), resourceLimit(unix.RLIMIT_DATA))
+	info.MemoryBytes = min(cmp.Or(physicalMemory(), info.MemoryBytes), cgroupLimit(root), resourceLimit(unix.RLIMIT_AS), resourceLimit(unix.RLIMIT_DATA))
 	for level := range 4 {
 		size := readNumber(root, fmt.Sprintf("sys/devices/system/cpu/cpu0/cache/index%d/size", level))
 		info.CacheBytes = max(info.CacheBytes, size<<10)
 	}
 	describeProcessor(info)
+}
+
+// containerLimit returns the cgroups' limit on memory if that is below the machine's, and otherwise 0.
+func containerLimit() uint64 {
+	if limit := cgroupLimit(os.DirFS("/")); limit < physicalMemory() {
+		return limit
+	}
+	return 0
+}
+
+func physicalMemory() uint64 {
+	var system unix.Sysinfo_t
+	_ = unix.Sysinfo(&system)                            // it fails only for a bad address
+	return uint64(system.Totalram) * uint64(system.Unit) //nolint:unconvert // narrower on some CPUs
 }
 
 // cgroupLimit returns the least limit on memory of the process's cgroup and of those above it.

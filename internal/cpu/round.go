@@ -28,11 +28,12 @@ type rounds struct {
 	wanted  uint64       // seats, a power of two
 	_       [128]byte
 
-	call  atomic.Uint64 // the round's number, and below that its seats
-	job   *job
-	task  task
-	units uint64
-	_     [128]byte
+	call   atomic.Uint64 // the round's number, and below that its seats
+	job    *job
+	task   task
+	labels labels
+	units  uint64
+	_      [128]byte
 }
 
 // turn is a worker's share of the rounds. Each word is the last call for which that has happened.
@@ -54,7 +55,11 @@ func (j *job) doChained(d *Device, t task, units uint64, estimate time.Duration)
 	isShort := estimate/threads < max(chunkTime, threads*offerTime)
 	if isShort && Now()-time.Duration(r.lastEnd.Load()) < spinTime && r.led.CompareAndSwap(false, true) {
 		defer r.led.Store(false)
-		spent, err = r.lead(j, t, units, d.workers[:min(r.seats(estimate), uint64(len(d.workers)), units)])
+		s := d.scheduler
+		j.thread.permit.serve(j)
+		s.enter(&j.thread.permit, &s.workers[0])
+		spent, err = r.lead(j, t, units, s.workers[:min(r.seats(estimate), uint64(s.limit.Load()), units)])
+		s.leave(&j.thread.permit)
 	} else {
 		spent, err = j.do(d, t, units, estimate)
 	}
@@ -73,7 +78,7 @@ func (r *rounds) seats(estimate time.Duration) uint64 {
 func (r *rounds) lead(j *job, t task, units uint64, workers []worker) (time.Duration, error) {
 	r.number++
 	call := r.number<<roundSeatBits | uint64(len(workers))
-	r.job, r.task, r.units = j, t, units
+	r.job, r.task, r.units, r.labels = j, t, units, currentLabels()
 	r.call.Store(call)
 	own, helpers := r.runShare(&j.thread, call, 0), workers[1:]
 	allDone := func() bool {
@@ -130,9 +135,16 @@ func (r *rounds) callFor(index int) uint64 {
 // join runs w's share, unless the caller has claimed it. No round ends before all its shares are
 // claimed, so one that is over is never joined.
 func (r *rounds) join(w *worker, on *thread, call uint64) {
+	if !w.scheduler.tryEnter(&on.permit, w, Now()) {
+		return
+	}
+	defer w.scheduler.leave(&on.permit)
 	if w.turn.claim(call) {
 		j := r.job
+		on.permit.serve(j)
+		setLabels(r.labels)
 		w.turn.finish(call, r.runShare(on, call, w.index))
+		setLabels(nil)
 		j.bell.ring()
 	}
 }

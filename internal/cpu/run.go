@@ -74,6 +74,7 @@ func (d *Device) Run(k *Kernel, l *Launch) error {
 	}
 	err := j.runLaunch(d, k, l)
 	j.free()
+	countLaunches(1, err)
 	runtime.KeepAlive(l)
 	if fault, ok := errors.AsType[*launch.Fault](err); ok {
 		fault.Kernel = k.name
@@ -231,7 +232,11 @@ func (t *launchTask) enterBox(corner int) (box launch.Slice, ok bool) {
 func (j *job) runBox(d *Device, k *Kernel, l *Launch, box launch.Slice) (err error) {
 	t := j.launch
 	t.checks.Box = box
-	if t.variant, err = k.variantFor(&t.spec, l.Args, &t.checks.Launch); err != nil {
+	err = l.Cancel.aside(func() (err error) {
+		t.variant, err = k.variantFor(&t.spec, l.Args, &t.checks.Launch)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	v, items := t.variant, volume(box)

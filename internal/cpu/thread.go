@@ -7,6 +7,8 @@ import (
 
 // thread is what a goroutine needs to run kernels. Its parts are made when first needed, and grow.
 type thread struct {
+	permit     permit
+	labels     labelCache
 	stack      *native.Thread
 	stackBytes int
 	scratch    *native.Buffer
@@ -47,6 +49,7 @@ func (t *thread) stackOf(size int) (*native.Thread, error) {
 			t.stack.Free()
 		}
 		t.stack, t.stackBytes = stack, size
+		t.permit.stack.Store(stack)
 	}
 	t.stackUsed = max(t.stackUsed, size)
 	return t.stack, nil

@@ -10,15 +10,17 @@ import (
 
 // worker is a goroutine of the pool. It starts when it is first offered a job.
 type worker struct {
-	inbox  atomic.Pointer[seat] // nil, an offer, or taken
-	bell   bell
-	start  sync.Once
-	spins  bool // false where that would keep a thread with work from its core
-	index  int
-	rounds *rounds // or nil
-	_      [128]byte
-	turn   turn
-	_      [128]byte
+	inbox     atomic.Pointer[seat] // nil, an offer, or taken
+	bell      bell
+	start     sync.Once
+	spins     bool // false where that would keep a thread with work from its core
+	index     int
+	rounds    *rounds // or nil
+	scheduler *scheduler
+	slot      slot
+	_         [128]byte
+	turn      turn
+	_         [128]byte
 }
 
 // taken is in the inbox of a worker that is at work.
@@ -26,7 +28,7 @@ var taken = new(seat)
 
 // offer reports whether w was free for s.
 func (w *worker) offer(s *seat) bool {
-	if w.inbox.Load() != nil || !w.inbox.CompareAndSwap(nil, s) {
+	if w.inbox.Load() != nil || !w.scheduler.hasRoomFor(w) || !w.inbox.CompareAndSwap(nil, s) {
 		return false
 	}
 	w.wake()
@@ -42,6 +44,7 @@ func (w *worker) wake() {
 func (w *worker) withdraw(s *seat) bool { return w.inbox.CompareAndSwap(s, nil) }
 
 func (w *worker) serve() {
+	setLabels(nil) // those of whoever came first
 	var t thread
 	var heard uint64 // the last call to a round
 	for {
@@ -53,7 +56,7 @@ func (w *worker) serve() {
 		}
 		if s := w.inbox.Load(); s != nil && w.inbox.CompareAndSwap(s, taken) {
 			j := s.job
-			j.work(&t, s)
+			j.help(&t, s)
 			w.inbox.Store(nil)
 			j.leave()
 		}

@@ -24,7 +24,8 @@ const (
 // Buffer is memory outside the Go heap that ends at a guard.
 type Buffer struct {
 	data  []byte
-	stale int // bytes at the end of data
+	stale int   // bytes at the end of data
+	cost  int64 // what it adds to inUse
 	room
 }
 
@@ -60,7 +61,8 @@ func allocate(size int, find func(int) (room, error)) (*Buffer, error) {
 	}
 	padded := alignUp(size, Align)
 	if !mapsMemory {
-		return &Buffer{data: launch.AlignedBytes(padded, Align)[:size]}, nil
+		inUse.Add(cost(size))
+		return &Buffer{data: launch.AlignedBytes(padded, Align)[:size], cost: cost(size)}, nil
 	}
 	r, err := find(padded)
 	if err != nil {
@@ -76,7 +78,8 @@ func allocate(size int, find func(int) (room, error)) (*Buffer, error) {
 	}
 	r.used = padded
 	stale := max(start+size-max(firstUsed, start), 0)
-	return &Buffer{r.pages[start:][:size:size], stale, r}, nil
+	inUse.Add(cost(size))
+	return &Buffer{r.pages[start:][:size:size], stale, cost(size), r}, nil
 }
 
 // Stale is the part of a new buffer that may hold the bytes of a freed one. Pages that come from the
@@ -88,7 +91,7 @@ func (b *Buffer) Bytes() []byte { return b.data }
 
 // Free gives the memory back. A second call does nothing.
 func (b *Buffer) Free() {
-	if b.pages != nil {
+	if inUse.Add(-b.cost); b.pages != nil {
 		spares.keep(b.room)
 	}
 	*b = Buffer{}
@@ -189,7 +192,7 @@ func (s *spareRooms) keep(r room) {
 	s.Lock()
 	s.rooms, s.bytes = append(s.rooms, r), s.bytes+len(r.pages)
 	s.Unlock()
-	s.trim(maxSpareBytes)
+	s.trimToBudget()
 }
 
 func (s *spareRooms) trim(bytes int) {

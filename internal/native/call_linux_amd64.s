@@ -5,6 +5,7 @@
 #define SYS_rt_sigreturn 15
 #define SYS_gettid 186
 #define SYS_tkill 200
+#define SYS_futex 202
 
 // In a ucontext_t.
 #define CONTEXT_SP 160
@@ -47,6 +48,9 @@ TEXT leave<>(SB), NOSPLIT|NOFRAME, $0-0
 	VZEROUPPER
 	RET
 
+TEXT ·machineCode(SB), NOSPLIT|NOFRAME, $0-0
+	RET
+
 // handle is a C function of (signal, info, context), with its door's number in R8.
 TEXT handle<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL DI, DI
@@ -66,6 +70,8 @@ find:
 
 classify:
 	// R10 is the thread whose stack was in use, or nil.
+	CMPL DI, $const_profileSignal
+	JEQ  sample
 	CMPL signalInfo_code(SI), $const_queuedSignal
 	JNE  fault
 	CMPQ signalInfo_value(SI), R9
@@ -74,17 +80,52 @@ classify:
 	JZ   done
 	CMPQ Thread_cause(R10), $0
 	JNE  done // already on its way out
-	MOVQ Thread_stop(R10), AX
-	TESTQ AX, AX
-	JZ   done
-	CMPL (AX), $0
-	JEQ  done
 	MOVQ CONTEXT_PC(DX), AX
 	SUBQ Thread_entry(R10), AX
 	CMPQ AX, Thread_codeBytes(R10)
 	JCC  done // perhaps in a handler of the host's, which must end first
+	MOVQ Thread_stop(R10), AX
+	TESTQ AX, AX
+	JZ   done
+	CMPL (AX), $0
+	JEQ  park
 	MOVL $const_canceled, DI
 	JMP  abandon
+
+park:
+	// The call returns at once unless the thread is paused.
+	MOVQ R10, R9
+	MOVL $1, Thread_parked(R9)
+	LEAQ Thread_paused(R9), DI
+	MOVL $const_futexWait, SI
+	MOVL $1, DX
+	LEAQ ·parkTime(SB), R10
+	MOVL $SYS_futex, AX
+	SYSCALL
+	MOVL $0, Thread_parked(R9)
+	RET
+
+sample:
+	MOVQ  ·goProfiler(SB), R11
+	TESTQ R10, R10
+	JNZ   disguise
+	JMP   R11
+
+disguise:
+	PUSHQ DX
+	PUSHQ CONTEXT_SP(DX)
+	PUSHQ CONTEXT_PC(DX)
+	MOVQ  (Thread_saved+0)(R10), AX
+	MOVQ  AX, CONTEXT_SP(DX)
+	LEAQ  ·machineCode(SB), AX
+	MOVQ  AX, CONTEXT_PC(DX)
+	CALL  R11
+	POPQ  AX
+	POPQ  CX
+	POPQ  DX
+	MOVQ  AX, CONTEXT_PC(DX)
+	MOVQ  CX, CONTEXT_SP(DX)
+	RET
 
 fault:
 	CMPL  signalInfo_code(SI), $0
@@ -92,9 +133,9 @@ fault:
 	TESTQ R10, R10
 	JNZ   abandon
 	MOVQ  CONTEXT_PC(DX), AX
-	CMPQ  AX, goText<>+0(SB)
+	CMPQ  AX, ·goText+0(SB)
 	JCS   pass
-	CMPQ  AX, goText<>+8(SB)
+	CMPQ  AX, ·goText+8(SB)
 	JCC   pass
 	MOVQ  ·goHandler(SB), AX
 	TESTQ AX, AX
@@ -181,10 +222,9 @@ TEXT sigreturn<>(SB), NOSPLIT|NOFRAME, $0-0
 DATA ·restorer(SB)/8, $sigreturn<>(SB)
 GLOBL ·restorer(SB), NOPTR, $8
 
-// Where this runtime's machine code begins and ends.
-DATA goText<>+0(SB)/8, $runtime·text(SB)
-DATA goText<>+8(SB)/8, $runtime·etext(SB)
-GLOBL goText<>(SB), NOPTR, $16
+DATA ·goText+0(SB)/8, $runtime·text(SB)
+DATA ·goText+8(SB)/8, $runtime·etext(SB)
+GLOBL ·goText(SB), NOPTR, $16
 
 // All zeros, which is SIG_DFL.
 GLOBL noAction<>(SB), NOPTR, $action__size

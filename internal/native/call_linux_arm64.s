@@ -1,6 +1,9 @@
+//go:build !likemacos
+
 #include "go_asm.h"
 #include "textflag.h"
 
+#define SYS_futex 98
 #define SYS_tkill 130
 #define SYS_rt_sigaction 134
 #define SYS_gettid 178
@@ -47,6 +50,9 @@ TEXT leave<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD ZR, Thread_id(R3)
 	RET
 
+TEXT ·machineCode(SB), NOSPLIT|NOFRAME, $0-0
+	RET
+
 // handle is a C function of (signal, info, context), with its door's number in R9. It avoids the
 // forms for which the assembler would use R27, which C expects to be kept.
 TEXT handle<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -68,6 +74,8 @@ find:
 
 classify:
 	// R11 is the thread whose stack was in use, or nil.
+	CMP   $const_profileSignal, R0
+	BEQ   sample
 	MOVW  signalInfo_code(R1), R12
 	CMN   $(-const_queuedSignal), R12
 	BNE   fault
@@ -77,25 +85,69 @@ classify:
 	CBZ   R11, done
 	MOVD  Thread_cause(R11), R12
 	CBNZ  R12, done // already on its way out
-	MOVD  Thread_stop(R11), R12
-	CBZ   R12, done
-	MOVWU (R12), R12
-	CBZ   R12, done
 	MOVD  CONTEXT_PC(R2), R12
 	MOVD  Thread_entry(R11), R13
 	SUB   R13, R12
 	MOVD  Thread_codeBytes(R11), R13
 	CMP   R13, R12
 	BHS   done // perhaps in a handler of the host's, which must end first
+	MOVD  Thread_stop(R11), R12
+	CBZ   R12, done
+	MOVWU (R12), R12
+	CBZ   R12, park
 	MOVD  $const_canceled, R0
 	B     abandon
+
+park:
+	// The call returns at once unless the thread is paused.
+	MOVD $1, R2
+	MOVW R2, Thread_parked(R11)
+	ADD  $Thread_paused, R11, R0
+	MOVD $const_futexWait, R1
+	MOVD $·parkTime(SB), R3
+	MOVD $SYS_futex, R8
+	SVC
+	MOVW ZR, Thread_parked(R11)
+	RET
+
+sample:
+	MOVD $·goProfiler(SB), R16
+	MOVD (R16), R16
+	CBNZ R11, disguise
+	B    (R16)
+
+disguise:
+	// Go's functions may write the word at the stack pointer, and the one below.
+	MOVD RSP, R12
+	SUB  $64, R12
+	MOVD R12, RSP
+	STP  (R2, R30), 16(R12)
+	LDP  CONTEXT_SP(R2), (R13, R14)
+	STP  (R13, R14), 32(R12)
+	MOVD CONTEXT_LINK(R2), R13
+	MOVD R13, 48(R12)
+	MOVD (Thread_saved+0)(R11), R13
+	MOVD $·machineCode(SB), R14
+	STP  (R13, R14), CONTEXT_SP(R2)
+	MOVD (Thread_saved+24)(R11), R13
+	MOVD R13, CONTEXT_LINK(R2)
+	WORD $0xd63f0200 // BLR R16
+	MOVD RSP, R12
+	LDP  16(R12), (R2, R30)
+	LDP  32(R12), (R13, R14)
+	STP  (R13, R14), CONTEXT_SP(R2)
+	MOVD 48(R12), R13
+	MOVD R13, CONTEXT_LINK(R2)
+	ADD  $64, R12
+	MOVD R12, RSP
+	RET
 
 fault:
 	CMP  $0, R12
 	BLE  pass // sent by kill
 	CBNZ R11, abandon
 	MOVD CONTEXT_PC(R2), R12
-	MOVD $goText<>(SB), R13
+	MOVD $·goText(SB), R13
 	LDP  (R13), (R13, R14)
 	CMP  R13, R12
 	BLO  pass
@@ -184,10 +236,9 @@ DOOR(door6<>, 6)
 DOOR(door7<>, 7)
 GLOBL ·doors(SB), NOPTR, $(8*const_numDoors)
 
-// Where this runtime's machine code begins and ends.
-DATA goText<>+0(SB)/8, $runtime·text(SB)
-DATA goText<>+8(SB)/8, $runtime·etext(SB)
-GLOBL goText<>(SB), NOPTR, $16
+DATA ·goText+0(SB)/8, $runtime·text(SB)
+DATA ·goText+8(SB)/8, $runtime·etext(SB)
+GLOBL ·goText(SB), NOPTR, $16
 
 // All zeros, which is SIG_DFL.
 GLOBL noAction<>(SB), NOPTR, $action__size

@@ -1,4 +1,4 @@
-//go:build !((linux && (amd64 || arm64)) || (windows && amd64))
+//go:build !((linux && (amd64 || arm64)) || (windows && amd64) || (darwin && !ios && arm64))
 
 package native
 
@@ -11,6 +11,8 @@ const Supported = false
 func CheckHandlers() {}
 
 func installHandlers()                  {}
+func canPause() bool                    { return false }
+func wake(*Thread)                      {}
 func call(*Thread)                      {}
 func interrupt(*Thread, uint64)         {}
 func faultKind(uint64) launch.FaultKind { return launch.BadInstruction }

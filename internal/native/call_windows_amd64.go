@@ -58,7 +58,7 @@ func interrupt(t *Thread, id uint64) {
 		return
 	}
 	defer t.id.Store(id)
-	if stop := t.stop.Load(); stop == nil || !stop.Load() {
+	if !t.isStopped() {
 		return
 	}
 	thread, err := windows.OpenThread(windows.THREAD_SUSPEND_RESUME|windows.THREAD_GET_CONTEXT|windows.THREAD_SET_CONTEXT, false, uint32(id))
@@ -83,6 +83,9 @@ func interrupt(t *Thread, id uint64) {
 		}
 	}
 }
+
+func canPause() bool { return false }
+func wake(*Thread)   {}
 
 func faultKind(cause uint64) launch.FaultKind {
 	switch status := windows.NTStatus(cause); {

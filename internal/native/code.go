@@ -13,45 +13,17 @@ type Code struct {
 	pages []byte
 }
 
-var codePool pool
+// ErrNoCode is the cause when the system's policy forbids new machine code.
+var ErrNoCode = errors.New("the system refuses this process executable memory")
 
 // Load maps position-independent code, which may hold its constants too.
 func Load(text []byte) (*Code, error) {
-	pages, err := codePool.take(len(text), false)
+	pages, err := placeCode(text)
 	if err != nil {
-		return nil, err
-	}
-	if err = protect(pages, writable); err == nil {
-		copy(pages, text)
-		err = makeExecutable(pages)
-	}
-	if err != nil {
-		codePool.give(pages)
 		return nil, err
 	}
 	installHandlers()
 	return &Code{pages}, nil
-}
-
-// ErrNoCode is the cause when the system's policy forbids new machine code.
-var ErrNoCode = errors.New("the system refuses this process executable memory")
-
-func makeExecutable(pages []byte) error {
-	err := protect(pages, executable)
-	if errors.Is(err, os.ErrPermission) {
-		return ErrNoCode
-	}
-	return err
-}
-
-// Refused reports whether Load would fail with ErrNoCode.
-func Refused() bool {
-	page, err := reserve(pageSize())
-	if err != nil {
-		return false
-	}
-	defer unmap(page)
-	return protect(page, writable) == nil && errors.Is(makeExecutable(page), ErrNoCode)
 }
 
 // Addr is the address of the first byte.
@@ -60,7 +32,7 @@ func (c *Code) Addr() uint64 { return launch.Address(c.pages) }
 // Free gives the pages back. Nothing may be running them.
 func (c *Code) Free() {
 	if c.pages != nil {
-		codePool.give(c.pages)
+		freeCode(c.pages)
 		c.pages = nil
 	}
 }

@@ -26,7 +26,11 @@ func (g *Gate) Pass() {
 // Open lets one Pass through, now or later.
 func (g *Gate) Open() {
 	g.open.Store(1)
-	_, _, _ = syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(&g.open)), futexWake, 1)
+	wakeOne(&g.open)
+}
+
+func wakeOne(word *atomic.Uint32) {
+	_, _, _ = syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, 1)
 }
 
 // The runtime promises to keep these for use from outside: go.dev/issue/67401.

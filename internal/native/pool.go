@@ -38,8 +38,9 @@ func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
 // with the same access as one. Chunks are never unmapped: a run that is free keeps only its addresses.
 type pool struct {
 	sync.Mutex
-	rest []byte // of the latest chunk
-	free [bits.UintSize][][]byte
+	fixed bool   // it has one chunk, whose access never changes
+	rest  []byte // of the latest chunk
+	free  [bits.UintSize][][]byte
 }
 
 const (
@@ -70,7 +71,9 @@ func (p *pool) take(size int, guarded bool) ([]byte, error) {
 	if guarded && (marksGuards() || affordGuard()) {
 		span += max(size, minGuard)
 	}
-	if len(p.rest) < span {
+	if len(p.rest) < span && p.fixed {
+		return nil, noMemory(size, errors.New("the region for machine code is full"))
+	} else if len(p.rest) < span {
 		chunk, err := reserve(minGuard + max(span, chunkSize))
 		if err != nil {
 			return nil, err
@@ -78,6 +81,10 @@ func (p *pool) take(size int, guarded bool) ([]byte, error) {
 		p.rest = chunk[minGuard:]
 	}
 	run, guard := p.rest[:size:size], p.rest[size:span]
+	if p.fixed {
+		p.rest = p.rest[span:]
+		return run, nil
+	}
 	open := run
 	if len(guard) > 0 && marksGuards() {
 		open = p.rest[:span]

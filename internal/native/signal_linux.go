@@ -1,4 +1,4 @@
-//go:build amd64 || arm64
+//go:build amd64 || (arm64 && !likemacos)
 
 package native
 
@@ -40,6 +40,7 @@ const numDoors = 8
 var (
 	doors    [numDoors]uint64 // entry points of the handler
 	restorer uint64           // makes the sigreturn call, where the system does not
+	goText   [2]uint64        // where this runtime's machine code begins and ends
 )
 
 // displacedAction is what the host had asked for. Only spent changes once a door is in use.
@@ -67,6 +68,27 @@ func installHandlers() {
 	defer installLock.Unlock()
 	for _, signal := range [...]unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL} {
 		install(signal)
+	}
+	installProfiler()
+}
+
+// goProfiler is Go's handler for SIGPROF, once ours stands in front of it.
+var goProfiler uint64
+
+const profileSignal = int(unix.SIGPROF)
+
+// Go's profiler cannot unwind a foreign stack. So for a sample there our handler shows it the
+// registers that enter saved, as if that had been a call of this function.
+func machineCode()
+
+// installProfiler leaves alone a handler that is not Go's, and a C program altogether.
+func installProfiler() {
+	if goProfiler != 0 || goHandler != 0 {
+		return
+	}
+	if a := actionOf(unix.SIGPROF); goText[0] <= a.handler && a.handler < goText[1] {
+		goProfiler, a.handler = a.handler, doors[0]
+		sigaction(unix.SIGPROF, &a, nil)
 	}
 }
 
@@ -126,6 +148,14 @@ func interrupt(_ *Thread, id uint64) {
 	info := signalInfo{signal: int32(unix.SIGILL), code: queuedSignal, value: unsafe.Pointer(&threads)}
 	_, _, _ = unix.RawSyscall6(unix.SYS_RT_TGSIGQUEUEINFO, uintptr(unix.Getpid()), uintptr(id), uintptr(unix.SIGILL), uintptr(unsafe.Pointer(&info)), 0, 0)
 }
+
+// canPause is false in a C program, whose threads may have their own use for a signal.
+func canPause() bool { return goHandler == 0 }
+
+// parkTime bounds the handler's wait. It has all signals blocked, and setuid needs each thread to take one.
+var parkTime = unix.Timespec{Sec: 1}
+
+func wake(t *Thread) { wakeOne(&t.paused) }
 
 func faultKind(cause uint64) launch.FaultKind {
 	switch unix.Signal(cause) {

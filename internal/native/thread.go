@@ -5,7 +5,8 @@
 // scheduler that it is in a system call, so that neither the collector nor other goroutines wait for
 // it. A small handler stands in front of the process's own for the signals of a fault. If the stack
 // pointer is in a private stack, it notes where the code was and resumes as if it had returned; any
-// other signal it passes on untouched. Cancellation is a signal to the same handler.
+// other signal it passes on untouched. Cancellation is a signal to the same handler, and so is
+// suspension. On macOS there is no handler, and the code polls instead (polled_arm64.go).
 package native
 
 import (
@@ -43,6 +44,10 @@ type Thread struct {
 	saved          [5]uint64 // what the trampoline restores
 
 	cause, pc, sp, link, address uint64 // left by a handler
+
+	paused, parked atomic.Uint32 // it is to wait for Resume; a handler is doing so
+	anchor         anchor
+	pause          sync.Mutex // held while it is paused
 
 	mapping []byte
 	_       [64]byte // another core works on the next Thread
@@ -125,9 +130,9 @@ func (t *Thread) Watch(stop *atomic.Bool) { t.stop.Store(stop) }
 // Call runs code from its start, and returns nil if that returned. The code finds a, b and c in the
 // first argument registers of the System V convention, whatever the system, a stack that was aligned
 // to 64 bytes before the call, and the default floating-point mode. It may overwrite every register
-// but the stack pointer and, on arm64, R18 and R28.
+// but the stack pointer and, on arm64, R18, R28 and R29.
 func (t *Thread) Call(code *Code, a, b, c uint64) *Fault {
-	if stop := t.stop.Load(); stop != nil && stop.Load() {
+	if t.waitWhilePaused(); t.isStopped() {
 		return &Fault{Kind: launch.Canceled}
 	}
 	t.entry, t.codeBytes = code.Addr(), uint64(len(code.pages))
@@ -144,6 +149,11 @@ func (t *Thread) Call(code *Code, a, b, c uint64) *Fault {
 		f.Address = t.address
 	}
 	return f
+}
+
+func (t *Thread) isStopped() bool {
+	stop := t.stop.Load()
+	return stop != nil && stop.Load()
 }
 
 // CallSite returns the address that the entry point would have resumed at, after a fault in a

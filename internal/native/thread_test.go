@@ -92,6 +92,9 @@ func TestFaultsAreSurvived(t *testing.T) {
 			if name == "full stack" && runtime.GOOS == "windows" {
 				t.Skip("exceptions are delivered on the stack that is full")
 			}
+			if !CatchesFaults && name != "trap" {
+				t.Skip("there is no handler")
+			}
 			f := thread.Call(c.code, c.a, 0, 0)
 			if f == nil || f.Kind != c.want.Kind || c.want.PC != 0 && f.PC != c.want.PC || c.want.Address != 0 && f.Address != c.want.Address {
 				t.Errorf("got %+v, want %+v", f, c.want)

@@ -3,7 +3,7 @@
 // An instruction's Op is its whole word but for the registers, which go in the usual fields: Dst at
 // bit 0, A at 5, B at 16 and Mask, as a third source, at 10. A load or a store has its data at bit 0,
 // and the encoder picks the form that its address needs. X16 and X17 are the encoder's own, and X27
-// points at the constant pool.
+// points at the constant pool. X18 is the system's, X28 is Go's, and X29 stays a frame pointer.
 package arm64
 
 import (
@@ -16,6 +16,7 @@ const (
 	scratch  = 16
 	status   = 17
 	poolBase = 27
+	anchor   = 29
 	link     = 30
 	sp       = 31
 	zr       = 31

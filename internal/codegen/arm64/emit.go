@@ -191,6 +191,8 @@ func (e *encoder) Inst(in *mach.Inst) {
 	case in.Kind == mach.Call:
 		e.ReferToCallee(in)
 		e.word(opBl)
+	case in.Op == opPoll || in.Op == opCallTrap:
+		e.callAnchor(in.Op)
 	case in.Kind == mach.Trap:
 		e.word(opUdf)
 	case in.Op == opJunk:

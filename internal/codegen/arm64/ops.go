@@ -13,6 +13,8 @@ const (
 	opAtomic = iota + 1 // by the instruction in Imm, from the old value and A
 	opCmpXchg
 	opJunk
+	opPoll
+	opCallTrap
 )
 
 // The conditions.
@@ -60,6 +62,8 @@ const (
 	opB      = 0x14000000
 	opBl     = 0x94000000
 	opBcond  = 0x54000000
+	opBlr    = 0xd63f0000
+	opCbz    = 0x34000000
 	opCbnz   = 0x35000000
 	opRet    = 0xd65f03c0
 	opNop    = 0xd503201f

@@ -1,0 +1,5 @@
+//go:build !(darwin || (linux && arm64 && likemacos))
+
+package codegen
+
+const neonPolls = false

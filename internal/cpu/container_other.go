@@ -1,0 +1,5 @@
+//go:build !linux
+
+package cpu
+
+func containerLimit() uint64 { return 0 }

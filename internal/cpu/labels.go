@@ -1,0 +1,72 @@
+package cpu
+
+import (
+	"context"
+	"reflect"
+	"runtime/pprof"
+	"sync"
+	"unsafe"
+)
+
+// While a goroutine runs a kernel it has the profiler's labels of the job's caller, and the kernel's name as
+// one more. Package pprof does that only for who holds the caller's context.
+
+// labels is a goroutine's labels, or nil.
+type labels = unsafe.Pointer
+
+// The runtime promises to keep these for use from outside: go.dev/issue/67401.
+
+//go:linkname currentLabels runtime/pprof.runtime_getProfLabel
+func currentLabels() labels
+
+//go:linkname setLabels runtime/pprof.runtime_setProfLabel
+func setLabels(labels)
+
+// labelCache holds a thread's latest labels, so that launches allocate none.
+type labelCache struct {
+	caller   labels
+	byKernel map[string]labels
+}
+
+const maxCachedLabels = 64
+
+// enter adds a kernel's name to the goroutine's labels, and returns them as they were.
+func (c *labelCache) enter(kernel string) labels {
+	caller := currentLabels()
+	if caller != c.caller || c.byKernel == nil || len(c.byKernel) > maxCachedLabels {
+		c.caller, c.byKernel = caller, map[string]labels{}
+	}
+	if known := c.byKernel[kernel]; known != nil {
+		setLabels(known)
+	} else {
+		pprof.SetGoroutineLabels(pprof.WithLabels(contextOf(caller), pprof.Labels("kernel", kernel)))
+		c.byKernel[kernel] = currentLabels()
+	}
+	return caller
+}
+
+// answering is a context that has f answer for any value.
+type answering struct {
+	context.Context
+	f func(key any) any
+}
+
+func (a answering) Value(key any) any { return a.f(key) }
+
+// labelsType is the pointer type under which a context holds labels.
+var labelsType = sync.OnceValue(func() (t reflect.Type) {
+	sample := pprof.WithLabels(context.Background(), pprof.Labels("", ""))
+	pprof.Label(answering{sample, func(key any) any {
+		t = reflect.TypeOf(sample.Value(key))
+		return nil
+	}}, "")
+	return t
+})
+
+// contextOf undoes pprof.SetGoroutineLabels.
+func contextOf(l labels) context.Context {
+	if l == nil {
+		return context.Background()
+	}
+	return answering{context.Background(), func(any) any { return reflect.NewAt(labelsType().Elem(), l).Interface() }}
+}
