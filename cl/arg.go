@@ -1,17 +1,12 @@
 package cl
 
 import (
-	"encoding/binary"
-	"math"
 	"reflect"
-	"slices"
-	"strings"
 	"sync"
 	"unsafe"
 
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/gotype"
-	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/program/types"
 )
 
@@ -29,10 +24,12 @@ type argList struct {
 	kernel       Kernel
 	extent       driver.Range
 	effects      effects
+	analysis     *Event // holds the launch until its effects are known; or nil
 	args         []driver.Arg
 	values       []uint64 // the bytes of those passed by value
 	uses         []use    // whose holds the command takes over
 	subBuffers   []driver.Mem
+	staged       []staged // whose copies are among subBuffers
 	holdsProgram bool
 }
 
@@ -148,10 +145,8 @@ func (l *argList) buffer(arg *driver.Arg, q *Queue, p *param, b anyBuffer) error
 		arg.Kind, arg.Pointer = driver.ArgSVM, unsafe.Pointer(&s.mem.svm[s.offset])
 	case s.size == s.mem.length:
 		arg.Object = s.mem.drv
-	case s.offset%q.limits.alignment != 0:
-		return driver.Errorf(driver.MisalignedSubBufferOffset, "the slice starts at byte %d, and %s needs a multiple of %d", s.offset, q.device, q.limits.alignment)
 	default:
-		sub, err := s.mem.drv.SubBuffer(0, uint64(s.offset), uint64(s.size))
+		sub, err := l.part(q, s)
 		if err != nil {
 			return err
 		}
@@ -160,13 +155,18 @@ func (l *argList) buffer(arg *driver.Arg, q *Queue, p *param, b anyBuffer) error
 	return nil
 }
 
-// checkAlignment refuses host memory that is less aligned than what p points at, which compilers
-// take for granted. A driver's own memory suits every type.
+// checkAlignment refuses memory that is less aligned than what p points at, which compilers
+// take for granted. The start of a driver's own memory suits every type.
 func (p *param) checkAlignment(s *span) error {
-	if s.mem.host == nil || s.size == 0 || p.elem.Kind == types.Invalid || p.elem.Kind == types.Void {
+	if s.size == 0 || s.mem.host == nil && s.offset == 0 || p.elem.Kind == types.Invalid || p.elem.Kind == types.Void {
 		return nil
 	}
-	if address, align := uintptr(unsafe.Pointer(&s.mem.host[s.offset])), p.elem.Align(); align > 1 && address%uintptr(align) != 0 {
+	align := max(p.elem.Align(), 1)
+	if s.mem.host == nil {
+		if s.offset%align != 0 {
+			return driver.Errorf(driver.MisalignedSubBufferOffset, "the slice starts at byte %d, and %s needs a multiple of %d", s.offset, p.declaration(), align)
+		}
+	} else if address := uintptr(unsafe.Pointer(&s.mem.host[s.offset])); address%uintptr(align) != 0 {
 		return badArg("the buffer starts at %#x, and %s needs memory aligned to %d bytes", address, p.declaration(), align)
 	}
 	return nil
@@ -177,10 +177,10 @@ func localSize(q *Queue, p *param, v anyLocal) (uint64, error) {
 	if err := p.check(elem); err != nil {
 		return 0, err
 	}
-	if limit := q.limits.localMemory / int(elem.Size()); n < 1 || n > limit {
-		return 0, driver.Errorf(driver.InvalidArgSize, "local memory holds from 1 to %d of %v, not %d", limit, elem, n)
+	if limit := q.limits.localMemory / int(elem.Size()); n < 0 || n > limit {
+		return 0, driver.Errorf(driver.InvalidArgSize, "local memory holds from 0 to %d of %v, not %d", limit, elem, n)
 	}
-	return uint64(n) * uint64(elem.Size()), nil
+	return max(uint64(n)*uint64(elem.Size()), 1), nil // OpenCL forbids none
 }
 
 func (l *argList) image(q *Queue, p *param, m *Image) (driver.Object, error) {
@@ -198,79 +198,4 @@ func (l *argList) image(q *Queue, p *param, m *Image) (driver.Object, error) {
 		return nil, badArg("the kernel reads the image, which is WriteOnly")
 	}
 	return m.mem.drv, l.hold(q, m.use(0))
-}
-
-// room returns space for a value, aligned for any Go type.
-func (l *argList) room(size int) []byte {
-	used, words := len(l.values), (size+7)/8
-	l.values = slices.Grow(l.values, words)[:used+words]
-	return bytesOf(l.values[used:])[:size]
-}
-
-func (l *argList) scalar(bits uint64, size int) []byte {
-	room := l.room(8)
-	binary.LittleEndian.PutUint64(room, bits)
-	return room[:size]
-}
-
-// value returns the bytes of an argument that is passed by value. The types that Go gives to
-// constants, int and float64, adapt to the parameter as constants would.
-func (l *argList) value(p *param, value any) ([]byte, error) {
-	kind := p.elem.Kind
-	switch v := value.(type) {
-	case []gotype.Unchecked:
-		return append(l.room(len(bytesOf(v)))[:0], bytesOf(v)...), nil
-	case int:
-		if !p.elem.IsInteger() {
-			return nil, p.constantMismatch(value)
-		}
-		n, unused := int64(v), max(64-8*kind.Size(), 0) // bits
-		fits := n == n<<unused>>unused
-		if !kind.IsSigned() {
-			fits = n >= 0 && uint64(n) == uint64(n)<<unused>>unused
-		}
-		if !fits {
-			return nil, badArg("%d does not fit in %s", v, p.Type)
-		}
-		if kind.IsWide() {
-			return append(l.room(kind.Size())[:0], bytesOf([]int64{n, n >> 63})...), nil
-		}
-		return l.scalar(uint64(v), kind.Size()), nil
-	case float64:
-		if !kind.IsFloat() || p.elem.IsVector() {
-			return nil, p.constantMismatch(value)
-		}
-		format := [...]ir.Type{ir.F16, ir.F32, ir.F64}[kind-types.Half]
-		bits := ir.FloatBits(format, v)
-		if math.IsInf(ir.FloatOf(format, bits), 0) && !math.IsInf(v, 0) {
-			return nil, badArg("%g does not fit in %s", v, p.Type)
-		}
-		return l.scalar(bits, kind.Size()), nil
-	}
-	t := reflect.TypeOf(value)
-	if err := p.check(t); err != nil {
-		return nil, err
-	}
-	room := l.room(int(t.Size()))
-	reflect.NewAt(t, unsafe.Pointer(&room[0])).Elem().Set(reflect.ValueOf(value))
-	return room, nil
-}
-
-func (p *param) constantMismatch(value any) error {
-	if p.elem.Kind == types.Invalid {
-		return badArg("the parameter's type is unknown, so it takes a value of an exact size, such as an int32 or a float32, not %T", value)
-	}
-	return p.mismatch(value)
-}
-
-// shortName returns a type's name without the import paths that generic ones have.
-func shortName(t reflect.Type) string {
-	if t == nil {
-		return "nil"
-	}
-	outer, inner, generic := strings.Cut(t.String(), "[")
-	if !generic || outer == "" {
-		return t.String()
-	}
-	return outer + "[" + inner[strings.LastIndex(inner, "/")+1:]
 }

@@ -129,8 +129,8 @@ func Cast[To, From any](b *Buffer[From]) *Buffer[To] {
 // Len returns the number of elements.
 func (b *Buffer[T]) Len() int { return b.size / max(1, sizeOf[T]()) }
 
-// Slice returns the elements from lo up to hi, which share b's memory. As a kernel's argument it is
-// a sub-buffer, which must start at a multiple of [DeviceInfo].BufferAlignment bytes.
+// Slice returns the elements from lo up to hi, which share b's memory. As a kernel's argument on an
+// installed driver it is copied there and back, unless it starts at a multiple of [DeviceInfo].BufferAlignment bytes.
 func (b *Buffer[T]) Slice(lo, hi int) *Buffer[T] {
 	s := b.span
 	if lo < 0 || lo > hi || hi > b.Len() {

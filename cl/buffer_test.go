@@ -136,7 +136,6 @@ func TestSubBuffers(t *testing.T) {
 		kernel(q, "iota").Launch(cl.Range(1), b.Slice(2*step, 3*step), 9)
 		holds(t, b.Slice(step-1, step+3), 0, 7, 8, 0)
 		holds(t, b.Slice(2*step, 2*step+2), 9, 0)
-		fails(t, kernel(q, "iota").Launch(cl.Range(1), b.Slice(1, 2), 0).Wait(ctx), cl.ErrMisalignedSubBuffer, "argument 1 (out)", "byte 4")
 
 		info := must(b.Slice(1, 3).Info())
 		equal(t, []int{info.Offset, info.Size}, []int{4, 8})

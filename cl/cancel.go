@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
 )
 
@@ -48,6 +49,7 @@ type cancellation struct {
 	target *Event            // the command that was waited for, or nil
 	covers func(*Event) bool // the others that the wait was for
 	idle   *Queue            // whose other commands have no claim on those, unless somebody waits; or nil
+	only   bool              // it is for no command that it does not cover
 }
 
 // cancel stops the commands that only the wait depends on, and returns when those that were running
@@ -66,7 +68,7 @@ func (c *Context) cancel(wait cancellation) {
 		if e.result.Load() != nil {
 			continue
 		}
-		wanted := ours.take(e) || e == wait.target || wait.covers(e)
+		wanted := ours.take(e) && !wait.only || e == wait.target || wait.covers(e)
 		awaited := e.waiters > 0 || e.subscribed && e != wait.target && wait.idle == nil
 		claimed := theirs.take(e) || awaited
 		if claimed || !wanted && e.queue != wait.idle {
@@ -102,6 +104,11 @@ func (e *Event) stop(o *outcome) bool {
 	default:
 		if e.stopped = o; e.stage == issued {
 			e.drv.(driver.Stopper).Stop()
+			if e.drv.(*core.Event).Idle() { // it is in the compiler, which nobody need wait for
+				e.publish(o)
+				e.watch()
+				return false
+			}
 		}
 		return true
 	}

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"reflect"
 )
 
 // canvas is a picture with plain channels, not premultiplied, and no gaps. Its corner is at (0, 0).
@@ -70,6 +71,10 @@ func (c canvas) copyFrom(src image.Image, corner image.Point) error {
 	if model := src.ColorModel(); c.channels == 1 && !isGrey(model) && !isAlpha(model) {
 		return c.copyLevels(src, corner)
 	}
+	if c.sharesBytesWith(src) {
+		c.copyRows(src, corner)
+		return nil
+	}
 	dst := c.Image
 	switch src := src.(type) {
 	case *image.Paletted:
@@ -81,6 +86,26 @@ func (c canvas) copyFrom(src image.Image, corner image.Point) error {
 	}
 	drawExactly(dst, dst.Bounds(), src, corner)
 	return nil
+}
+
+// sharesBytesWith reports whether src's pixels are the canvas's as they are. Package draw copies those
+// of only some types, and converts the others one by one.
+func (c canvas) sharesBytesWith(src image.Image) bool {
+	switch src := src.(type) {
+	case *image.RGBA:
+		return c.ColorModel() == color.NRGBAModel && src.Opaque()
+	case *image.RGBA64:
+		return c.ColorModel() == color.NRGBA64Model && src.Opaque()
+	}
+	return reflect.TypeOf(src) == reflect.TypeOf(c.Image)
+}
+
+func (c canvas) copyRows(src image.Image, corner image.Point) {
+	pix, stride, size := rawPixels(src)
+	from, width := corner.Sub(src.Bounds().Min), c.Bounds().Dx()*size
+	for y := range c.Bounds().Dy() {
+		copy(c.pix[y*width:][:width], pix[(from.Y+y)*stride+from.X*size:])
+	}
 }
 
 // copyLevels copies a picture of four channels into a canvas of one, if that says it all.

@@ -119,7 +119,7 @@ type DeviceInfo struct {
 	MaxBufferSize         int64
 	MaxConstantBufferSize int64
 	MaxGlobalVariableSize int64
-	BufferAlignment       int // of a Buffer.Slice given to a kernel
+	BufferAlignment       int // of a sub-buffer: see Buffer.Slice
 	Cache                 CacheType
 	CacheSize             int64
 	CacheLineSize         int

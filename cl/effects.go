@@ -25,10 +25,11 @@ type effects struct {
 	barren            bool // it writes no argument
 }
 
-// effects finds them when first asked. The caller holds the program.
-func (k *Kernel) effects() effects {
+// analyse finds them when first asked. The caller holds the program.
+func (k *Kernel) analyse() {
 	f := k.function
-	f.analyse.Do(func() {
+	f.analysis.Do(func() {
+		defer f.isAnalysed.Store(true)
 		summary, sure := k.summarize()
 		if summary != nil && len(summary.Params) == len(f.params) {
 			known := effects{Effects: summary, sure: sure, barren: true}
@@ -41,7 +42,6 @@ func (k *Kernel) effects() effects {
 			f.effects.Store(&known)
 		}
 	})
-	return f.knownEffects()
 }
 
 func (f *function) knownEffects() effects {

@@ -188,6 +188,9 @@ func (e *Event) advance() (ready bool) {
 
 // blocker returns something that keeps a command from being issued or, once dropped, from being retired.
 func (e *Event) blocker() *Event {
+	if e.launch != nil && e.launch.analysis != nil {
+		return e.launch.analysis
+	}
 	q := e.queue
 	ahead := func(before *Event) bool {
 		inTurn := e.stage == held && q.inOrder && before.queue == q

@@ -20,10 +20,13 @@ type Kernel struct {
 
 // function is what all the Kernels of one name share.
 type function struct {
-	drv     driver.Kernel
-	params  []param
-	analyse sync.Once
-	effects atomic.Pointer[effects]
+	drv    driver.Kernel
+	params []param
+
+	analysis, start sync.Once
+	analysed        chan struct{} // made by start
+	isAnalysed      atomic.Bool
+	effects         atomic.Pointer[effects]
 }
 
 // Err returns why [Program.Kernel] found no kernel, or nil.
@@ -105,9 +108,9 @@ func (r NDRange) After(events ...*Event) NDRange {
 // Launch runs the kernel for each work-item of r. The arguments are checked against its parameters:
 //
 //	global float *, constant float *   a *Buffer[float32], or nil for a null pointer
-//	local float *                      a Local[float32]
+//	local float *                      a Local[float32], which may be empty
 //	char ... ulong                     int8 ... uint64, or an int that fits
-//	float, double, half                float32, float64, Half; or a float64, which is rounded
+//	float, double, half                float32, float64, Half; or a float64 or an int, which is rounded
 //	float4                             a Float4
 //	a struct                           a struct with the same fields at the same offsets
 //	image2d_t and its kin              an *Image

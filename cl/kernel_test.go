@@ -81,7 +81,7 @@ func TestWrongArguments(t *testing.T) {
 			{"iota", []any{[]int32{1}, 1}, 0, cl.ErrInvalidArgValue, "global int* takes *cl.Buffer[int32], not []int32"},
 			{"iota", []any{cl.Local[int32](1), 1}, 0, cl.ErrInvalidArgValue, "not cl.Local[int32]"},
 			{"iota", []any{(*cl.Buffer[int32])(nil), 1}, 0, cl.ErrInvalidMemory, "nil"},
-			{"scale", []any{floats, 2}, 1, cl.ErrInvalidArgValue, "float takes float32, not int"},
+			{"scale", []any{floats, int32(2)}, 1, cl.ErrInvalidArgValue, "use float32"},
 			{"scale", []any{floats, 1e39}, 1, cl.ErrInvalidArgValue, "1e+39 does not fit in float"},
 			{"scalars", []any{cl.Cast[int64](ints), 128, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 1, cl.ErrInvalidArgValue, "128 does not fit in char"},
 			{"scalars", []any{cl.Cast[int64](ints), 0, 0, 0, 0, 0, 0, 0, -1, 0, 0}, 8, cl.ErrInvalidArgValue, "-1 does not fit in ulong"},
@@ -130,7 +130,7 @@ func TestStructsAndTypedefs(t *testing.T) {
 
 		fails(t, k.Launch(cl.Range(1), all, naive{}, 1.0).Wait(ctx), cl.ErrInvalidArgValue, "argument 2 (one)", "field Place is at offset 4 and place at 16")
 		fails(t, k.Launch(cl.Range(1), cl.Cast[float32](all), body{}, 1.0).Wait(ctx), cl.ErrInvalidArgValue, "use a struct")
-		fails(t, k.Launch(cl.Range(1), all, body{}, 1).Wait(ctx), cl.ErrInvalidArgValue, "real takes float32")
+		fails(t, k.Launch(cl.Range(1), all, body{}, nil).Wait(ctx), cl.ErrInvalidArgValue, "real takes float32")
 	})
 }
 

@@ -15,8 +15,10 @@ func (k *Kernel) launch(r *NDRange, args []any, noEvent bool) *Event {
 	if c.err == nil {
 		c.err = k.program.res.hold()
 	}
+	var analysed <-chan struct{}
 	if c.err == nil {
-		list.holdsProgram, list.effects = true, k.effects()
+		analysed = k.startAnalysis()
+		list.holdsProgram, list.effects = true, k.function.knownEffects()
 		if c.err = r.err; c.err == nil && r.extent.Dims == 0 {
 			c.err = Range().err
 		}
@@ -30,7 +32,13 @@ func (k *Kernel) launch(r *NDRange, args []any, noEvent bool) *Event {
 		list.reachSVM()
 		c.empty = slices.Contains(r.extent.Global[:r.extent.Dims], 0)
 	}
-	return k.queue.submit(c, nil)
+	if analysed == nil {
+		return k.queue.submit(c, nil)
+	}
+	list.analysis = &Event{queue: k.queue}
+	e := k.queue.submit(c, nil)
+	go e.awaitAnalysis(analysed)
+	return e
 }
 
 func (k *Kernel) bind(list *argList, args []any) error {
@@ -47,7 +55,7 @@ func (k *Kernel) bind(list *argList, args []any) error {
 			return &ArgError{Kernel: k.name, Index: i, Name: params[i].Name, Err: err}
 		}
 	}
-	return nil
+	return list.checkStaged()
 }
 
 // hold notes the use of some memory by the newest argument.
@@ -104,7 +112,7 @@ func (l *argList) guessUses(args []any) {
 	}
 	for n, u := range given {
 		if u.mem != nil && len(places) == len(given) {
-			u.access = f.knownEffects().through(places[n], &f.params[places[n]], u.mem)
+			u.access, u.param = f.knownEffects().through(places[n], &f.params[places[n]], u.mem), int32(places[n])
 		}
 		l.uses = append(l.uses, u)
 	}
@@ -116,6 +124,14 @@ func (l *argList) enqueue(s driver.Sync) (driver.Event, error) {
 	if slices.Contains(l.extent.Global[:l.extent.Dims], 0) {
 		return k.queue.drv.Marker(s)
 	}
+	if l.staged != nil {
+		return l.enqueueStaged(s)
+	}
+	return l.enqueueKernel(s)
+}
+
+func (l *argList) enqueueKernel(s driver.Sync) (driver.Event, error) {
+	k := &l.kernel
 	e, err := k.queue.drv.Launch(s, k.function.drv, l.extent, l.args)
 	if err != nil {
 		err = k.explain(l.extent, err)

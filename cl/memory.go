@@ -23,8 +23,11 @@ type memory struct {
 // newMemory has create make a memory object that q owns. It lies in base, or else has length bytes.
 func (q *Queue) newMemory(what string, flags MemoryFlags, base *memory, create func(driver.Context) (_ driver.Mem, length int, _ error)) (*memory, error) {
 	return holding(q.res, func() (*memory, error) {
-		makeRoom()
-		drv, length, err := create(q.context.drv)
+		var length int
+		drv, err := withRoom(func() (drv driver.Mem, err error) {
+			drv, length, err = create(q.context.drv)
+			return drv, err
+		})
 		if err != nil {
 			return nil, err
 		}

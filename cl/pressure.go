@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"errors"
 	"runtime"
 	"runtime/metrics"
 	"sync"
@@ -48,7 +49,7 @@ func weighed(parent *resource, what string, size int, free func() error) *handle
 	return h
 }
 
-// makeRoom collects if it is time to. It frees what was dropped itself, since cleanups may lag.
+// makeRoom collects if it is time to.
 func makeRoom() {
 	p := &pressure
 	p.Lock()
@@ -57,9 +58,14 @@ func makeRoom() {
 		p.kept = p.live
 	}
 	p.Unlock()
-	if !due {
-		return
+	if due {
+		freeDropped()
 	}
+}
+
+// freeDropped collects, and frees the heavy objects that the program has dropped, since cleanups may lag.
+func freeDropped() {
+	p := &pressure
 	runtime.GC()
 	var dropped []*resource
 	p.Lock()
@@ -72,6 +78,17 @@ func makeRoom() {
 	for _, r := range dropped {
 		_ = r.close() // nobody is there to tell
 	}
+}
+
+// withRoom calls create, and again after a collection if the device has no memory left.
+func withRoom[T any](create func() (T, error)) (T, error) {
+	makeRoom()
+	made, err := create()
+	if errors.Is(err, ErrAllocationFailure) {
+		freeDropped()
+		return create()
+	}
+	return made, err
 }
 
 // outgrown reports whether growth is more than GOGC allows on top of kept and Go's own live heap.

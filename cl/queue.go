@@ -204,34 +204,3 @@ func (q *Queue) finish(ctx context.Context) error {
 	}
 	return nil
 }
-
-// Close waits for the queue's commands as [Queue.Finish] does, and frees it with its buffers,
-// images and programs. Its user events that are still open fail first. It does not wait for a kernel
-// that outlived a cancelled wait: it stops that, or else leaves it to end in the background.
-func (q *Queue) Close() error {
-	switch {
-	case q == nil:
-		return nil
-	case q.ownsContext:
-		return q.context.Close()
-	}
-	return q.close()
-}
-
-func (q *Queue) close() error {
-	if q.closed.Swap(true) {
-		return nil
-	}
-	defer q.context.forget(q)
-	q.refuseUserEvents()
-	if unstoppable := q.stopAbandoned(); unstoppable {
-		return errors.Join(q.unheardFailures(), q.res.close())
-	}
-	err := q.Finish(context.Background())
-	lent := q.res.lentMemory()
-	err = errors.Join(err, q.res.close())
-	for _, a := range lent {
-		a.drain()
-	}
-	return err
-}

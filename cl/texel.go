@@ -69,13 +69,16 @@ func (t texel) stores(img image.Image) bool {
 }
 
 // isLike reports whether texels are the very bytes of a canvas of that model.
-func (t texel) isLike(model color.Model) bool {
+func (t texel) isLike(model color.Model) bool { return t.isInOrder() && t.size == 1 && !isWide(model) }
+
+// isInOrder reports whether texels have the channels of a canvas, in its order.
+func (t texel) isInOrder() bool {
 	for i, place := range t.places {
 		if place != i {
 			return false
 		}
 	}
-	return t.size == 1 && !isWide(model)
+	return true
 }
 
 // encode returns the texels of an area of img.
@@ -85,6 +88,12 @@ func (t texel) encode(img image.Image, area image.Rectangle) ([]byte, error) {
 		return nil, err
 	}
 	if t.isLike(c.ColorModel()) {
+		return c.pix, nil
+	}
+	if t.isInOrder() && c.wide && t.kind == UnormInt16 {
+		for i := range len(c.pix) / 2 {
+			binary.NativeEndian.PutUint16(c.pix[2*i:], c.level(i))
+		}
 		return c.pix, nil
 	}
 	pixels, n := area.Dx()*area.Dy(), len(t.places)

@@ -48,9 +48,10 @@ type use struct {
 	rows      *rows // nil if it is all of bounds
 	param     int32 // that it is the argument for, or -1
 	access    access
-	holds     bool // it has a hold on mem
-	met       bool // a taint reached it
-	endsBlank bool // it replaces all of memory that is blank
+	orderedAs access // what access was when it entered, which may be more
+	holds     bool   // it has a hold on mem
+	met       bool   // a taint reached it
+	endsBlank bool   // it replaces all of memory that is blank
 }
 
 // rows is the shape of a box in linear memory, in bytes.
@@ -112,7 +113,7 @@ func (e *Event) replaced(u *use) extents {
 
 // enter orders e behind the commands whose uses conflict with u.
 func (u *use) enter(e *Event) {
-	u.event = e
+	u.event, u.orderedAs = e, u.access
 	u.users = slices.DeleteFunc(u.users, func(old *use) bool {
 		if old.event == e || !old.bounds.Overlaps(u.bounds) {
 			return false
@@ -120,8 +121,8 @@ func (u *use) enter(e *Event) {
 		// Whatever conflicts with the old use later conflicts with this one too, and two readers
 		// may be put in the order that their queue gives them anyway.
 		inTurn := old.event.queue == e.queue && e.queue.inOrder
-		standsFor := u.bounds.Contains(old.bounds) && (u.access&writes != 0 || old.access&writes == 0 && inTurn)
-		if standsFor || (old.access|u.access)&writes != 0 {
+		standsFor := u.bounds.Contains(old.bounds) && (u.access&writes != 0 || old.orderedAs&writes == 0 && inTurn)
+		if standsFor || (old.orderedAs|u.access)&writes != 0 {
 			e.follow(old.event)
 		}
 		return standsFor
