@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -102,7 +103,7 @@ func (p *parameter) load() error {
 		return p.allocate(extents)
 	}
 	path, channels := p.text, ""
-	if i := strings.LastIndex(path, ":"); i >= 0 && isPNG(path[:i]) {
+	if i := strings.LastIndex(path, ":"); i >= 0 && isPicture(path[:i]) {
 		path, channels = path[:i], path[i+1:]
 	}
 	listErr := p.parseList()
@@ -111,14 +112,17 @@ func (p *parameter) load() error {
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
-		if isPNG(path) || isNPY(path) || strings.Contains(path, "/") {
+		if isDataFile(path) || strings.Contains(path, "/") {
 			return err
 		}
 		return listErr
 	}
-	if isPNG(path) || strings.HasPrefix(string(data[:min(4, len(data))]), "\x89PNG") {
+	switch {
+	case isPicture(path) || bytes.HasPrefix(data, []byte("\x89PNG")) || bytes.HasPrefix(data, []byte("\xff\xd8\xff")):
 		err = p.decodePicture(data, channels)
-	} else {
+	case isCSV(path):
+		err = p.decodeCSV(data)
+	default:
 		err = p.decodeNPY(data)
 	}
 	if err != nil {

@@ -101,9 +101,18 @@ func (c *call) find(name string) (*parameter, error) {
 	return nil, fmt.Errorf("there is no parameter %q in %s", name, c.signature())
 }
 
-func isPNG(path string) bool { return strings.EqualFold(filepath.Ext(path), ".png") }
+func endsIn(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
 
-func isNPY(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
+func isPNG(path string) bool     { return endsIn(path, ".png") }
+func isJPEG(path string) bool    { return endsIn(path, ".jpg", ".jpeg") }
+func isPicture(path string) bool { return isPNG(path) || isJPEG(path) }
+func isNPY(path string) bool     { return endsIn(path, ".npy") }
+func isCSV(path string) bool     { return endsIn(path, ".csv") }
+
+// isDataFile reports whether the name is that of a file which clove run reads and writes.
+func isDataFile(path string) bool { return isPicture(path) || isNPY(path) || isCSV(path) }
 
 func (c *call) firstArray() *parameter {
 	if i := slices.IndexFunc(c.params, func(p *parameter) bool { return p.array != nil }); i >= 0 {
@@ -208,7 +217,7 @@ func (c *call) value(p *parameter) (any, error) {
 		}
 		p.text = strconv.Itoa(n)
 	}
-	if p.Type.IsVector() && !strings.Contains(p.text, ",") && !isNPY(p.text) { // a scalar widens, as in OpenCL C
+	if p.Type.IsVector() && !strings.Contains(p.text, ",") && !isDataFile(p.text) { // a scalar widens, as in OpenCL C
 		p.text = strings.Repeat(","+p.text, p.Type.Count())[1:]
 	}
 	if n, ok := new(big.Int).SetString(p.text, 0); ok && p.Type.Kind.IsWide() {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,8 +30,8 @@ func (c *call) addOutput(request string) error {
 		return fmt.Errorf("--output takes NAME or NAME=FILE: %w", err)
 	case !p.isArray():
 		return fmt.Errorf("%s is not a pointer to global memory or an image, so it is no output", name)
-	case toFile && !isPNG(path) && !isNPY(path):
-		return fmt.Errorf("the file for %s must end in .npy or .png, not %q", name, path)
+	case toFile && !isDataFile(path):
+		return fmt.Errorf("the file for %s must end in .npy, .csv, .png or .jpg, not %q", name, path)
 	case toFile:
 		target, _, err := destination(path)
 		if err != nil {
@@ -49,7 +50,13 @@ func (c *call) addOutput(request string) error {
 // plan chooses the form of an output's file, and refuses before the kernel runs what cannot be written.
 func (c *call) plan(o *output) error {
 	a := o.param.array
-	if isPNG(o.path) {
+	if isCSV(o.path) {
+		if slices.ContainsFunc(c.params, func(p *parameter) bool { return sameFile(p.path, o.path) }) {
+			return errors.New("replacing an input could lose its header and some digits; write to another file")
+		}
+		return nil
+	}
+	if isPicture(o.path) {
 		o.deep = slices.ContainsFunc(c.params, func(p *parameter) bool { return p.deep })
 		_, _, _, err := pictureShape(a)
 		return err
@@ -112,8 +119,12 @@ func (o output) inPlace() *npy.Array {
 // encode returns the contents of an output's file.
 func (o output) encode() ([][]byte, error) {
 	a := o.param.array
-	if isPNG(o.path) {
-		data, err := encodePicture(a, o.deep)
+	if isCSV(o.path) {
+		data, err := encodeCSV(a)
+		return [][]byte{data}, err
+	}
+	if isPicture(o.path) {
+		data, err := encodePicture(a, o.deep, isJPEG(o.path))
 		return [][]byte{data}, err
 	}
 	file := o.inPlace()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/draw"
+	"image/jpeg"
 	"image/png"
 	"math"
 	"slices"
@@ -46,7 +48,23 @@ func straight(c color.Color) [4]uint16 {
 	return [4]uint16{wide.R, wide.G, wide.B, wide.A}
 }
 
-// decodePicture reads a PNG. The choice of channels is empty or what follows the file's name.
+// decodeImage reads a PNG or a JPEG, whose colours it gives in the 8 bits that other programs would.
+func decodeImage(data []byte) (image.Image, error) {
+	if config, _, err := image.DecodeConfig(bytes.NewReader(data)); err == nil && int64(config.Width)*int64(config.Height) > maxPixels {
+		return nil, fmt.Errorf("%d×%d pixels are over the limit of %d", config.Width, config.Height, maxPixels)
+	}
+	picture, format, err := image.Decode(bytes.NewReader(data))
+	if errors.Is(err, image.ErrFormat) {
+		return nil, errors.New("it is not a PNG or a JPEG")
+	} else if err != nil || format != "jpeg" {
+		return picture, err
+	}
+	colours := image.NewRGBA(picture.Bounds())
+	draw.Draw(colours, colours.Rect, picture, colours.Rect.Min, draw.Src)
+	return colours, nil
+}
+
+// decodePicture reads a picture. The choice of channels is empty or what follows the file's name.
 func (p *parameter) decodePicture(data []byte, choice string) error {
 	each := p.element.Numbers()
 	channels, ok := map[string]int{"": each, "gray": 1, "grey": 1, "rgb": 3, "rgba": 4}[choice]
@@ -55,10 +73,7 @@ func (p *parameter) decodePicture(data []byte, choice string) error {
 	} else if channels == 2 || channels > 4 || each != 1 && each != channels {
 		return fmt.Errorf("an element is %d numbers, and a pixel is 1, 3 or 4 as chosen", each)
 	}
-	if config, err := png.DecodeConfig(bytes.NewReader(data)); err == nil && int64(config.Width)*int64(config.Height) > maxPixels {
-		return fmt.Errorf("%d×%d pixels are over the limit of %d", config.Width, config.Height, maxPixels)
-	}
-	picture, err := png.Decode(bytes.NewReader(data))
+	picture, err := decodeImage(data)
 	if err != nil {
 		return err
 	}
@@ -120,9 +135,12 @@ func pictureShape(a *npy.Array) (width, height, channels int, err error) {
 	return shape[1], shape[0], channels, nil
 }
 
-// encodePicture returns a PNG. It has 16 bits for an array of ushort and, after a deep input, for any
+// jpegQuality keeps the loss below what the eye sees.
+const jpegQuality = 95
+
+// encodePicture returns a JPEG or a PNG. The latter has 16 bits for an array of ushort and, after a deep input, for any
 // type that is wider than a byte.
-func encodePicture(a *npy.Array, deep bool) ([]byte, error) {
+func encodePicture(a *npy.Array, deep, asJPEG bool) ([]byte, error) {
 	width, height, channels, err := pictureShape(a)
 	if err != nil {
 		return nil, err
@@ -153,6 +171,13 @@ func encodePicture(a *npy.Array, deep bool) ([]byte, error) {
 		4: &image.NRGBA{Pix: pix, Stride: stride, Rect: bounds}, 8: &image.NRGBA64{Pix: pix, Stride: stride, Rect: bounds},
 	}[stored*depth]
 	var file bytes.Buffer
-	err = png.Encode(&file, picture)
+	switch {
+	case !asJPEG:
+		err = png.Encode(&file, picture)
+	case !picture.(interface{ Opaque() bool }).Opaque():
+		err = errors.New("the result has transparency, which a JPEG has no room for; write a PNG")
+	default:
+		err = jpeg.Encode(&file, picture, &jpeg.Options{Quality: jpegQuality})
+	}
 	return file.Bytes(), err
 }

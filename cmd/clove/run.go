@@ -18,16 +18,16 @@ import (
 
 const runHelp = `Run a kernel once. Give each parameter as NAME=VALUE:
 
-  a pointer or an image   x=in.npy  x=in.png  x=1,2,3  x=zeros:480,640
+  a pointer or an image   x=in.npy  x=in.csv  x=in.png  x=in.jpg  x=1,2,3  x=zeros:480,640
   a scalar or a vector    n=42  v=1,0,0,1  n=x.len  w=x.width  h=x.height  d=x.depth
   local memory            tile=256              (elements)
   a sampler               s=normalized,repeat,linear
 
-Numbers are converted to the parameter's type, and refused if they do not fit it. A PNG has one
+Numbers are converted to the parameter's type, and refused if they do not fit it. A picture has one
 channel for a pointer to scalars, and otherwise the vector's; in.png:gray, :rgb or :rgba chooses.
-Floats run from 0 to 1, and a result that a PNG cannot hold is refused.
+Floats run from 0 to 1, and a result that a picture cannot hold is refused.
 
---output NAME=FILE writes a parameter to an .npy file or a PNG afterwards, and --output NAME prints
+--output NAME=FILE writes a parameter to a file of those kinds afterwards, and --output NAME prints
 it. An output that is given no value starts as zeros, in the shape of the first array.
 
 The range is the shape of the arrays that the kernel indexes by its id; where that is unclear, give
@@ -44,7 +44,7 @@ type runner struct {
 func runCommand() *cobra.Command {
 	return new(runner).command(&cobra.Command{
 		Use:   "run FILE.cl [NAME=VALUE...]",
-		Short: "Run a kernel on .npy files, PNGs and numbers",
+		Short: "Run a kernel on .npy and CSV files, pictures and numbers",
 		Long:  runHelp,
 		Example: `  clove run saxpy.cl a=2.5 x=x.npy y=y.npy -o y=result.npy
   clove run blur.cl src=in.png width=src.width height=src.height -o dst=out.png`,

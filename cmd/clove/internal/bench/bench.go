@@ -84,7 +84,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			return nil, fmt.Errorf("there is no workload %q, only %s", name, strings.Join(Names(), ", "))
 		}
 	}
-	report := &Report{}
+	report := &Report{Small: o.Small}
 	o.Progress("bandwidth and peak")
 	report.Devices = o.limits(ctx)
 	for _, w := range workloads {
@@ -102,7 +102,9 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		}
 		report.Rows = append(report.Rows, row)
 	}
-	report.summarise()
+	if !o.Small {
+		report.summarise()
+	}
 	return report, ctx.Err()
 }
 

@@ -11,6 +11,7 @@ import (
 // Report is the outcome of a run. Its ratios say how many times faster the first device is than
 // the best of the others, and are 0 where there is nothing to compare.
 type Report struct {
+	Small        bool // it only checked results, and has no ratios
 	Devices      []Device
 	Rows         []Row
 	Geomean      float64
@@ -89,7 +90,9 @@ func (r *Report) Failures() (failures []string) {
 
 // Table returns the report as text.
 func (r *Report) Table() string {
-	var text strings.Builder
+	if r.Small {
+		return r.verdicts()
+	}
 	lines := []string{"\tplatform\tdevice\tcopy GB/s\tFMA GFLOP/s"}
 	header := "workload"
 	for i, d := range r.Devices {
@@ -117,6 +120,33 @@ func (r *Report) Table() string {
 	if r.Geomean > 0 {
 		lines = append(lines, "", fmt.Sprintf("A vs best other: geomean %.2fx, worst %.2fx; first result %.1fx", r.Geomean, r.Worst, r.FirstGeomean))
 	}
+	return tabulate(lines)
+}
+
+// verdicts is the table of a run whose times mean nothing.
+func (r *Report) verdicts() string {
+	lines, header := []string{"\tplatform\tdevice"}, "workload"
+	for i, d := range r.Devices {
+		lines = append(lines, fmt.Sprintf("%c\t%s\t%s", 'A'+i, d.Platform, d.Name))
+		header += fmt.Sprintf("\t%c", 'A'+i)
+	}
+	lines = append(lines, "", header)
+	for _, row := range r.Rows {
+		line := row.Name
+		for _, result := range row.Results {
+			if result.Error != "" {
+				line += "\tfailed"
+			} else {
+				line += "\tright"
+			}
+		}
+		lines = append(lines, line)
+	}
+	return tabulate(lines)
+}
+
+func tabulate(lines []string) string {
+	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, strings.Join(lines, "\n")) // a Builder never fails
 	_ = table.Flush()

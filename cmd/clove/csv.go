@@ -1,0 +1,120 @@
+package main
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/clove-cl/clove/cmd/clove/internal/npy"
+)
+
+// row is a record of a CSV file.
+type row struct {
+	line  int
+	cells []string
+}
+
+// readRows returns the rows up to the last that is not empty.
+func readRows(data []byte) (rows []row, err error) {
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, errors.New("it is not text in UTF-8; save it as that")
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	r := csv.NewReader(bytes.NewReader(data))
+	r.FieldsPerRecord = -1
+	// No number holds one of these, and the last line is no header.
+	text := bytes.TrimRight(data, "\r\n")
+	last := text[bytes.LastIndexByte(text, '\n')+1:]
+	if i := bytes.IndexAny(last, ";\t"); i >= 0 {
+		r.Comma = rune(last[i])
+	}
+	r.TrimLeadingSpace = r.Comma != '\t'
+	for filled := 0; ; {
+		cells, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return rows[:filled], nil
+		} else if err != nil {
+			return nil, err
+		}
+		line, _ := r.FieldPos(0)
+		if rows = append(rows, row{line, cells}); strings.TrimSpace(strings.Join(cells, "")) != "" {
+			filled = len(rows)
+		}
+	}
+}
+
+// isName reports whether a cell can be a column's name, and no attempt at a number.
+func isName(cell string) bool {
+	_, err := npy.ParseValue(cell)
+	cell = strings.ToLower(strings.TrimSpace(cell))
+	isMissing := slices.Contains([]string{"na", "n/a", "#n/a", "null", "none"}, cell)
+	return err != nil && !isMissing && strings.IndexFunc(strings.TrimLeft(cell, "#_ "), unicode.IsLetter) == 0
+}
+
+// decodeCSV reads a table of numbers, below a row of names if it has one.
+func (p *parameter) decodeCSV(data []byte) error {
+	rows, err := readRows(data)
+	if err != nil {
+		return err
+	}
+	for _, r := range rows {
+		if first := rows[0]; len(r.cells) != len(first.cells) {
+			return fmt.Errorf("line %d has %d columns, and line %d has %d", r.line, len(r.cells), first.line, len(first.cells))
+		}
+	}
+	if len(rows) > 0 && !slices.ContainsFunc(rows[0].cells, func(cell string) bool { return !isName(cell) }) {
+		rows = rows[1:]
+	}
+	if len(rows) == 0 {
+		return errors.New("it has no numbers")
+	}
+	shape := []int{len(rows), len(rows[0].cells)}
+	if p.Type.Kind.IsImage() && imageDimensions(p.Type.Kind) == 2 {
+		p.element = npy.Scalar(p.element.Fields[0].Number)
+	} else if slices.Contains(shape, 1) {
+		shape = []int{shape[0] * shape[1]}
+	}
+	if shape, err = fold(shape, p.element.Numbers()); err != nil {
+		return err
+	}
+	p.array = &npy.Array{Type: p.element, Shape: shape, Data: make([]byte, len(rows)*len(rows[0].cells)/p.element.Numbers()*p.element.Size)}
+	cursor := p.array.Cursor()
+	for _, r := range rows {
+		for column, cell := range r.cells {
+			v, err := npy.ParseValue(cell)
+			if err == nil {
+				err = cursor.Store(v)
+			}
+			if err != nil {
+				return fmt.Errorf("line %d, column %d: %w", r.line, column+1, err)
+			}
+		}
+	}
+	return nil
+}
+
+// encodeCSV has a line for each row of a table, or for each element of a list.
+func encodeCSV(a *npy.Array) ([]byte, error) {
+	columns := a.Type.Numbers()
+	if len(a.Shape) > 1 {
+		columns *= a.Shape[len(a.Shape)-1]
+	}
+	var file bytes.Buffer
+	w, cursor, cells := csv.NewWriter(&file), a.Cursor(), make([]string, columns)
+	for range a.Len() * a.Type.Numbers() / max(columns, 1) {
+		for i := range cells {
+			number, place := cursor.Next()
+			cells[i] = number.Format(number.Load(place))
+		}
+		if err := w.Write(cells); err != nil {
+			return nil, err
+		}
+	}
+	w.Flush()
+	return file.Bytes(), w.Error()
+}
