@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/gotype"
 	"github.com/clove-cl/clove/internal/program/types"
@@ -24,6 +25,7 @@ type argList struct {
 	kernel       Kernel
 	extent       driver.Range
 	effects      effects
+	origin       cpu.Origin
 	analysis     *Event // holds the launch until its effects are known; or nil
 	args         []driver.Arg
 	values       []uint64 // the bytes of those passed by value

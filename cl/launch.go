@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove-cl/clove/internal/core"
+	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 )
 
 func (k *Kernel) launch(r *NDRange, args []any, noEvent bool) *Event {
 	list := argLists.Get().(*argList)
-	list.kernel, list.extent = *k, r.extent
+	list.kernel, list.extent, list.origin = *k, r.extent, cpu.Here()
 	c := command{kind: CommandKernel, name: k.name, after: r.after, launch: list, noEvent: noEvent, err: k.err}
 	if c.err == nil {
 		c.err = k.program.res.hold()
@@ -132,16 +134,19 @@ func (l *argList) enqueue(s driver.Sync) (driver.Event, error) {
 
 func (l *argList) enqueueKernel(s driver.Sync) (driver.Event, error) {
 	k := &l.kernel
-	e, err := k.queue.drv.Launch(s, k.function.drv, l.extent, l.args)
-	if err != nil {
-		err = k.explain(l.extent, err)
+	if own, ok := k.queue.drv.(*core.Queue); ok {
+		e, err := own.LaunchFrom(l.origin, s, k.function.drv, l.extent, l.args)
+		return e, k.explain(l.extent, err)
 	}
-	return e, err
+	e, err := k.queue.drv.Launch(s, k.function.drv, l.extent, l.args)
+	return e, k.explain(l.extent, err)
 }
 
 // explain adds what a driver's bare code for a bad work-group leaves out.
 func (k *Kernel) explain(r driver.Range, err error) error {
-	if code := driver.CodeOf(err); code != driver.InvalidWorkGroupSize && code != driver.InvalidWorkItemSize {
+	if err == nil {
+		return nil
+	} else if code := driver.CodeOf(err); code != driver.InvalidWorkGroupSize && code != driver.InvalidWorkItemSize {
 		return err
 	}
 	ask := k.groupInfo()

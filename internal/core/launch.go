@@ -31,10 +31,16 @@ var kernelRuns = sync.Pool{New: func() any { return new(kernelRun) }}
 
 // Launch enqueues a kernel with its arguments.
 func (q *Queue) Launch(s driver.Sync, kernel driver.Kernel, r driver.Range, args []driver.Arg) (driver.Event, error) {
+	return q.LaunchFrom(cpu.Origin{}, s, kernel, r, args)
+}
+
+// LaunchFrom is Launch for a goroutine that profiles are to show.
+func (q *Queue) LaunchFrom(origin cpu.Origin, s driver.Sync, kernel driver.Kernel, r driver.Range, args []driver.Arg) (driver.Event, error) {
 	run, err := q.newRun(kernel)
 	if err != nil {
 		return nil, err
 	}
+	run.Origin = origin
 	return q.launch(s, driver.CommandNDRangeKernel, run, &r, run.bind(args))
 }
 

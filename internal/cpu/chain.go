@@ -195,6 +195,7 @@ func (c *Chain) Run() error {
 	checkHandlers()
 	j := newJob()
 	defer j.free()
+	j.thread.origin = c.links[0].launch.Origin.orHere()
 	_, err := j.doChained(c.device, c, ceilDiv(c.grid.cells(), c.tile), estimate)
 	if countLaunches(len(c.links), err); err != nil {
 		return err

@@ -34,7 +34,6 @@ const (
 // job is one call on the device. Jobs are reused, so that a call allocates nothing.
 type job struct {
 	task     task
-	labels   labels // the caller's
 	seats    []seat
 	minChunk uint64
 	inOrder  bool
@@ -137,7 +136,7 @@ func (j *job) share(workers []worker, t task, units uint64) (time.Duration, erro
 		s.leave(p)
 		return Now() - start, err
 	}
-	j.task, j.labels = t, currentLabels()
+	j.task = t
 	j.deal(workers, units)
 	j.work(&j.thread, &j.seats[0])
 	s.leave(p)
@@ -198,9 +197,8 @@ func (j *job) help(t *thread, own *seat) {
 	} else if !w.scheduler.tryEnter(&t.permit, w, Now()) {
 		return
 	}
-	setLabels(j.labels)
+	t.origin = j.thread.origin
 	j.work(t, own)
-	setLabels(nil)
 	w.scheduler.leave(&t.permit)
 }
 

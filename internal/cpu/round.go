@@ -31,7 +31,7 @@ type rounds struct {
 	call   atomic.Uint64 // the round's number, and below that its seats
 	job    *job
 	task   task
-	labels labels
+	origin Origin
 	units  uint64
 	_      [128]byte
 }
@@ -78,7 +78,7 @@ func (r *rounds) seats(estimate time.Duration) uint64 {
 func (r *rounds) lead(j *job, t task, units uint64, workers []worker) (time.Duration, error) {
 	r.number++
 	call := r.number<<roundSeatBits | uint64(len(workers))
-	r.job, r.task, r.units, r.labels = j, t, units, currentLabels()
+	r.job, r.task, r.units, r.origin = j, t, units, j.thread.origin
 	r.call.Store(call)
 	own, helpers := r.runShare(&j.thread, call, 0), workers[1:]
 	allDone := func() bool {
@@ -142,9 +142,8 @@ func (r *rounds) join(w *worker, on *thread, call uint64) {
 	if w.turn.claim(call) {
 		j := r.job
 		on.permit.serve(j)
-		setLabels(r.labels)
+		on.origin = r.origin
 		w.turn.finish(call, r.runShare(on, call, w.index))
-		setLabels(nil)
 		j.bell.ring()
 	}
 }

@@ -62,7 +62,8 @@ func (r *compiled) run(on *thread, block *launch.Block, scratch []byte, stop *at
 		stack.Watch(stop)
 		defer stack.Watch(nil)
 	}
-	defer setLabels(on.labels.enter(r.object.Symbols[0].Name))
+	stack.Attribute(on.origin.stack)
+	defer setLabels(on.labels.enter(on.origin.labels, r.object.Symbols[0].Name))
 	if fault := stack.Call(r.code, address(block), address(&on.slice), launch.Address(scratch)); fault != nil {
 		return r.locate(fault, stack)
 	}

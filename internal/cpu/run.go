@@ -25,6 +25,7 @@ type Launch struct {
 	Around                Surroundings // or nil, if there is nothing
 	Output                io.Writer    // gets all that the kernel prints in one Write
 	Cancel                *Cancel      // or nil
+	Origin                Origin       // for profiles; zero for the goroutine that runs it
 	Owner                 any          // the kernel sees nothing that another owner's left in local or private memory
 }
 
@@ -68,6 +69,7 @@ func (d *Device) Run(k *Kernel, l *Launch) error {
 		d = d.Sub(0, 1)
 	}
 	j := newJob()
+	j.thread.origin = l.Origin.orHere()
 	if k.repeats.lock.TryLock() {
 		defer k.repeats.lock.Unlock()
 		j.launch = k.repeats.taskFor(d, l)

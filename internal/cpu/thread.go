@@ -8,6 +8,7 @@ import (
 // thread is what a goroutine needs to run kernels. Its parts are made when first needed, and grow.
 type thread struct {
 	permit     permit
+	origin     Origin // of the job that it works on
 	labels     labelCache
 	stack      *native.Thread
 	stackBytes int

@@ -48,6 +48,12 @@ TEXT leave<>(SB), NOSPLIT|NOFRAME, $0-0
 	VZEROUPPER
 	RET
 
+// func outerFrame() uint64
+TEXT ·outerFrame(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ (FRAME), AX
+	MOVQ AX, ret+0(FP)
+	RET
+
 TEXT ·machineCode(SB), NOSPLIT|NOFRAME, $0-0
 	RET
 
@@ -106,6 +112,7 @@ park:
 	RET
 
 sample:
+	MOVQ  $const_sampled, ·lastSample(SB)
 	MOVQ  ·goProfiler(SB), R11
 	TESTQ R10, R10
 	JNZ   disguise
@@ -116,6 +123,12 @@ disguise:
 	PUSHQ CONTEXT_SP(DX)
 	PUSHQ CONTEXT_PC(DX)
 	MOVQ  (Thread_saved+0)(R10), AX
+	MOVQ  Thread_origin(R10), CX
+	TESTQ CX, CX
+	JZ    show
+	MOVQ  Origin_sp(CX), AX
+
+show:
 	MOVQ  AX, CONTEXT_SP(DX)
 	LEAQ  ·machineCode(SB), AX
 	MOVQ  AX, CONTEXT_PC(DX)

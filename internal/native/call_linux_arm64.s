@@ -50,6 +50,12 @@ TEXT leave<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD ZR, Thread_id(R3)
 	RET
 
+// func outerFrame() uint64
+TEXT ·outerFrame(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD (FRAME), R0
+	MOVD R0, ret+0(FP)
+	RET
+
 TEXT ·machineCode(SB), NOSPLIT|NOFRAME, $0-0
 	RET
 
@@ -111,6 +117,9 @@ park:
 	RET
 
 sample:
+	MOVD $·lastSample(SB), R12
+	MOVD $const_sampled, R13
+	MOVD R13, (R12)
 	MOVD $·goProfiler(SB), R16
 	MOVD (R16), R16
 	CBNZ R11, disguise
@@ -127,10 +136,15 @@ disguise:
 	MOVD CONTEXT_LINK(R2), R13
 	MOVD R13, 48(R12)
 	MOVD (Thread_saved+0)(R11), R13
+	MOVD (Thread_saved+24)(R11), R15
+	MOVD Thread_origin(R11), R14
+	CBZ  R14, show
+	LDP  Origin_sp(R14), (R13, R15)
+
+show:
 	MOVD $·machineCode(SB), R14
 	STP  (R13, R14), CONTEXT_SP(R2)
-	MOVD (Thread_saved+24)(R11), R13
-	MOVD R13, CONTEXT_LINK(R2)
+	MOVD R15, CONTEXT_LINK(R2)
 	WORD $0xd63f0200 // BLR R16
 	MOVD RSP, R12
 	LDP  16(R12), (R2, R30)

@@ -72,26 +72,6 @@ func installHandlers() {
 	installProfiler()
 }
 
-// goProfiler is Go's handler for SIGPROF, once ours stands in front of it.
-var goProfiler uint64
-
-const profileSignal = int(unix.SIGPROF)
-
-// Go's profiler cannot unwind a foreign stack. So for a sample there our handler shows it the
-// registers that enter saved, as if that had been a call of this function.
-func machineCode()
-
-// installProfiler leaves alone a handler that is not Go's, and a C program altogether.
-func installProfiler() {
-	if goProfiler != 0 || goHandler != 0 {
-		return
-	}
-	if a := actionOf(unix.SIGPROF); goText[0] <= a.handler && a.handler < goText[1] {
-		goProfiler, a.handler = a.handler, doors[0]
-		sigaction(unix.SIGPROF, &a, nil)
-	}
-}
-
 func install(signal unix.Signal) {
 	old := actionOf(signal)
 	if slices.Contains(doors[:], old.handler) {
@@ -153,7 +133,7 @@ func interrupt(_ *Thread, id uint64) {
 func canPause() bool { return goHandler == 0 }
 
 // parkTime bounds the handler's wait. It has all signals blocked, and setuid needs each thread to take one.
-var parkTime = unix.Timespec{Sec: 1}
+var parkTime = unix.Timespec{Sec: 1} //nolint:unused // the assembly does
 
 func wake(t *Thread) { wakeOne(&t.paused) }
 

@@ -46,6 +46,7 @@ type Thread struct {
 	cause, pc, sp, link, address uint64 // left by a handler
 
 	paused, parked atomic.Uint32 // it is to wait for Resume; a handler is doing so
+	origin         *Origin       // or nil
 	anchor         anchor
 	pause          sync.Mutex // held while it is paused
 
@@ -126,6 +127,15 @@ func (t *Thread) Clear(stackBytes int) {
 
 // Watch makes the calls that follow end once stop is given to Interrupt. It takes nil for none.
 func (t *Thread) Watch(stop *atomic.Bool) { t.stop.Store(stop) }
+
+// Origin is a copy of a goroutine's stack.
+type Origin struct {
+	sp, link uint64 // the registers of a function that it has just called
+	frames   []uint64
+}
+
+// Attribute has a profile show the calls that follow under o. It takes nil for the goroutine that makes them.
+func (t *Thread) Attribute(o *Origin) { t.origin = o }
 
 // Call runs code from its start, and returns nil if that returned. The code finds a, b and c in the
 // first argument registers of the System V convention, whatever the system, a stack that was aligned

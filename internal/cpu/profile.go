@@ -6,10 +6,28 @@ import (
 	"runtime/pprof"
 	"sync"
 	"unsafe"
+
+	"github.com/clove-cl/clove/internal/native"
 )
 
-// While a goroutine runs a kernel it has the profiler's labels of the job's caller, and the kernel's name as
-// one more. Package pprof does that only for who holds the caller's context.
+// Whichever thread runs a kernel, a profile shows it under the stack of the goroutine that launched it,
+// with that one's labels, and with the kernel's name as one more.
+
+// Origin is a goroutine as the profiler sees it.
+type Origin struct {
+	stack  *native.Origin // or nil
+	labels labels
+}
+
+// Here returns the calling goroutine. It allocates only while a profile is being taken.
+func Here() Origin { return Origin{native.Here(), currentLabels()} }
+
+func (o Origin) orHere() Origin {
+	if o == (Origin{}) {
+		return Here()
+	}
+	return o
+}
 
 // labels is a goroutine's labels, or nil.
 type labels = unsafe.Pointer
@@ -30,9 +48,9 @@ type labelCache struct {
 
 const maxCachedLabels = 64
 
-// enter adds a kernel's name to the goroutine's labels, and returns them as they were.
-func (c *labelCache) enter(kernel string) labels {
-	caller := currentLabels()
+// enter gives the goroutine the caller's labels and a kernel's name, and returns those that it had.
+func (c *labelCache) enter(caller labels, kernel string) (own labels) {
+	own = currentLabels()
 	if caller != c.caller || c.byKernel == nil || len(c.byKernel) > maxCachedLabels {
 		c.caller, c.byKernel = caller, map[string]labels{}
 	}
@@ -42,7 +60,7 @@ func (c *labelCache) enter(kernel string) labels {
 		pprof.SetGoroutineLabels(pprof.WithLabels(contextOf(caller), pprof.Labels("kernel", kernel)))
 		c.byKernel[kernel] = currentLabels()
 	}
-	return caller
+	return own
 }
 
 // answering is a context that has f answer for any value.
@@ -63,7 +81,7 @@ var labelsType = sync.OnceValue(func() (t reflect.Type) {
 	return t
 })
 
-// contextOf undoes pprof.SetGoroutineLabels.
+// contextOf undoes pprof.SetGoroutineLabels, since package pprof adds labels only to a context.
 func contextOf(l labels) context.Context {
 	if l == nil {
 		return context.Background()
