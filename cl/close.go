@@ -89,7 +89,11 @@ func (q *Queue) stopUnseen() error {
 }
 
 func (e *Event) isUnseen() bool {
-	if e.launch == nil || !e.queue.guarded || e.launch.analysis != nil || e.launch.kernel.function.drv.(*core.Kernel).Prints() {
+	if e.launch == nil || !e.queue.guarded || e.launch.analysis != nil {
+		return false
+	}
+	// A command buffer has no function, and may print.
+	if f := e.launch.kernel.function; f == nil || f.drv.(*core.Kernel).Prints() {
 		return false
 	}
 	for _, u := range e.uses {

@@ -72,7 +72,8 @@ func (k *Kernel) Record(rec *Recorder, r NDRange, args ...any) {
 		c.err = k.program.res.hold()
 	}
 	if c.err == nil {
-		list.holdsProgram, list.effects = true, k.effects()
+		k.analyse()
+		list.holdsProgram, list.effects = true, k.function.knownEffects()
 		c.err = k.bind(list, args)
 		c.empty = slices.Contains(r.extent.Global[:r.extent.Dims], 0)
 	}
@@ -86,6 +87,9 @@ func (k *Kernel) Record(rec *Recorder, r NDRange, args ...any) {
 	}
 	rec.launches = append(rec.launches, list)
 	rec.add(c, func(q driver.Queue, s driver.Sync) (driver.Event, error) {
+		if list.staged != nil {
+			return list.enqueueStaged(s)
+		}
 		e, err := q.Launch(s, k.function.drv, list.extent, list.args)
 		if err != nil {
 			err = k.explain(list.extent, err)

@@ -29,6 +29,7 @@ func (r *Recorded) Run(d *Device, k *Kernel, l *Launch) error {
 	defer j.free()
 	j.launch = &r.task
 	err := j.runLaunch(d, k, l)
+	countLaunches(1, err)
 	if fault, ok := errors.AsType[*launch.Fault](err); ok {
 		fault.Kernel = k.name
 	}

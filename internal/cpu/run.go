@@ -69,7 +69,6 @@ func (d *Device) Run(k *Kernel, l *Launch) error {
 		d = d.Sub(0, 1)
 	}
 	j := newJob()
-	j.thread.origin = l.Origin.orHere()
 	if k.repeats.lock.TryLock() {
 		defer k.repeats.lock.Unlock()
 		j.launch = k.repeats.taskFor(d, l)
@@ -130,6 +129,7 @@ func (j *job) runLaunch(d *Device, k *Kernel, l *Launch) error {
 		return &launch.Fault{Kind: launch.Canceled}
 	}
 	t := j.launch
+	j.thread.origin = l.Origin.orHere()
 	if t.repeatable && t.stop == stop {
 		if ran, err := j.repeat(d, t); ran {
 			return err
