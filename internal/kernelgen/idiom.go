@@ -6,7 +6,7 @@ import "strings"
 // each. Every work-item gets to them once.
 
 func (g *generator) idiom() *node {
-	switch k := g.IntN(9); {
+	switch k := g.IntN(11); {
 	case k == 0:
 		return g.append()
 	case k == 1:
@@ -21,6 +21,8 @@ func (g *generator) idiom() *node {
 		return g.sorting()
 	case k == 8:
 		return g.rowSums()
+	case k >= 9:
+		return g.separableLoop()
 	}
 	return g.unevenLoop()
 }
@@ -45,28 +47,6 @@ $6
 } while (++trips < 60 && (state >> 8) % odds);
 sum ^= trips;
 }`, g.some(), g.some(), t, definite(t, g.expr(t, 1)), exit, g.keep(t, "kept"))
-}
-
-// rowSteps add the element x to total, and write the element y.
-var rowSteps = []string{
-	"$y = total += $x;", "$y = total; total += $x;", "total += $x; sum ^= total;", "total += $y; $y = total * 3 + $x;",
-	"$y = total; total += $x; $y ^= 5;", "total += $x; $y = other += total;", "other += 3 * k; total += $x; $y = total - other;",
-	"$y = total += $x + (total & 1);", "if ($x & 1) total++; $y = total;", "other = total; $y = total += $x;",
-}
-
-// rowSums gives each work-item a row of its own, which is long enough to fill the lanes.
-func (g *generator) rowSums() *node {
-	const row = 140 // elements
-	t := oneOf(g, integerTypes...)
-	step := strings.NewReplacer("$x", "from[k]", "$y", "to[k]").Replace(oneOf(g, rowSteps...))
-	return line(`{
-global const $1 *from = (global const $1 *)(in + $2) + item % 8 * $3;
-global $1 *to = (global $1 *)(out + $4) + item * $3;
-$5 total = m, other = 1;
-for ($6 k = $7; k < $8; k++) { $9 }
-sum += total + 3 * other;
-}`, t.as('u'), 2*sectionBytes, row, g.reserve(g.items*row*t.size), oneOf(g, t.as('u'), uintType), oneOf(g, intType, uintType, sizeType),
-		oneOf(g, "0", "n % 3"), oneOf(g, "128", "99 + n", "item % 140"), step)
 }
 
 // butterfly reads a pair whose indices differ in a bit that the launch chooses.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -89,11 +90,15 @@ func (v *variant) vary(rng *rand.Rand) {
 	keep, s := func() bool { return rng.IntN(3) > 0 }, &v.request.Spec
 	v.request.Verify, v.request.Speculate = rng.IntN(4) == 0, keep()
 	v.request.Refill, v.request.Prefetch = plan.Refill(rng.IntN(3)), !keep()
+	v.request.Trips = choose(keep(), plan.VectorTrips, plan.Trips(rng.IntN(2)))
 	if v.kernel.NeedsGroups {
 		v.request.Region = max(rng.IntN(8)-3, 0)
 	}
 	if keep() {
 		v.request.Gang = shape.Gang{Lanes: choose(rng.IntN(8) == 0, 1, 0), Cols: 1 << rng.IntN(4), Rows: [...]int{1, 1, 2, 4}[rng.IntN(4)]}
+	}
+	if slices.Contains(v.k.Themes, Idioms) && !keep() { // some are for scalars
+		v.request.Gang = shape.Scalar
 	}
 	for d := range 3 {
 		s.Global[d] = choose(keep(), s.Global[d], 0)

@@ -1,6 +1,6 @@
 // Package loopvec runs several trips of one work-item's inner loop at once: unrolled, or in the lanes of
-// a vector. Either way a new loop goes in front, which runs while so many trips are left, and the
-// original takes the rest. Its caller decides which loops gain, and afterwards calls BuildSSA.
+// a vector, or outlined for a gang to run. Each way a new loop goes in front, which runs while so many trips
+// are left, and the original takes the rest. Its caller decides which loops gain, and afterwards calls BuildSSA.
 //
 // Assumes: so many trips are left (tested in the code).
 package loopvec
@@ -12,10 +12,11 @@ import (
 	"github.com/clove-cl/clove/internal/ir"
 )
 
-// Counted is a loop of one block that goes on while its counter, stepped, is below a bound. Values
-// leave it only through phis.
+// Counted is a loop that goes on while its counter, stepped, is below a bound. Values leave it only
+// through phis.
 type Counted struct {
-	Block          *ir.Block
+	Block          *ir.Block // the header
+	latch          *ir.Block
 	Counter, Bound *ir.Value
 	Step           int64
 	loop           *ir.Loop
@@ -23,20 +24,26 @@ type Counted struct {
 	less           ir.Op // how the counter compares with the bound while the loop goes on
 }
 
-// Match finds l's counter.
-func Match(l *ir.Loop) (c Counted, ok bool) {
+// Match finds the counter of a loop of one block.
+func Match(l *ir.Loop) (Counted, bool) {
 	const maxStep = 32 // a pointer that steps further leaves nothing for neighbouring trips to share
-	b := l.Header
-	if isSimple := len(l.Blocks) == 1 && b.Exit == ir.Branch; !isSimple || b.Cold || b.Unroll == 1 {
+	c, ok := findCounter(l)
+	return c, ok && len(l.Blocks) == 1 && c.Step <= maxStep
+}
+
+func findCounter(l *ir.Loop) (c Counted, ok bool) {
+	b, latch := l.Header, l.Blocks[len(l.Blocks)-1]
+	endsAtLatch := len(l.Exiting) == 1 && l.Exiting[0] == latch && slices.Contains(latch.Succs, b)
+	if !endsAtLatch || b.Cold || b.Unroll == 1 {
 		return c, false
 	}
-	test, stays := b.Args[0], b.Succs[0] == b
+	test, stays := latch.Args[0], latch.Succs[0] == b
 	if !test.Op.IsCompare() || test.Args[0].Type.IsFloat() {
 		return c, false
 	}
-	c = Counted{loop: l, Block: b, back: b.PredIndex(b), Bound: test.Args[1], less: test.Op}
+	c = Counted{loop: l, Block: b, latch: latch, back: b.PredIndex(latch), Bound: test.Args[1], less: test.Op}
 	next := test.Args[0]
-	if test.Op.Commutes() && next.Block != b {
+	if test.Op.Commutes() && l.Invariant(next) {
 		next, c.Bound = c.Bound, next
 	}
 	switch {
@@ -48,13 +55,16 @@ func Match(l *ir.Loop) (c Counted, ok bool) {
 	default:
 		return c, false
 	}
-	if adds := next.Op == ir.Add || next.Op == ir.PtrAdd; !adds || next.Args[1].Op != ir.Const || c.Bound.Block == b {
+	if adds := next.Op == ir.Add || next.Op == ir.PtrAdd; !adds || next.Args[1].Op != ir.Const || !l.Invariant(c.Bound) {
 		return c, false
 	}
 	c.Counter, c.Step = next.Args[0], next.Args[1].Int()
 	goesRound := c.Counter.Op == ir.Phi && c.Counter.Block == b && c.Counter.Args[c.back] == next
-	return c, goesRound && 0 < c.Step && c.Step <= maxStep
+	return c, goesRound && 0 < c.Step && c.Step <= maxStride
 }
+
+// maxStride keeps the steps of a vector of trips, together, far from wrapping in 32 bits.
+const maxStride = 1 << 20
 
 // Start is the counter's first value.
 func (c Counted) Start() *ir.Value { return c.Counter.Args[1-c.back] }
@@ -66,24 +76,32 @@ func (c Counted) Advance(v *ir.Value) (int64, bool) { return analysis.ConstantSt
 func (c Counted) Unroll(trips int) {
 	phis := c.Block.Phis()
 	c.runAhead(trips, func(b *ir.Builder, copies map[*ir.Value]*ir.Value) {
-		carried := make([]*ir.Value, len(phis))
 		for trip := range trips {
-			for _, v := range c.Block.Values[len(phis):] {
-				copies[v] = b.EmitLike(v, v.Type, renamed(copies, v.Args...)...)
+			if trip > 0 {
+				c.goRound(phis, copies)
 			}
-			if trip == trips-1 {
-				return
-			}
-			// The counter stays below the bound, which lets addresses fold to constant offsets.
-			copies[c.Counter.Args[c.back]].Flags |= c.noWrap()
-			for i, phi := range phis {
-				carried[i] = renamed(copies, phi.Args[c.back])[0]
-			}
-			for i, phi := range phis {
-				copies[phi] = carried[i]
-			}
+			emit(b, c.Block.Values[len(phis):], copies)
 		}
 	})
+}
+
+func emit(b *ir.Builder, values []*ir.Value, copies map[*ir.Value]*ir.Value) {
+	for _, v := range values {
+		copies[v] = b.EmitLike(v, v.Type, renamed(copies, v.Args...)...)
+	}
+}
+
+// goRound gives those phis their values on the next trip, which is known to run.
+func (c Counted) goRound(phis []*ir.Value, copies map[*ir.Value]*ir.Value) {
+	// The counter stays below the bound, which lets addresses fold to constant offsets.
+	copies[c.Counter.Args[c.back]].Flags |= c.noWrap()
+	carried := make([]*ir.Value, len(phis))
+	for i, phi := range phis {
+		carried[i] = renamed(copies, phi.Args[c.back])[0]
+	}
+	for i, phi := range phis {
+		copies[phi] = carried[i]
+	}
 }
 
 func (c Counted) noWrap() ir.Flags {
@@ -106,7 +124,7 @@ func renamed(copies map[*ir.Value]*ir.Value, values ...*ir.Value) []*ir.Value {
 	return values
 }
 
-func (c Counted) exit() *ir.Block { return c.Block.Succs[1-slices.Index(c.Block.Succs, c.Block)] }
+func (c Counted) exit() *ir.Block { return c.latch.Succs[1-slices.Index(c.latch.Succs, c.Block)] }
 
 // runAhead puts a loop in front that runs while so many trips are left. body writes them: it gets
 // copies of the phis, and leaves copies of what the last trip passes on.
@@ -148,12 +166,12 @@ func (c Counted) runAhead(trips int, body func(b *ir.Builder, copies map[*ir.Val
 		b.Set(vars[i], renamed(copies, phi.Args[c.back])[0])
 	}
 	for _, phi := range exit.Phis() {
-		phi.Args = append(phi.Args, renamed(copies, phi.Args[exit.PredIndex(loop)])...)
+		phi.Args = append(phi.Args, renamed(copies, phi.Args[exit.PredIndex(c.latch)])...)
 	}
 	targets := [2]*ir.Block{top, exit}
-	if loop.Succs[0] == exit {
+	if c.latch.Succs[0] == exit {
 		targets = [2]*ir.Block{exit, top}
 	}
 	long.Pos = loop.Pos
-	long.BranchTo(renamed(copies, loop.Args...)[0], targets[0], targets[1])
+	long.BranchTo(renamed(copies, c.latch.Args...)[0], targets[0], targets[1])
 }

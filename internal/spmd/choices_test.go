@@ -19,8 +19,11 @@ func TestTripsFillTheLanes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"totals", "mapped", "text", "prefix", "offsets"} {
+	for _, name := range []string{"totals", "mapped", "text", "prefix", "offsets", "forces"} {
 		tr := trial{codegen.AVX512, size{100, 1, 1}, size{1, 1, 1}, true, shape.Gang{}, 0}
+		if name == "forces" { // whose work-items could share their loads
+			tr.gang = shape.Scalar
+		}
 		if !strings.Contains(explain(t, prepare(t, string(source), name), tr), "trips at a time") {
 			t.Errorf("%s: its loop runs one trip at a time", name)
 		}

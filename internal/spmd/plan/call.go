@@ -13,12 +13,20 @@ type Version struct {
 	*Copy
 	Name      string
 	Arguments []shape.Shape
+	ForTrips  bool // its lanes are the trips of one work-item's loop, and it is written in place of its call
 }
 
 // planCall finds the version that a call needs, or plans one.
 func (c *Copy) planCall(call *ir.Value) {
 	const maxVersions = 2 // after so many, integer arguments all count as varying
 	k := c.kernel
+	if c.Calls == nil {
+		c.Calls = map[*ir.Value]*Version{}
+	}
+	if v := k.trips[call.Aux.(*ir.Func)]; v != nil {
+		v.Copy, c.Calls[call] = k.commit(v.Analysis, false), v
+		return
+	}
 	callee := k.Callee(call)
 	known := k.versions[callee]
 	// A masked version serves whole vectors too, so only the first goes without.
@@ -40,9 +48,6 @@ func (c *Copy) planCall(call *ir.Value) {
 			args[i] = shape.Vectors(false)
 		}
 	}
-	if c.Calls == nil {
-		c.Calls = map[*ir.Value]*Version{}
-	}
 	for _, v := range known {
 		if v.Gang.Lanes == lanes && slices.Equal(v.Arguments, args) && (v.Masked() || !masked) {
 			c.Calls[call] = v
@@ -50,6 +55,6 @@ func (c *Copy) planCall(call *ir.Value) {
 		}
 	}
 	a := k.Context.Analyze(callee.Flow, shape.Vector(lanes), args, shape.Options{})
-	c.Calls[call] = &Version{k.commit(a, masked), fmt.Sprintf("%s.%d", callee.Name, len(known)), args}
+	c.Calls[call] = &Version{Copy: k.commit(a, masked), Name: fmt.Sprintf("%s.%d", callee.Name, len(known)), Arguments: args}
 	k.versions[callee] = append(known, c.Calls[call])
 }

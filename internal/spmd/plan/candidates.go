@@ -91,7 +91,7 @@ func (r *Region) work() (values float64) {
 // name adds a candidate, which keeps what it does not change of the present choice.
 func (k *Kernel) name(c Choice) {
 	c.Speculate, c.Prefetch = c.Speculate || k.choice.Speculate, c.Prefetch || k.choice.Prefetch
-	if c.Gang != shape.Scalar {
+	if c.Trips = cmp.Or(c.Trips, k.choice.Trips); c.Gang != shape.Scalar {
 		c.Refill = cmp.Or(c.Refill, k.choice.Refill)
 	}
 	if c != k.choice && !slices.Contains(k.Candidates, c) {

@@ -32,8 +32,8 @@ func (k *Kernel) Explain(tell func(Note)) {
 		if r.Survivors {
 			tell(Note{r.Pos, "runs masked if some work-items have ended"})
 		}
-		for _, pos := range r.vectorized {
-			tell(Note{pos, fmt.Sprintf("loop runs %d trips at a time", vectorsPerTrip*k.machine.Lanes)})
+		for _, l := range r.vectorized {
+			tell(Note{l.pos, fmt.Sprintf("loop runs %d trips at a time", l.trips)})
 		}
 		cmp.Or(r.Whole, r.Masked).explain(tell, told)
 	}

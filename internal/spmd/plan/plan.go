@@ -9,7 +9,6 @@ package plan
 
 import (
 	"github.com/clove-cl/clove/internal/ir"
-	"github.com/clove-cl/clove/internal/source"
 	"github.com/clove-cl/clove/internal/spmd/region"
 	"github.com/clove-cl/clove/internal/spmd/shape"
 )
@@ -28,6 +27,7 @@ type Choice struct {
 	Speculate bool       // test for windows whose scale is unknown
 	Prefetch  bool
 	Refill    Refill
+	Trips     Trips
 	Region    int // if it is not 0, Gang is for the region of that number alone, counting from 1
 }
 
@@ -44,11 +44,15 @@ type Kernel struct {
 	outputs     []bool  // by argument: its stores may stream
 	tuned       *Region // see tunable; nil until it is asked for
 	versions    map[*shape.Callee][]*Version
+	trips       map[*ir.Func]*Version // of the loops that are outlined
 }
 
 // NewKernel starts a plan.
 func NewKernel(k *region.Kernel, m Machine, c Choice, sourceLanes int) *Kernel {
-	return &Kernel{Kernel: k, machine: m, choice: c, sourceLanes: sourceLanes, versions: map[*shape.Callee][]*Version{}}
+	return &Kernel{
+		Kernel: k, machine: m, choice: c, sourceLanes: sourceLanes,
+		versions: map[*shape.Callee][]*Version{}, trips: map[*ir.Func]*Version{},
+	}
 }
 
 // Region is the plan for a region.
@@ -74,7 +78,7 @@ type Region struct {
 	trialGang  shape.Gang
 	trial      *Copy // nil after a change
 	oneByOne   bool  // it is to run in scalars
-	vectorized []source.Pos
+	vectorized []vectorizedLoop
 }
 
 // Copy is the plan for a body in one gang.

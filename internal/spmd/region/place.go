@@ -100,6 +100,11 @@ func (p placer) walked(d int) *ir.Value {
 
 func (p placer) slot() *ir.Value { return p.kernel.Slot(p.Builder, p.axis) }
 
+// InScratch is the address of what has been reserved at that offset, in one of the kernel's bodies.
+func (k *Kernel) InScratch(b *ir.Builder, body *shape.Body, offset int) *ir.Value {
+	return placer{b, k, body}.inScratch(b.Int(ir.I64, 0), offset)
+}
+
 // inScratch is the address of that offset in what has been reserved of the thread's scratch memory.
 func (p placer) inScratch(offset *ir.Value, plus int) *ir.Value {
 	base := p.body.Input(shape.Input{From: p.kernel.Scratch, Small: p.kernel.ScratchBytes <= launch.MaxSmall})

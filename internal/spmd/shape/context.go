@@ -33,6 +33,9 @@ func (c *Context) Callee(call *ir.Value) *Callee {
 	return c.callees[f]
 }
 
+// Adopt makes known a callee that has inputs.
+func (c *Context) Adopt(b *Body) { c.callees[b.Func] = &Callee{b.Flow(), true} }
+
 // Forget is for a callee that has changed.
 func (c *Context) Forget(f *ir.Func) { delete(c.callees, f) }
 

@@ -50,6 +50,23 @@ KERNEL(offsets) {
     out[first + 1023] = offset + (check >> 20);
 }
 
+KERNEL(forces) {
+    if (I >= 12) return;
+    global const uint4 *atoms = (global const uint4 *)in;
+    global uint2 *pulled = (global uint2 *)out + I * 512;
+    float energy = 0, force = -0.0f;
+    for (uint j = 0, excluded = in[I]; j < 90 + in[1] % 20; j++, excluded = rotate(excluded, 1u)) {
+        float dx = atoms[j].x % 99 - 0.5f * I, dy = atoms[j].y % 99, squared = dx * dx + dy * dy;
+        if (squared < 5000 && !(excluded & 1)) {
+            float pull = exp(-squared / 999) * rsqrt(squared + 1) * (atoms[j].w % 1000);
+            energy += pull;
+            force -= pull * dx;
+            pulled[j] += convert_uint2_sat((float2)(dx, dy) * pull);
+        }
+    }
+    pulled[511] = as_uint2((float2)(energy, force));
+}
+
 // These must come out right though their trips depend on each other.
 KERNEL(smeared) { ROW(900) for (int i = first; i < first + n; i++) out[i + 1] = out[i] * 3 + in[i]; }
 KERNEL(fed_back) { ROW(900) uint sum = 0; for (int i = first; i < first + n; i++) out[i] = sum += in[i] + (sum & 1); }

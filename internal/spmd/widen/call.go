@@ -15,6 +15,10 @@ func (w *widener) call(v *ir.Value) {
 	for i, a := range v.Args {
 		args[i] = w.of(a)
 	}
+	if version.ForTrips {
+		w.trips(version, args)
+		return
+	}
 	target := w.module.function(version)
 	results := make([]variable, len(target.Results))
 	for i := range results {
@@ -39,6 +43,15 @@ func (w *widener) call(v *ir.Value) {
 		})
 	})
 	w.results = results
+}
+
+// trips runs a vector of one work-item's trips.
+func (w *widener) trips(version *plan.Version, args []wide) {
+	gang := w.module.newWidener(w.Builder.Builder, version.Copy, w.scratch)
+	for i, p := range version.Params {
+		gang.values[p.Value.ID] = gang.single(version.Arguments[i], w.vector(args[i], 0, 0))
+	}
+	gang.run(nil)
 }
 
 func (w *widener) arguments(version *plan.Version, args []wide, row, col int) []*ir.Value {
