@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,7 @@ type autotuner struct {
 
 	lock        sync.Mutex // held through a launch that is timed; it guards the rest
 	candidates  []plan.Choice
+	tried       []plan.Choice // which are not tried again
 	compileTime time.Duration // of the last compilation
 	trial       *trial
 }
@@ -75,7 +77,7 @@ func (k *Kernel) startTrial(v *variant, estimate time.Duration, l *proof.Launch)
 		if err == nil && (result.Layout == nil || reflect.DeepEqual(result.Layout, v.layout)) {
 			a.trial = &trial{candidate: candidate, heirs: result.Candidates}
 		}
-		a.candidates = a.candidates[1:]
+		a.tried, a.candidates = append(a.tried, a.candidates[0]), a.candidates[1:]
 		a.credit.Store(0)
 	}
 	tr := a.trial
@@ -108,7 +110,7 @@ func (v *variant) endTrial(finished bool) {
 	default:
 		v.best.Store(tr.candidate)
 		if tr.heirs != nil {
-			a.candidates = tr.heirs
+			a.candidates = slices.DeleteFunc(tr.heirs, func(c plan.Choice) bool { return slices.Contains(a.tried, c) })
 		}
 		a.trial = nil
 	}
