@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"math"
-
 	"github.com/clove-cl/clove/internal/front/clc/tree"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/program/types"
@@ -175,18 +173,7 @@ func (f *function) branch(e *tree.Expr, then, otherwise *ir.Block) {
 	case e.Op == tree.Expect:
 		f.branch(e.Args[0], then, f.coldPath(otherwise))
 	default:
-		f.branchOn(f.value(e), then, otherwise)
-	}
-}
-
-func (f *function) branchOn(test *ir.Value, then, otherwise *ir.Block) {
-	switch f.Block.Pos = f.At; {
-	case then == otherwise || test.IsInt(1):
-		f.Block.JumpTo(then)
-	case test.IsInt(0):
-		f.Block.JumpTo(otherwise)
-	default:
-		f.Block.BranchTo(test, then, otherwise)
+		f.Branch(f.value(e), then, otherwise)
 	}
 }
 
@@ -208,46 +195,14 @@ func spreadCold(fn *ir.Func) {
 	}
 }
 
-// dispatch lowers a switch as a balanced tree of comparisons.
 func (f *function) dispatch(s *tree.Stmt) {
-	var ranges []tree.Range
-	for _, r := range s.Cases.Ranges {
-		if n := len(ranges) - 1; n >= 0 && ranges[n].To == r.To && ranges[n].High+1 == r.Low {
-			ranges[n].High = r.High
-		} else {
-			ranges = append(ranges, r)
-		}
+	cases := make([]ir.Case, len(s.Cases.Ranges))
+	for i, r := range s.Cases.Ranges {
+		cases[i] = ir.Case{Low: r.Low, High: r.High, To: f.label(r.To)}
 	}
 	x := f.value(s.X)
 	if s.X.Type.Kind.IsWide() {
 		x = f.narrowOr(x, s.X.Type.Kind.IsSigned(), f.label(s.Else))
 	}
-	top := int64(math.MaxInt64 >> (64 - x.Type.Bits()))
-	f.search(x, ranges, -top-1, top, f.label(s.Else))
-}
-
-// search goes to the range that holds x, which is known to be from low to high.
-func (f *function) search(x *ir.Value, ranges []tree.Range, low, high int64, otherwise *ir.Block) {
-	if len(ranges) > 1 {
-		half, below, above := len(ranges)/2, f.NewBlock(), f.NewBlock()
-		pivot := ranges[half].Low
-		f.branchOn(f.BinaryInt(ir.LtS, x, pivot), below, above)
-		f.Block = below
-		f.search(x, ranges[:half], low, pivot-1, otherwise)
-		f.Block = above
-		f.search(x, ranges[half:], pivot, high, otherwise)
-		return
-	}
-	if len(ranges) == 0 {
-		f.branchOn(nil, otherwise, otherwise)
-		return
-	}
-	switch r := ranges[0]; {
-	case r.Low == low && r.High == high:
-		f.branchOn(nil, f.label(r.To), f.label(r.To))
-	case r.Low == r.High:
-		f.branchOn(f.BinaryInt(ir.Eq, x, r.Low), f.label(r.To), otherwise)
-	default:
-		f.branchOn(f.BinaryInt(ir.LeU, f.BinaryInt(ir.Sub, x, r.Low), r.High-r.Low), f.label(r.To), otherwise)
-	}
+	f.Switch(x, cases, f.label(s.Else))
 }

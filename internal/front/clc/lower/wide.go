@@ -106,7 +106,7 @@ func (f *function) narrowOr(v *ir.Value, signed bool, elsewhere *ir.Block) *ir.V
 	if signed {
 		extension = f.signOf(x.lo)
 	}
-	f.branchOn(f.Binary(ir.Eq, x.hi, extension), fits, elsewhere)
+	f.Branch(f.Binary(ir.Eq, x.hi, extension), fits, elsewhere)
 	f.Block = fits
 	return x.lo
 }
