@@ -123,7 +123,7 @@ func (p *param) check(t reflect.Type) error {
 	if err := gotype.CheckPlain(t); err != nil {
 		return err
 	}
-	if why := gotype.Differs(t, p.elem, p.pointer); why != "" {
+	if why := p.differs(t); why != "" {
 		return badArg("%v does not match %s: %s", t, p.declaration(), why)
 	}
 	p.accepted.Store(t)

@@ -10,7 +10,7 @@ import (
 	"github.com/clove-cl/clove/internal/compile"
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/program"
 )
 
@@ -86,7 +86,7 @@ func (q *Queue) startLinking(inputs []buildInput) func() *program.Program {
 func link(sources []program.Input) *program.Program {
 	var units []program.Unit
 	for _, in := range sources {
-		unit, err := clc.Compiler{}.Compile(in)
+		unit, err := spirv.Compiler{}.Compile(in)
 		if err != nil {
 			return nil
 		}
@@ -95,7 +95,7 @@ func link(sources []program.Input) *program.Program {
 	if len(units) == 0 {
 		return nil
 	}
-	linked, _ := clc.Compiler{}.Link(units...)
+	linked, _ := spirv.Compiler{}.Link(units...)
 	return linked
 }
 

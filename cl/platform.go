@@ -13,7 +13,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 )
 
 // Platform is one driver.
@@ -34,7 +34,7 @@ func newPlatform(drv driver.Platform) (*Platform, error) {
 	return p, nil
 }
 
-var builtin = sync.OnceValues(func() (*Platform, error) { return newPlatform(core.Platform(clc.Compiler{})) })
+var builtin = sync.OnceValues(func() (*Platform, error) { return newPlatform(core.Platform(spirv.Compiler{})) })
 
 var platforms = sync.OnceValues(func() ([]*Platform, error) {
 	first, err := builtin()

@@ -13,10 +13,11 @@ import (
 
 	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/program"
 )
 
-// Program is compiled OpenCL C, for all the devices of its queue's context.
+// Program is compiled OpenCL C or SPIR-V, for all the devices of its queue's context.
 type Program struct {
 	res     *handle
 	drv     driver.Program
@@ -33,12 +34,14 @@ type kernelCache struct {
 	byName map[string]*function
 }
 
-// buildInput is a source text with its options.
+// buildInput is a source text or a module of SPIR-V, with its options.
 type buildInput struct {
 	name, source string
 	flags        []string
 	macros       []macro // those that no option can carry
 	headers      fs.FS
+	module       []byte
+	constants    map[uint32][]byte // of the module, by id
 	err          error
 }
 
@@ -191,13 +194,18 @@ func (q *Queue) Build(source string, options ...BuildOption) (*Program, error) {
 	return q.fromSource(newBuildInput(source, options), driver.Program.Build)
 }
 
-// BuildFile is [Queue.Build] for a file of fsys, in which #include looks too.
+// BuildFile is [Queue.Build] for a file of fsys, in which #include looks too. If the file holds
+// SPIR-V, it is [Queue.BuildIL].
 func (q *Queue) BuildFile(fsys fs.FS, name string, options ...BuildOption) (*Program, error) {
 	source, err := fs.ReadFile(fsys, name)
 	if err != nil {
 		return nil, err
 	}
-	return q.Build(string(source), append([]BuildOption{FileName(name), Include(fsys)}, options...)...)
+	options = append([]BuildOption{FileName(name), Include(fsys)}, options...)
+	if spirv.IsFile(name, source) {
+		return q.BuildIL(source, options...)
+	}
+	return q.Build(string(source), options...)
 }
 
 // Compile compiles source into a [CompiledObject] for [Queue.Link].
@@ -262,6 +270,9 @@ func (q *Queue) Load(binary []byte, options ...BuildOption) (*Program, error) {
 func (q *Queue) newProgram(in buildInput, inputs []buildInput, create func(driver.Context) (driver.Program, error)) (*Program, error) {
 	if in.err != nil {
 		return nil, in.err
+	}
+	if in.constants != nil && in.module == nil {
+		return nil, driver.Errorf(driver.InvalidBuildOptions, "only BuildIL and CompileIL take specialisation constants")
 	}
 	checks, _, err := check.CutOptions(strings.Join(in.flags, " "))
 	if err != nil {

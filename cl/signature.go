@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/program"
 	"github.com/clove-cl/clove/internal/program/types"
 )
@@ -20,6 +20,7 @@ import (
 type param struct {
 	ParamInfo
 	pointer  bool
+	fromIL   bool         // see [Queue.BuildIL]
 	elem     types.Type   // its type, or what it points at; Invalid where unknown
 	accepted atomic.Value // the last reflect.Type that matched elem
 }
@@ -37,6 +38,7 @@ func (p *Program) signature(drv driver.Kernel, name string) []param {
 	complete := true
 	for i := range params {
 		params[i].ask(func(name driver.Param) ([]byte, error) { return drv.ArgInfo(uint32(i), name) })
+		params[i].fromIL = p.holdsIL()
 		complete = complete && params[i].elem.Kind != types.Invalid
 	}
 	if complete {
@@ -109,7 +111,7 @@ func (p *param) complete(declared program.Param) {
 // declaredKernels reads the program's sources as its device would. It skips those that it cannot read.
 func (p *Program) declaredKernels() (kernels []*program.Kernel) {
 	for _, in := range p.queue.frontEndInputs(p.inputs) {
-		found, _ := clc.Signatures(in)
+		found, _ := spirv.Signatures(in)
 		kernels = append(kernels, found...)
 	}
 	return kernels
@@ -119,6 +121,12 @@ func (q *Queue) frontEndInputs(sources []buildInput) (inputs []program.Input) {
 	ask := q.device.ask()
 	features := append(ask.list(driver.DeviceExtensions), ask.names(driver.DeviceOpenCLCFeatures)...)
 	for _, in := range sources {
+		if in.module != nil {
+			if module, err := in.ilInput(); err == nil {
+				inputs = append(inputs, module)
+			}
+			continue
+		}
 		options, err := program.ParseOptions(in.options())
 		if err != nil { // perhaps for a vendor's own
 			options, err = program.ParseOptions(withoutVendorFlags(in.options()))

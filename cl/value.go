@@ -45,7 +45,7 @@ func (l *argList) value(p *param, value any) ([]byte, error) {
 		}
 		n, unused := int64(v), max(64-8*kind.Size(), 0) // bits
 		fits := n == n<<unused>>unused
-		if !kind.IsSigned() {
+		if !kind.IsSigned() || p.fromIL && n >= 0 {
 			fits = n >= 0 && uint64(n) == uint64(n)<<unused>>unused
 		}
 		if !fits {

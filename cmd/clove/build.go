@@ -11,7 +11,7 @@ import (
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/codegen/disasm"
 	"github.com/clove-cl/clove/internal/cpu"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/program"
 	"github.com/clove-cl/clove/internal/source"
@@ -40,14 +40,14 @@ type builder struct {
 func buildCommand() *cobra.Command {
 	var b builder
 	cmd := &cobra.Command{
-		Use:     "build FILE.cl [NAME=VALUE...]",
+		Use:     "build FILE [NAME=VALUE...]",
 		Short:   "Check a program, and show its IR, its machine code or how it was vectorised",
 		Long:    buildHelp,
 		Example: "  clove build blur.cl\n  clove build blur.cl --explain --global 640,480 width=640",
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(_ *cobra.Command, args []string) error { return b.run(args[0], args[1:]) },
 	}
-	b.compiler.addTo(cmd)
+	b.compiler.addWithModules(cmd)
 	addDeviceFlag(cmd, &b.device, "builtin")
 	addKernelFlag(cmd, &b.kernel, &b.compiler, "show only this kernel")
 	flags := cmd.Flags()
@@ -99,7 +99,7 @@ func (b *builder) run(path string, assignments []string) error {
 	if b.checks, err = file.checks(); err != nil {
 		return err
 	}
-	built, err := clc.Build(in)
+	built, err := spirv.Build(in)
 	if err != nil {
 		return asBuildError(err)
 	}

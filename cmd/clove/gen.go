@@ -136,7 +136,7 @@ func readForGen(file *gen.File, path, folder string, flags compilerFlags) error 
 	if err != nil {
 		return err
 	}
-	in, err := sourceFile{file.Source, string(text), file.Options, file.Defines}.input()
+	in, err := sourceFile{path: file.Source, text: string(text), options: file.Options, macros: file.Defines}.input()
 	if err != nil {
 		return err
 	}

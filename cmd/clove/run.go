@@ -10,7 +10,7 @@ import (
 
 	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/cmd/clove/internal/extent"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/program"
 	"github.com/spf13/cobra"
@@ -82,7 +82,7 @@ and its work-item. The arguments are those of "clove run".`,
 func (r *runner) command(cmd *cobra.Command) *cobra.Command {
 	cmd.Args = cobra.MinimumNArgs(1)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return r.run(args[0], args[1:]) }
-	r.compiler.addTo(cmd)
+	r.compiler.addWithModules(cmd)
 	if r.device == "" {
 		addDeviceFlag(cmd, &r.device, "CLOVE_DEVICE, or the best")
 	}
@@ -151,7 +151,7 @@ func (r *runner) inspect(source sourceFile) (inspected, error) {
 	if err != nil {
 		return inspected{}, err
 	}
-	built, err := clc.Build(in)
+	built, err := spirv.Build(in)
 	if err != nil { // but the device took it, so it uses something of the vendor's
 		kernels, err := signatures(in)
 		if err != nil {

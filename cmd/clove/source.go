@@ -10,15 +10,15 @@ import (
 
 	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/internal/check"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/program"
 	"github.com/spf13/cobra"
 )
 
-// compilerFlags are the flags of every command that reads OpenCL C.
+// compilerFlags are the flags of every command that reads OpenCL C or SPIR-V.
 type compilerFlags struct {
-	defines, includes []string
-	options           string
+	defines, includes, constants []string
+	options                      string
 }
 
 func (f *compilerFlags) addTo(cmd *cobra.Command) {
@@ -27,7 +27,7 @@ func (f *compilerFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.options, "options", "", `other build options, such as "-cl-std=CL3.0"`)
 	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		if len(args) == 0 {
-			return []string{"cl"}, cobra.ShellCompDirectiveFilterFileExt
+			return []string{"cl", "spv"}, cobra.ShellCompDirectiveFilterFileExt
 		}
 		return nil, cobra.ShellCompDirectiveDefault
 	}
@@ -61,17 +61,27 @@ func includeOption(folder string) string {
 	return "-I " + folder
 }
 
-// sourceFile is a file of OpenCL C with its build options.
+// sourceFile is a file of OpenCL C or SPIR-V, with its build options.
 type sourceFile struct {
 	path, text, options string
 	macros              [][2]string
+	module              program.Module // if text is SPIR-V
+	constants           map[uint32]uint64
 }
 
 func (f *compilerFlags) read(path string) (sourceFile, error) {
 	text, err := os.ReadFile(path)
+	if err != nil {
+		return sourceFile{}, err
+	}
+	if spirv.IsFile(path, text) {
+		return f.readModule(filepath.ToSlash(path), text)
+	} else if len(f.constants) > 0 {
+		return sourceFile{}, errors.New("--spec is for SPIR-V; OpenCL C takes -D")
+	}
 	// Installed drivers do not know where the source is from.
 	beside := includeOption(filepath.Dir(path))
-	return sourceFile{filepath.ToSlash(path), string(text), beside + " " + f.String(), f.macros()}, err
+	return sourceFile{path: filepath.ToSlash(path), text: string(text), options: beside + " " + f.String(), macros: f.macros()}, nil
 }
 
 func (s sourceFile) input() (program.Input, error) {
@@ -85,7 +95,7 @@ func (s sourceFile) input() (program.Input, error) {
 		macros = append(macros, program.Macro{Name: m[0], Body: m[1]})
 	}
 	options.Macros = append(macros, options.Macros...)
-	return program.Input{Name: s.path, Source: s.text, Options: options}, cmp.Or(errChecks, err)
+	return program.Input{Name: s.path, Source: s.text, Options: options, IL: s.module, Constants: s.constants}, cmp.Or(errChecks, err)
 }
 
 // checks returns those that the built-in device gives the source's kernels.
@@ -100,7 +110,7 @@ func (s sourceFile) build(q *cl.Queue, options ...cl.BuildOption) (*cl.Program, 
 	for _, m := range s.macros {
 		options = append(options, cl.Define(m[0], m[1]))
 	}
-	prog, err := q.Build(s.text, append(options, cl.FileName(s.path), cl.Flags(s.options))...)
+	prog, err := s.start(q, append(options, cl.FileName(s.path), cl.Flags(s.options)))
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +123,7 @@ func (s sourceFile) build(q *cl.Queue, options ...cl.BuildOption) (*cl.Program, 
 
 // signatures returns the source's kernels as Clove's front end reads them.
 func signatures(in program.Input) ([]*program.Kernel, error) {
-	kernels, err := clc.Signatures(in)
+	kernels, err := spirv.Signatures(in)
 	return kernels, asBuildError(err)
 }
 

@@ -1,6 +1,5 @@
 //go:build linux
 
-//nolint:revive // cgo needs a name for each parameter, used or not
 package main
 
 import "C"
@@ -13,10 +12,14 @@ import (
 
 //export cloveCreateProgramWithIL
 func cloveCreateProgramWithIL(context handle, il unsafe.Pointer, length uint64, status *int32) handle {
-	return create(status, func() (driver.Program, error) { return nil, lacks(context.context(), "intermediate language") })
+	return create(status, func() (driver.Program, error) {
+		c := context.context()
+		require(il != nil && length > 0, driver.InvalidValue, "there is no module")
+		return c.CreateProgramWithIL("", memory(il, length))
+	})
 }
 
 //export cloveSetProgramSpecializationConstant
 func cloveSetProgramSpecializationConstant(program handle, id uint32, size uint64, address unsafe.Pointer) int32 {
-	return call(func() error { return lacks(program.program(), "intermediate language") })
+	return call(func() error { return program.program().SetConstant(id, memory(address, size)) })
 }

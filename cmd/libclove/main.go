@@ -13,7 +13,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 )
 
 func main() {
@@ -34,7 +34,7 @@ func main() {
 		driver.PlatformExtensions, driver.PlatformHostTimerResolution, driver.PlatformNumericVersion,
 		driver.PlatformExtensionsWithVersion, driver.PlatformICDSuffixKHR,
 	} {
-		value, err := core.Platform(clc.Compiler{}).Info(name)
+		value, err := core.Platform(spirv.Compiler{}).Info(name)
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/native"
 )
 
@@ -29,7 +29,7 @@ func cloveStart(dispatch uintptr, platform, device handle, faultHandler uintptr)
 	err := openTable(dispatch, platform, device)
 	if err == nil {
 		core.SetRootHandles(uintptr(platform), uintptr(device))
-		_, err = core.Platform(clc.Compiler{}).Devices()
+		_, err = core.Platform(spirv.Compiler{}).Devices()
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "clove:", err)

@@ -5,37 +5,57 @@ package core
 //
 //	"CLOVEBIN", the format's version, the cl_program_binary_type, the number of units
 //	for each unit: its name, its options and its source, as texts
+//	    and in format 3: the number of its specialisation constants, and for each its id and 64 bits
 //	the CRC-32 (IEEE) of all that came before
 //
 // Users store binaries. Every version must open for ever, and has a sample in testdata. Format 2 has
-// the layout of format 1, whose long long had 64 bits.
+// the layout of format 1, whose long long had 64 bits. Format 3 is for SPIR-V: each unit's source is
+// a module, as it was given.
 
 import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"maps"
+	"slices"
 
 	"github.com/clove-cl/clove/internal/driver"
 )
 
 const (
 	binaryMagic   = "CLOVEBIN"
-	binaryVersion = 2
+	sourceVersion = 2 // the format that source is written in
+	binaryVersion = 3 // the newest, for SPIR-V
 )
 
 // storedUnit is a unit as a binary has it.
-type storedUnit struct{ name, options, text string }
+type storedUnit struct {
+	name, options, text string
+	isIL                bool // which all of a program's units are, or none
+	constants           map[uint32]uint64
+}
 
 func encodeBinary(kind uint32, units []storedUnit) []byte {
 	b := []byte(binaryMagic)
 	put := func(n int) { b = binary.LittleEndian.AppendUint32(b, uint32(n)) }
-	put(binaryVersion)
+	if units[0].isIL {
+		put(binaryVersion)
+	} else {
+		put(sourceVersion)
+	}
 	put(int(kind))
 	put(len(units))
 	for _, u := range units {
 		for _, text := range [...]string{u.name, u.options, u.text} {
 			put(len(text))
 			b = append(b, text...)
+		}
+		if u.isIL {
+			put(len(u.constants))
+		}
+		for _, id := range slices.Sorted(maps.Keys(u.constants)) {
+			put(int(id))
+			b = binary.LittleEndian.AppendUint64(b, u.constants[id])
 		}
 	}
 	return binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b))
@@ -59,11 +79,25 @@ func (r *binaryReader) take(n uint32) []byte {
 func (r *binaryReader) number() uint32 { return binary.LittleEndian.Uint32(r.take(4)) }
 func (r *binaryReader) text() string   { return string(r.take(r.number())) }
 
+func (r *binaryReader) unit(version uint32) storedUnit {
+	u := storedUnit{name: r.text(), options: r.text(), text: r.text(), isIL: version > sourceVersion}
+	if u.isIL {
+		u.constants = map[uint32]uint64{}
+		for n := r.number(); n > 0 && !r.short; n-- {
+			id, low, high := r.number(), r.number(), r.number()
+			u.constants[id] = uint64(high)<<32 | uint64(low)
+		}
+	}
+	return u
+}
+
 // decodeBinary gives the units as the newest format would hold them.
 func decodeBinary(b []byte) (kind uint32, units []storedUnit, err error) {
 	version, kind, units, err := splitBinary(b)
-	for i := range units {
-		units[i].text = thePlatform.compiler.Upgrade(units[i].text, version)
+	for i, u := range units {
+		if !u.isIL {
+			units[i].text = thePlatform.compiler.Upgrade(u.text, version)
+		}
 	}
 	return kind, units, err
 }
@@ -84,7 +118,7 @@ func splitBinary(b []byte) (version, kind uint32, units []storedUnit, err error)
 	}
 	kind = r.number()
 	for n := r.number(); n > 0 && !r.short; n-- {
-		units = append(units, storedUnit{r.text(), r.text(), r.text()})
+		units = append(units, r.unit(version))
 	}
 	known := kind == driver.ProgramBinaryTypeCompiledObject || kind == driver.ProgramBinaryTypeLibrary || kind == driver.ProgramBinaryTypeExecutable
 	if r.short || len(r.rest) > 0 || len(units) == 0 || !known {

@@ -25,8 +25,8 @@ type product struct {
 	code   *cpu.Program
 }
 
-// unit is a compiled source text. One from a binary has only its text until it is needed, and one
-// from source has no text.
+// unit is a compiled source text or module. One from a binary has only its text until it is needed,
+// and one from source has no text.
 type unit struct {
 	storedUnit
 	compiled program.Unit
@@ -76,7 +76,13 @@ func (r *product) include(units []unit) error {
 		}
 		// What a later release warns of must not stop a stored binary.
 		options.NoWarnings, options.WarningsAsErrors = true, false
-		if err := r.compile(program.Input{Name: u.name, Source: u.text, Options: options, Preprocessed: true}, u.storedUnit); err != nil {
+		in := program.Input{Name: u.name, Source: u.text, Options: options, Preprocessed: true, Constants: u.constants}
+		if u.isIL {
+			if in.IL, err = readIL([]byte(u.text)); err != nil {
+				return &driver.Error{Code: driver.InvalidBinary, Reason: err}
+			}
+		}
+		if err := r.compile(in, u.storedUnit); err != nil {
 			return err
 		}
 	}
@@ -94,6 +100,9 @@ func (r *product) link(kind uint32, c *Context) (err error) {
 		err = thePlatform.compiler.CheckLibrary(compiled...)
 	case driver.ProgramBinaryTypeExecutable:
 		if r.linked, err = thePlatform.compiler.Link(compiled...); err == nil {
+			err = checkSubGroups(r.linked, c.devices[0])
+		}
+		if err == nil {
 			r.code = c.devices[0].cpu.NewProgram(c.checksOf(r.checks))
 			r.code.Allocations = &c.allocations
 		}
@@ -114,7 +123,7 @@ func (p *Program) Build(options string, headers fs.FS) error {
 		case p.origin == fromBinary:
 			err = r.include(p.current().units)
 		default:
-			err = r.compile(program.Input{Name: p.name, Source: p.source, Options: parsed, FS: headers}, storedUnit{name: p.name, options: options})
+			err = p.compileInto(r, program.Input{Options: parsed, FS: headers}, options)
 		}
 		if err != nil {
 			return err
@@ -141,15 +150,15 @@ func (p *Program) CompileWith(options string, names []string, headers []*Program
 }
 
 func (p *Program) compile(options string, in program.Input) error {
-	if p.origin != fromSource {
+	if p.origin != fromSource && p.origin != fromIL {
 		return driver.Errorf(driver.InvalidOperation, "the program has no source")
 	}
 	return p.produce(options, driver.CompileProgramFailure, func(r *product) (err error) {
 		if in.Options, options, err = r.parseOptions(options, program.ParseOptions, driver.InvalidCompilerOptions); err != nil {
 			return err
 		}
-		in.Name, in.Source, r.kind = p.name, p.source, driver.ProgramBinaryTypeCompiledObject
-		return r.compile(in, storedUnit{name: p.name, options: options})
+		r.kind = driver.ProgramBinaryTypeCompiledObject
+		return p.compileInto(r, in, options)
 	})
 }
 

@@ -10,13 +10,13 @@ import (
 	"testing"
 
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 )
 
 // fusing returns a profiling queue, on a device that can fuse launches.
 func fusing(t *testing.T, forC bool) (*Context, *Queue) {
 	t.Setenv("CLOVE_CHECK", "")
-	c := must(NewContext(must(Platform(clc.Compiler{}).Devices()), ContextOptions{ForC: forC})).(*Context)
+	c := must(NewContext(must(Platform(spirv.Compiler{}).Devices()), ContextOptions{ForC: forC})).(*Context)
 	if c.devices[0].facts.ISA == "interp" {
 		t.Skip("the interpreter fuses nothing")
 	}

@@ -12,12 +12,12 @@ import (
 
 	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/launch"
 )
 
 func openWith(t *testing.T, options ContextOptions) (*Context, *Queue) {
-	c := must(NewContext(must(Platform(clc.Compiler{}).Devices()), options)).(*Context)
+	c := must(NewContext(must(Platform(spirv.Compiler{}).Devices()), options)).(*Context)
 	q := must(c.CreateQueue(c.devices[0], 0)).(*Queue)
 	t.Cleanup(func() { ok(t, errors.Join(q.Release(), c.Release())) })
 	return c, q
@@ -69,7 +69,7 @@ func TestWhoAsksForChecks(t *testing.T) {
 	}
 	wantCode(t, p.Build("-clove-check=what", nil), driver.InvalidBuildOptions)
 	t.Setenv("CLOVE_CHECK", "what")
-	wantCode(t, errOf(NewContext(must(Platform(clc.Compiler{}).Devices()), ContextOptions{})), driver.InvalidValue)
+	wantCode(t, errOf(NewContext(must(Platform(spirv.Compiler{}).Devices()), ContextOptions{})), driver.InvalidValue)
 }
 
 // Each way of supplying the zeros must give the same: a cushion, cold code, and cold code that tells.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 )
 
 var blocking = driver.Sync{Block: true, NoEvent: true}
@@ -37,7 +37,7 @@ func wantCode(t testing.TB, err error, want driver.Code) {
 }
 
 func newContext() *Context {
-	return must(Platform(clc.Compiler{}).CreateContext(must(Platform(clc.Compiler{}).Devices()), driver.ContextOptions{})).(*Context)
+	return must(Platform(spirv.Compiler{}).CreateContext(must(Platform(spirv.Compiler{}).Devices()), driver.ContextOptions{})).(*Context)
 }
 
 // open returns a context and a queue for the length of a test.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 )
 
 func TestEveryDeviceQueryHasAnAnswer(t *testing.T) {
@@ -30,7 +30,7 @@ func TestPartition(t *testing.T) {
 	if len(halves) != 2 || number(halves[1], driver.DeviceMaxComputeUnits) != 2 {
 		t.Errorf("got %d parts", len(halves))
 	}
-	c := must(Platform(clc.Compiler{}).CreateContext(parts[:1], driver.ContextOptions{}))
+	c := must(Platform(spirv.Compiler{}).CreateContext(parts[:1], driver.ContextOptions{}))
 	wantCode(t, errOf(c.CreateQueue(halves[1], 0)), driver.Success)
 	wantCode(t, errOf(c.CreateQueue(parts[1], 0)), driver.InvalidDevice)
 }

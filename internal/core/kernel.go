@@ -93,7 +93,7 @@ func (k *Kernel) info(name driver.Param) any {
 	case driver.KernelProgram:
 		return k.program
 	case driver.KernelAttributes:
-		if k.program.origin == fromBinary {
+		if k.program.origin == fromBinary || k.program.HoldsIL() {
 			return ""
 		}
 		return attributeText(k.signature)

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/program"
 )
 
-// Program is source, a binary or the result of a link. Every device runs the same code, so one
+// Program is source, SPIR-V, a binary or the result of a link. Every device runs the same code, so one
 // build serves them all.
 type Program struct {
 	header
@@ -16,12 +17,15 @@ type Program struct {
 	devices      []*Device
 	origin       origin
 	name, source string
+	module       string // the bytes of il
+	il           program.Module
 
 	// The header's lock guards the rest.
-	status  int
-	options string
-	product *product // never nil; replaced, never changed
-	kernels int      // that are alive
+	status    int
+	options   string
+	product   *product          // never nil; replaced, never changed
+	kernels   int               // that are alive
+	constants map[uint32]uint64 // of il
 }
 
 type origin uint8
@@ -30,6 +34,7 @@ const (
 	fromSource origin = iota
 	fromBinary
 	fromLink
+	fromIL
 )
 
 func (c *Context) adoptProgram(p *Program) (driver.Program, error) {
@@ -112,7 +117,7 @@ func (p *Program) info(name driver.Param) any {
 	case driver.ProgramSource:
 		return p.source
 	case driver.ProgramIL:
-		return []byte{}
+		return []byte(p.module)
 	case driver.ProgramBinarySizes:
 		return slices.Repeat([]uint64{uint64(len(p.current().binary()))}, len(p.devices))
 	case driver.ProgramScopeGlobalCtorsPresent, driver.ProgramScopeGlobalDtorsPresent:

@@ -66,6 +66,7 @@ type task struct {
 	Seed     uint64
 	Want     [][]byte
 	Patience time.Duration
+	Module   []byte // the source as SPIR-V, to run in its place; or nil
 }
 
 // cOracle has gcc run kernels. It traps undefined behaviour, which checks the generator.
@@ -125,9 +126,9 @@ func (c *cOracle) compareAll(count uint64, check func(task) error) {
 				if err != nil {
 					return err
 				}
-				return check(task{k, k.Source(), seed, wants[0], patience})
+				return check(task{k, k.Source(), seed, wants[0], patience, nil})
 			}
-			if err := check(task{k, k.Source(), seed, wants[i], *patience}); err != nil && failed < *reports {
+			if err := check(task{k, k.Source(), seed, wants[i], *patience, nil}); err != nil && failed < *reports {
 				failed++
 				report(c.t, k, seed, err, try)
 			}

@@ -24,7 +24,7 @@ import (
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/front/clc"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/launch"
 )
 
@@ -91,7 +91,7 @@ func TestWorker(t *testing.T) {
 		t.Skip("only another test runs it")
 	}
 	debug.SetGCPercent(400)
-	devices := must(core.Platform(clc.Compiler{}).Devices())
+	devices := must(core.Platform(spirv.Compiler{}).Devices())
 	context, device := must(core.NewContext(devices, core.ContextOptions{ForC: true})), devices[0] // far memory is the host's
 	s := &server{
 		rig: newRig(t), context: context, queue: must(context.CreateQueue(device, 0)), target: codegen.Lookup(os.Getenv("CLOVE_ISA")),
@@ -135,7 +135,7 @@ func (s *server) try(task task) error {
 		return err
 	}
 	defer limit(4*s.patience, hang)() // a variant's launches have limits of their own
-	m, err := lower(task.Kernel)
+	m, err := task.lower()
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,10 @@ func (s *server) try(task task) error {
 
 func (s *server) runAsUser(task task) error {
 	k := task.Kernel
-	program := must(s.context.CreateProgram(k.Name+".cl", task.Source))
+	program, err := task.create(s.context)
+	if err != nil {
+		return err
+	}
 	defer release(program)
 	var kernel driver.Kernel
 	if err := s.call(k.FloatMode, func() (err error) {

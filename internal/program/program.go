@@ -10,7 +10,7 @@ import (
 	"github.com/clove-cl/clove/internal/source"
 )
 
-// Compiler is a front end for source text. Its errors are *Error.
+// Compiler is a front end. Its errors are *Error.
 type Compiler interface {
 	Compile(Input) (Unit, error)
 	// Link resolves the units' references to each other.
@@ -19,6 +19,19 @@ type Compiler interface {
 	CheckLibrary(...Unit) error
 	// Upgrade rewrites a unit's text from a binary of an earlier format, so that it means what it did.
 	Upgrade(text string, format uint32) string
+}
+
+// ILCompiler is a front end that takes SPIR-V too.
+type ILCompiler interface {
+	Compiler
+	// ReadIL checks a module, and keeps no reference to its bytes. Its error says why the module is malformed.
+	ReadIL([]byte) (Module, error)
+}
+
+// Module is a module of SPIR-V. It never changes.
+type Module interface {
+	// Constant is the type of a specialisation constant, or Void if there is none with that id.
+	Constant(id uint32) ir.Type
 }
 
 // Input is what one compilation reads.
@@ -33,6 +46,9 @@ type Input struct {
 	Features []string
 	// Preprocessed says that Source came from Unit.Preprocessed. Options must be what they were then.
 	Preprocessed bool
+
+	IL        Module            // takes the place of Source
+	Constants map[uint32]uint64 // the bits of its specialisation constants, by id
 }
 
 // Error is a failed compilation or link.
@@ -82,6 +98,7 @@ type Kernel struct {
 	RequiredSize [3]int   // reqd_work_group_size, or zeros
 	SizeHint     [3]int   // work_group_size_hint, or zeros
 	TypeHint     string   // vec_type_hint
+	SubGroupSize int      // that it requires, or 0
 	Options      *Options // of the unit that defines it
 }
 

@@ -59,3 +59,12 @@ func Builtin(name string, params ...types.Type) (_ *ir.Module, err error) {
 	}
 	return (&lower.Program{Library: builtins.function}).Builtin(o), nil
 }
+
+// Library gives the built-ins of one program in another language. They share their variables.
+type Library struct{ lowering lower.Program }
+
+// Lower is Builtin for an overload that is not an intrinsic, such as one of printf.
+func (l *Library) Lower(o *builtin.Overload) *ir.Module {
+	l.lowering.Library = builtins.function
+	return l.lowering.Builtin(&tree.Object{Body: &tree.Body{Builtin: o}})
+}

@@ -15,10 +15,11 @@ import (
 	"github.com/clove-cl/clove/internal/source"
 )
 
-// The limits on what a kernel reaches, beside sema.MaxPrivateBytes.
+// The limits on what a kernel reaches.
 const (
-	MaxCallDepth  = 1000
-	MaxLocalBytes = 16 << 20 // of one variable; the device has its own limit on a launch
+	MaxPrivateBytes = sema.MaxPrivateBytes
+	MaxCallDepth    = 1000
+	MaxLocalBytes   = 16 << 20 // of one variable; the device has its own limit on a launch
 )
 
 // code is the bodies of a program.
