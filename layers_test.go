@@ -14,6 +14,7 @@ const module = "github.com/clove-cl/clove/"
 var layers = [][]string{
 	{"examples", "cmd/clove", "cmd/libclove", "internal/kernelgen"},
 	{"internal/gokernel/bench", "internal/gokernel/sample", "internal/gokernel/fuzz"},
+	{"par/buffers", "par", "internal/routine"},
 	{"kernel", "internal/gokernel"},
 	{"cl/system", "cl", "internal/gotype", "internal/faulty"},
 	{"internal/core", "internal/driver"},
@@ -68,9 +69,9 @@ func TestImportsPointDown(t *testing.T) {
 }
 
 func TestPublicPackagesLinkLittle(t *testing.T) {
-	for _, path := range list(t, "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./cl", "./kernel") {
+	for _, path := range list(t, "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./cl", "./kernel", "./par/...") {
 		if !strings.HasPrefix(path, module) && !strings.HasPrefix(path, "golang.org/x/sys/") {
-			t.Errorf("cl or kernel links %s", path)
+			t.Errorf("cl, kernel or par links %s", path)
 		}
 	}
 }

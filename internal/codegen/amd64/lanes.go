@@ -24,6 +24,10 @@ func (s *selector) rearrange(v *ir.Value) {
 		s.Set(v, s.shuffle(t, s.Reg(v.Args[0]), s.Reg(v.Args[1]), v.Aux.([]int)))
 	case ir.Permute:
 		s.Set(v, s.permute(t, v.Args[0], v.Args[1]))
+	case legal.Compress:
+		in := inst(vpcompressd|ifWide(t, lanes), t)
+		in.R[mach.A], in.R[mach.Mask], in.R[mach.Tied] = s.Reg(v.Args[0]), s.Reg(v.Args[1]), s.Reg(v.Args[2])
+		s.Set(v, in)
 	default:
 		panic(mach.Unsupported(v))
 	}

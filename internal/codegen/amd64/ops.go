@@ -278,6 +278,7 @@ const (
 	vpermilps     = map38 | p66 | 0x0c
 	vpermd        = map38 | p66 | 0x36
 	vpermq        = map3A | p66 | w1 | imm8
+	vpcompressd   = map38 | p66 | 0x8b | evex | stores
 	vpermt2d      = map38 | p66 | 0x7e | evex | permT2
 	vpermi2d      = map38 | p66 | 0x76 | evex | permT2
 	valignd       = map3A | p66 | 0x03 | imm8 | evex

@@ -70,7 +70,7 @@ func (s *selector) vector(v *ir.Value) {
 		in := regs(vpshufb, t, s.Reg(args[0]), s.BytePattern(t, func(i int) int { return i%16&^(size-1) | (i-by)&(size-1) }), 0)
 		in.Flags = mach.Foldable
 		s.Set(v, in)
-	case v.Op.IsConversion() || v.Op >= legal.SignExtend:
+	case v.Op.IsConversion() || v.Op >= legal.SignExtend && v.Op != legal.Compress:
 		s.convert(v)
 	default:
 		s.rearrange(v)

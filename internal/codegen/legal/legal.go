@@ -29,6 +29,7 @@ const (
 	MulWideS                         // (I64, I64) the product of their lower halves, as signed
 	MulWideU                         // as MulWideS, unsigned
 	Junk                             // the address of eight bytes that anything may overwrite
+	Compress                         // (x, mask, rest) the lanes of x that are on, side by side, and above them those of rest; needs MaskRegs
 )
 
 // Target is what the sweeps need to know of a machine.

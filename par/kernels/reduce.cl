@@ -1,0 +1,122 @@
+// Sums. Integers add as unsigned ones, which wrap, and floats of both sizes as doubles.
+#pragma OPENCL FP_CONTRACT OFF
+
+#if IS_FLOAT
+#define A double
+#define BITS_OF(x) as_long(x)
+#define FROM_BITS(x) as_double(x)
+#define E T
+#else
+#define A U
+#define BITS_OF(x) (long)(x)
+#define FROM_BITS(x) (A)(x)
+#define E U
+#endif
+#define W VECTOR(A)
+#define WIDE(p) CONVERT(W, LOAD(p))
+
+#define CHAINS 4 // of additions, which hide each other's latency
+
+// Doubles also keep what each addition rounds away.
+#if IS_FLOAT && IS_LONG
+#define ADD(type, sum, lost, term)              \
+    {                                           \
+        type y = term, t = sum + y, z = t - sum; \
+        lost += (sum - (t - z)) + (y - z);      \
+        sum = t;                                \
+    }
+#define RESTORED(x, lost) (lost == lost ? (x) + lost : (x)) // an infinite sum leaves a NaN
+#else
+#define ADD(type, sum, lost, term) sum += term;
+#define RESTORED(x, lost) (x)
+#endif
+
+INLINE void total(global long *out, const global E *a, const global E *b, long n, bool products)
+{
+    W sums[CHAINS], losts[CHAINS];
+    EACH(c, CHAINS) sums[c] = losts[c] = 0;
+    long i = 0;
+    for (; i + CHAINS * LANES <= n; i += CHAINS * LANES)
+        EACH(c, CHAINS) {
+            long at = i + c * LANES;
+            ADD(W, sums[c], losts[c], products ? WIDE(a + at) * WIDE(b + at) : WIDE(a + at))
+        }
+    EACH(c, CHAINS - 1) {
+        ADD(W, sums[0], losts[0], sums[c + 1])
+        losts[0] += losts[c + 1];
+    }
+    A sum = 0, lost = 0;
+    EACH(lane, LANES) {
+        ADD(A, sum, lost, sums[0][lane])
+        lost += losts[0][lane];
+    }
+    for (; i < n; i++)
+        ADD(A, sum, lost, products ? (A)a[i] * b[i] : a[i])
+    out[0] = BITS_OF(sum), out[1] = BITS_OF(lost);
+}
+
+kernel void sum(global long *out, const global E *a, long n) { total(out, a, a, n, false); }
+
+kernel void products(global long *out, const global E *a, long n, const global E *b) { total(out, a, b, n, true); }
+
+#define EARLIER(i, k) (LANES + i - k)
+#define MOVED_UP(x, k, fill) SHUFFLE(fill, x, EARLIER, k)
+#define LAST(i, k) (LANES - 1)
+
+INLINE W scan_lanes(W x)
+{
+    const W zero = 0;
+    x += MOVED_UP(x, 1, zero);
+    x += MOVED_UP(x, 2, zero);
+#if LANES > 4
+    x += MOVED_UP(x, 4, zero);
+#endif
+#if LANES > 8
+    x += MOVED_UP(x, 8, zero);
+#endif
+    return x;
+}
+
+#if IS_FLOAT && !IS_LONG
+#define STREAM(p, x) stream_floats(p, x)
+#else
+#define STREAM(p, x) stream((global S *)(p), AS(I, x))
+#endif
+
+// Writes the prefix sums that follow start. Meanwhile it asks for the elements that lie so far ahead.
+kernel void scan(global long *out, global E *dst, const global E *src, long n, long start, long exclusive, long ahead, long streams)
+{
+    W carry = FROM_BITS(start), lost = 0;
+    bool bypass = streams && IS_ALIGNED(dst);
+    long i = 0;
+    for (; i + LANES <= n; i += LANES) {
+        fetch(src + i + ahead);
+        W x = scan_lanes(WIDE(src + i));
+        VECTOR(E) y = CONVERT(VECTOR(E), carry + RESTORED(exclusive ? MOVED_UP(x, 1, (W)0) : x, lost));
+        if (bypass)
+            STREAM(dst + i, y);
+        else
+            STORE(dst + i, y);
+        ADD(W, carry, lost, SHUFFLE(x, x, LAST, 0))
+    }
+    for (A sum = 0; i < n; i++) {
+        A next = sum + src[i];
+        dst[i] = carry.s0 + RESTORED(exclusive ? sum : next, lost.s0);
+        sum = next;
+    }
+    if (bypass)
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+}
+
+// The least key and the greatest, of at least a vector of elements.
+kernel void extremes(global long *out, const global S *p, long n)
+{
+    I least = keys(LOAD(p + n - LANES)), most = least;
+    for (long i = 0; i + LANES <= n; i += LANES) {
+        I k = keys(LOAD(p + i));
+        least = min(least, k), most = max(most, k);
+    }
+    S low = GREATEST, high = LEAST;
+    EACH(lane, LANES) low = min(low, least[lane]), high = max(high, most[lane]);
+    out[0] = low, out[1] = high;
+}

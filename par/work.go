@@ -1,0 +1,169 @@
+package par
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/clove-cl/clove/internal/routine"
+)
+
+const (
+	// short is the length below which a plain loop is done before a routine has paid for its call.
+	short = 1 << 10
+	// blockLen is the elements of a block, which fit the second cache twice. It fixes the order of float sums.
+	blockLen = 1 << 15
+	// blocksPerThread is the least work that is worth waking another thread.
+	blocksPerThread = 3
+)
+
+// job is one call. After an error its steps do nothing.
+type job struct {
+	ctx context.Context
+	*processor
+	err error
+}
+
+func start(ctx context.Context) job {
+	p, err := machine()
+	if err != nil {
+		return job{ctx, &processor{threads: 1}, err}
+	}
+	return job{ctx, p, ctx.Err()}
+}
+
+// load returns k for elements of type T.
+func load[T any](j *job, k *kernel) (c code) {
+	if j.err == nil {
+		c, j.err = k.load(j.target, kindOf[T]())
+	}
+	return c
+}
+
+// isPastCaches reports whether a result is better written straight to memory, in a job that touches so many bytes.
+func (j *job) isPastCaches(bytes int) bool {
+	const least = 16 << 20 // for a machine that tells of less cache, or of none
+	return uint64(bytes) > max(j.cacheBytes, least)
+}
+
+// worker is one of the goroutines of a step.
+type worker struct {
+	*routine.Thread // nil where there is no back end
+	index           int
+}
+
+// each runs the tasks below n on at most so many threads. They are begun in order, and each that begins ends.
+func (j *job) each(n, threads int, task func(w worker, i int)) {
+	if j.err != nil || n == 0 {
+		return
+	}
+	s := &step{ctx: j.ctx, hasCode: j.target != nil, n: int64(n), task: task}
+	for index := 1; index < min(threads, j.threads, n); index++ {
+		s.helpers.Go(func() { _ = s.work(index) }) // the others do what one cannot
+	}
+	j.err = s.work(0)
+	if s.helpers.Wait(); j.err == nil && s.skipped.Load() {
+		j.err = j.ctx.Err()
+	}
+}
+
+type step struct {
+	ctx     context.Context
+	hasCode bool
+	n       int64
+	task    func(w worker, i int)
+	next    atomic.Int64
+	skipped atomic.Bool
+	helpers sync.WaitGroup
+}
+
+func (s *step) work(index int) (err error) {
+	w := worker{index: index}
+	if s.hasCode {
+		if w.Thread, err = routine.NewThread(); err != nil {
+			return err
+		}
+		defer w.Free()
+	}
+	for s.next.Load() < s.n {
+		if s.ctx.Err() != nil {
+			s.skipped.Store(true)
+			break
+		}
+		if i := s.next.Add(1) - 1; i < s.n {
+			s.task(w, int(i))
+		}
+	}
+	return nil
+}
+
+// finish runs a step that must not be left half done, whatever has happened to j.
+func (j *job) finish(step func(j *job)) {
+	step(&job{ctx: context.Background(), processor: &processor{threads: j.threads}})
+}
+
+// block is a stretch of a slice.
+type block struct{ index, lo, hi int }
+
+func blocksIn(n int) int { return ceilDiv(n, blockLen) }
+
+// threadsFor returns how many threads n elements are worth.
+func (j *job) threadsFor(n int) int { return max(1, min(j.threads, blocksIn(n)/blocksPerThread)) }
+
+// eachBlock runs a task for each block of n elements.
+func (j *job) eachBlock(n int, task func(w worker, b block)) {
+	j.each(blocksIn(n), j.threadsFor(n), func(w worker, i int) {
+		task(w, block{i, i * blockLen, i*blockLen + min(blockLen, n-i*blockLen)})
+	})
+}
+
+// eachShare cuts n elements into so many equal shares, and gives one thread the blocks of each, in order.
+// Their index is the share's.
+func (j *job) eachShare(n, shares int, task func(w worker, b block)) {
+	ctx, size := j.ctx, ceilDiv(n, shares)
+	j.each(shares, shares, func(w worker, i int) {
+		for lo, end := i*size, min((i+1)*size, n); lo < end && ctx.Err() == nil; lo += blockLen {
+			task(w, block{i, lo, min(lo+blockLen, end)})
+		}
+	})
+	if j.err == nil {
+		j.err = ctx.Err()
+	}
+}
+
+// relay hands a value from each block to the next, so that one pass over memory serves a scan.
+type relay[T any] struct {
+	turn  atomic.Int64
+	value T
+}
+
+// await returns when the blocks before b have passed the value on. They have all begun, so they will.
+func (r *relay[T]) await(b block) {
+	const spins = 1 << 14 // about as long as a block takes
+	for i := 0; r.turn.Load() != int64(b.index); i++ {
+		if i >= spins {
+			runtime.Gosched()
+		}
+	}
+}
+
+func (r *relay[T]) pass(value T) {
+	r.value = value
+	r.turn.Add(1)
+}
+
+// copyAll is copy, for slices of one length.
+func copyAll[T any](j *job, dst, src []T) {
+	j.eachBlock(len(src), func(_ worker, b block) { copy(dst[b.lo:b.hi], src[b.lo:b.hi]) })
+}
+
+func clone[T any](j *job, s []T) []T {
+	if len(s) <= blockLen {
+		return slices.Clone(s)
+	}
+	twin := make([]T, len(s))
+	copyAll(j, twin, s)
+	return twin
+}
