@@ -15,11 +15,12 @@ func global(access *ir.Value, t ir.Type) *ir.Value {
 }
 
 func stream(b *ir.Builder, x []*ir.Value) *ir.Value {
-	b.Store(ir.Global, x[0], x[1]).Flags = ir.Streaming
-	return nil
+	store := b.Store(ir.Global, x[0], x[1])
+	store.Flags = ir.Streaming
+	return store
 }
 
-// primitives are the bodies of the prelude's functions. They return the result, if there is one.
+// primitives are the bodies of the prelude's functions.
 var primitives = map[string]func(b *ir.Builder, x []*ir.Value) *ir.Value{
 	"lane_bits": func(b *ir.Builder, x []*ir.Value) *ir.Value { return b.Emit(ir.MaskBits, ir.I32, isOn(b, x[0])) },
 	"permute":   func(b *ir.Builder, x []*ir.Value) *ir.Value { return b.Emit(ir.Permute, x[0].Type, x...) },
@@ -28,15 +29,11 @@ var primitives = map[string]func(b *ir.Builder, x []*ir.Value) *ir.Value{
 		return global(b.Emit(ir.Load, x[1].Type, x[0], isOn(b, x[1])), x[1].Type)
 	},
 	"store_masked": func(b *ir.Builder, x []*ir.Value) *ir.Value {
-		global(b.Emit(ir.Store, ir.Void, x[0], x[1], isOn(b, x[2])), x[1].Type)
-		return nil
+		return global(b.Emit(ir.Store, ir.Void, x[0], x[1], isOn(b, x[2])), x[1].Type)
 	},
 	"stream":        stream,
 	"stream_floats": stream,
-	"fetch": func(b *ir.Builder, x []*ir.Value) *ir.Value {
-		b.Emit(ir.Prefetch, ir.Void, x[0])
-		return nil
-	},
+	"fetch":         func(b *ir.Builder, x []*ir.Value) *ir.Value { return b.Emit(ir.Prefetch, ir.Void, x[0]) },
 }
 
 // emitPrimitives gives the prelude's functions their true bodies.
@@ -52,7 +49,7 @@ func emitPrimitives(m *ir.Module) {
 		}
 		f.Blocks, f.Inlining = nil, ir.InlineAlways
 		b := ir.NewBuilder(f.NewBlock())
-		if result := body(b, params); result != nil {
+		if result := body(b, params); result.Type != ir.Void {
 			b.Block.ReturnWith(result)
 		} else {
 			b.Block.ReturnWith()

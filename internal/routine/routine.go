@@ -63,7 +63,14 @@ func Compile(t *codegen.Target, source, name string) (object *codegen.Object, er
 	if err != nil {
 		return nil, err
 	}
-	m := linked.Lower(linked.Kernel(name))
+	kernel := linked.Kernel(name)
+	if kernel == nil {
+		return nil, errors.New("there is no such kernel")
+	}
+	m := linked.Lower(kernel)
+	for _, f := range m.Funcs {
+		findShuffles(f)
+	}
 	emitPrimitives(m)
 	m.Funcs = append([]*ir.Func{entryFor(m.Funcs[0])}, m.Funcs...)
 	prepared, err := compile.Prepare(m)

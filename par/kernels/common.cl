@@ -38,7 +38,7 @@ INLINE I keep(I x, I mask, const global uchar *table) { return compress(x, mask,
 
 INLINE I arrange(I x, I mask, const global uchar *table)
 {
-    I others = compress(x, ~mask, x);
+    I others = compress(x, mask == 0, x);
     return compress(x, mask, SHUFFLE(others, others, BACKWARDS, 0));
 }
 #else
