@@ -1,6 +1,7 @@
 package par_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"os"
@@ -84,4 +85,17 @@ func TestOtherBackEnds(t *testing.T) {
 	for _, name := range append(names, "interp")[1:] {
 		again(t, "Properties|Long|Accuracy", "CLOVE_ISA="+name, "CLOVE_THREADS=5")
 	}
+}
+
+func TestFuncs(t *testing.T) {
+	type points = []partest.Point
+	ctx := t.Context()
+	partest.CheckFuncs(t,
+		func(dst, src points) (points, error) { return par.FilterFunc(ctx, dst, src, partest.RunIsAbove) },
+		func(dst, src points) (int, error) { return par.PartitionFunc(ctx, dst, src, partest.RunIsAbove) },
+		func(dst []float32, src points) error {
+			return par.Map(ctx, dst, src, func(ctx context.Context, n int, dst []float32, src points) error {
+				return partest.RunScaled(ctx, n, dst, src, 3)
+			})
+		})
 }

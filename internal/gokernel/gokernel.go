@@ -122,12 +122,14 @@ func parseOptions(r *translate.Request, line string) (problem string) {
 	options, _, _ := strings.Cut(strings.TrimPrefix(line, directive), "//")
 	for _, word := range strings.Fields(options) {
 		switch {
+		case word == "map" && len(strings.Fields(options)) == 1:
+			r.Maps = true
 		case r.Dims == 1 && (word == "2d" || word == "3d"):
 			r.Dims = int(word[0] - '0')
 		case r.Reduce == "" && slices.Contains([]string{"sum", "min", "max"}, word):
 			r.Reduce = word
 		default:
-			return fmt.Sprintf("takes one of 2d and 3d, and one of sum, min and max, but not %q", word)
+			return fmt.Sprintf("takes one of 2d and 3d, and one of sum, min and max, or map alone, but not %q", word)
 		}
 	}
 	return ""

@@ -64,7 +64,7 @@ func TestWhatIsAcceptedCompiles(t *testing.T) {
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	needsGo(t)
-	for _, folder := range []string{"bench", "sample", "../../examples/mandelbrot"} {
+	for _, folder := range []string{"bench", "sample", "../../examples/mandelbrot", "../../examples/pipeline", "../../par/internal/partest"} {
 		path := filepath.Join(folder, FileName)
 		if code, err := Generate(t.Context(), path); err != nil || !bytes.Equal(code, must(os.ReadFile(path))) {
 			t.Errorf("%s is out of date; run go generate there (%v)", path, err)

@@ -17,6 +17,7 @@ type wrapper struct {
 	*file
 	*translate.Kernel
 	dims     int
+	maps     bool
 	function *types.Func
 	params   []*types.Var // after the indices
 	result   string       // its type
@@ -39,7 +40,7 @@ func nameFor(verb, name string) string {
 }
 
 func (f *file) add(r translate.Request, k *translate.Kernel) error {
-	w := &wrapper{file: f, Kernel: k, dims: r.Dims, function: f.pkg.TypesInfo.Defs[r.Func.Name].(*types.Func), result: "int"}
+	w := &wrapper{file: f, Kernel: k, dims: r.Dims, maps: r.Maps, function: f.pkg.TypesInfo.Defs[r.Func.Name].(*types.Func), result: "int"}
 	for _, name := range []string{nameFor("run", k.Name), nameFor("enqueue", k.Name)} {
 		if f.unused(name, f.declared...) != name {
 			return errorAt(f.pkg.Fset, r.Func.Name.Pos(), "clove gen writes %s for this kernel, and the package has that name already", name)
@@ -49,7 +50,7 @@ func (f *file) add(r translate.Request, k *translate.Kernel) error {
 	for _, d := range k.Decls {
 		f.embedded = append(f.embedded, d.File)
 	}
-	w.params = slices.Collect(w.function.Signature().Params().Variables())[r.Dims:]
+	w.params = slices.Collect(k.Signature.Params().Variables())[r.Dims:]
 	if k.Reduce != "" {
 		w.result = f.typeName(w.function.Signature().Results().At(0).Type())
 	}
@@ -128,7 +129,11 @@ func (w *wrapper) run() {
 		long, results = "return "+long, "_ "+w.result+", "
 		about = ", and returns the " + map[string]string{"sum": "sum", "min": "least", "max": "greatest"}[w.Reduce] + " of the results"
 	}
-	w.printf("\n// %s calls %s for each index of the range, in parallel%s.", name, w.Name, about)
+	if w.maps {
+		w.printf("\n// %s sets the first %s elements of %s to %s of those of %s, in parallel.", name, w.sizes[0], w.names[0], w.Name, w.names[1])
+	} else {
+		w.printf("\n// %s calls %s for each index of the range, in parallel%s.", name, w.Name, about)
+	}
 	w.printf("func %s(%s) (%s%s error) {", name, strings.Join(params, ", "), results, err)
 	w.printf("var %s %s", short, w.qualified(kernelPackage, "Short"))
 	w.printf("if !%s.IsShort(%s, &%s, %s) {\n%s\n}", w.variable, ctx, short, w.threeSizes(), long)
@@ -238,6 +243,10 @@ func (w *wrapper) sumsFloats() bool {
 }
 
 func (w *wrapper) call(indices []string) string {
+	if w.maps {
+		args := append([]string{w.names[1] + "[" + indices[0] + "]"}, w.names[2:]...)
+		return fmt.Sprintf("%s[%s] = %s(%s)", w.names[0], indices[0], w.Name, strings.Join(args, ", "))
+	}
 	args := strings.Join(slices.Concat(indices, w.names), ", ")
 	if w.function.Signature().Variadic() {
 		args += "..."

@@ -1,12 +1,17 @@
 package buffers_test
 
 import (
+	"context"
+	"errors"
 	"flag"
+	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/clove-cl/clove/cl"
 	_ "github.com/clove-cl/clove/cl/system"
 	"github.com/clove-cl/clove/par"
+	"github.com/clove-cl/clove/par/buffers"
 	"github.com/clove-cl/clove/par/internal/partest"
 )
 
@@ -64,6 +69,65 @@ func TestProperties(t *testing.T) {
 			check[uint16](t, q, 4)
 			check[float64](t, q, 5)
 			partest.CheckProducts(t, matMul[float64](&call{t: t, q: q}), *seed)
+		}
+	})
+}
+
+func TestFuncs(t *testing.T) {
+	type points = []partest.Point
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		ctx, c := t.Context(), &call{t: t, q: q}
+		partest.CheckFuncs(t,
+			func(dst, src points) (points, error) {
+				defer c.down()
+				kept, err := buffers.FilterFunc(ctx, q, up(c, dst), up(c, src), partest.EnqueueIsAbove)
+				if err != nil {
+					return nil, err
+				}
+				return kept.Get(ctx)
+			},
+			func(dst, src points) (int, error) {
+				defer c.down()
+				return buffers.PartitionFunc(ctx, q, up(c, dst), up(c, src), partest.EnqueueIsAbove)
+			},
+			func(dst []float32, src points) error {
+				defer c.down()
+				return buffers.Map(ctx, q, up(c, dst), up(c, src), func(q *cl.Queue, n int, dst buf[float32], src buf[partest.Point]) *cl.Event {
+					return partest.EnqueueScaled(q, n, dst, src, 3)
+				})
+			})
+	})
+}
+
+// The sort waits for a command that the test holds back, so the context ends first.
+func TestCancelledSortKeepsItsElements(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		input := partest.Random[float32](rand.New(rand.NewPCG(0, 0)), 10_000)
+		b, err := cl.NewBuffer[float32](q, len(input))
+		must(t, err)
+		gate := q.NewUserEvent()
+		b.Write(input, gate.Event)
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		defer cancel()
+		if err := buffers.Sort(ctx, q, b); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("the sort gave %v", err)
+		}
+		gate.Complete()
+		if got, err := b.Get(t.Context()); err != nil || partest.Fingerprint(got) != partest.Fingerprint(input) {
+			t.Errorf("the buffer has other elements, or %v", err)
+		}
+	})
+}
+
+func TestClosedBuffers(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		b, err := cl.NewBuffer[float32](q, 10)
+		must(t, errors.Join(err, b.Close()))
+		_, err = buffers.Max(t.Context(), q, b)
+		for _, err := range []error{err, buffers.Sort(t.Context(), q, b), buffers.PrefixSum(t.Context(), q, b, b)} {
+			if !errors.Is(err, cl.ErrClosed) {
+				t.Errorf("got %v", err)
+			}
 		}
 	})
 }

@@ -186,11 +186,16 @@ func (j *job) isOnHost() bool {
 
 // view maps b until the job ends.
 func view[T any](j *job, b *cl.Buffer[T], mode cl.MapMode) []T {
-	if j.wait(); j.err != nil || length(b) == 0 {
+	if j.err != nil || length(b) == 0 {
+		return nil
+	}
+	b = b.On(j.queue)
+	j.last = b.Migrate() // which waits for b's commands, where a Map that gave up would cancel them
+	if j.wait(); j.err != nil {
 		return nil
 	}
 	next, stop := iter.Pull(func(yield func([]T) bool) {
-		j.fail(b.On(j.queue).Map(j.ctx, mode, func(s []T) { yield(s) }))
+		j.fail(b.Map(context.Background(), mode, func(s []T) { yield(s) }))
 	})
 	j.cleanups = append(j.cleanups, stop)
 	s, _ := next()

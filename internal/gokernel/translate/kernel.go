@@ -16,12 +16,17 @@ func (t *translator) kernel(r Request) {
 	t.frame, t.pos = &frame{pkg: t.main}, r.Func.Name.Pos()
 	t.Version, t.Name, t.Entry, t.Reduce = abi.Version, f.Name(), "kernel_"+asciiOnly(f.Name()), r.Reduce
 	t.use(t.declarationOf(f))
-	t.checkSignature(f.Signature(), r.Dims)
+	body := &closure{declared: f}
+	if t.Signature = f.Signature(); r.Maps {
+		body = &closure{literal: t.mapping(r.Func, f), outer: t.frame}
+		t.Signature = t.main.TypesInfo.TypeOf(body.literal).(*types.Signature)
+	}
+	t.checkSignature(t.Signature, r.Dims)
 
 	var args []value
 	buffered := map[int]bool{} // by place in Params
-	for i := range f.Signature().Params().Len() {
-		p := f.Signature().Params().At(i)
+	for i := range t.Signature.Params().Len() {
+		p := t.Signature.Params().At(i)
 		if t.pos = p.Pos(); i < r.Dims {
 			t.Indices = append(t.Indices, p.Name())
 			args = append(args, value{shape: intShape, c: "i" + axes[i], form: t.fresh(atom{op: interval.Index, lo: int64(i), varies: byIndex})})
@@ -34,7 +39,7 @@ func (t *translator) kernel(r Request) {
 		buffered[first] = isBuffer
 	}
 	t.pos = r.Func.Name.Pos()
-	results := t.invoke(&closure{declared: f}, args)
+	results := t.invoke(body, args)
 
 	t.share()
 	t.checkAddresses()
@@ -52,14 +57,20 @@ func (t *translator) kernel(r Request) {
 
 var axes = []string{"x", "y", "z"}
 
-func (t *translator) checkSignature(s *types.Signature, dims int) {
-	switch results := s.Results(); {
+func (t *translator) checkFunction(s *types.Signature) {
+	switch {
 	case s.Recv() != nil:
 		t.refuse("a method cannot be a kernel; call it from a function that is")
 	case s.TypeParams() != nil:
 		t.refuse("a generic function cannot be a kernel; call it from a kernel for each type")
+	}
+}
+
+func (t *translator) checkSignature(s *types.Signature, dims int) {
+	t.checkFunction(s)
+	switch results := s.Results(); {
 	case t.Reduce == "" && results.Len() > 0:
-		t.refuse("a kernel that returns a value must say how to reduce it: //clove:kernel sum, min or max")
+		t.refuse("a kernel that returns a value must say how to reduce it: //clove:kernel sum, min or max; or be marked map")
 	case t.Reduce != "" && (results.Len() != 1 || !isNumber(results.At(0).Type())):
 		t.refuse("a kernel marked %s must return one integer or float", t.Reduce)
 	}

@@ -26,13 +26,15 @@ type Request struct {
 	Func   *ast.FuncDecl
 	Dims   int
 	Reduce string // sum, min, max or nothing
+	Maps   bool   // Func takes an element and returns one
 }
 
 // Kernel is a translated kernel.
 type Kernel struct {
 	abi.Spec
-	Source  string
-	Globals []*types.Var // whose addresses follow the arguments
+	Signature *types.Signature // of the loop's body
+	Source    string
+	Globals   []*types.Var // whose addresses follow the arguments
 	// HostOnly names memory that the kernel writes and that no buffer can stand for, if there is any.
 	HostOnly string
 	Buffers  []bool // for each parameter after the indices: a buffer can stand for it
