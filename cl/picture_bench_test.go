@@ -10,13 +10,16 @@ import (
 	"github.com/clove-cl/clove/cl"
 )
 
-// decodedPictures has one of each type that the standard decoders return.
+// decodedPictures has one of each type that the standard decoders return, opaque as a rule.
 func decodedPictures(r image.Rectangle) map[string]image.Image {
 	all := map[string]image.Image{}
 	for _, img := range []image.Image{
 		image.NewGray(r), image.NewGray16(r), image.NewRGBA(r), image.NewNRGBA(r), image.NewRGBA64(r), image.NewNRGBA64(r),
 		image.NewCMYK(r), image.NewPaletted(r, palette.Plan9), image.NewNYCbCrA(r, image.YCbCrSubsampleRatio420),
 	} {
+		if canvas, ok := img.(draw.Image); ok {
+			draw.Draw(canvas, r, image.White, image.Point{}, draw.Src)
+		}
 		all[fmt.Sprintf("%T", img)[len("*image."):]] = img
 	}
 	for ratio := image.YCbCrSubsampleRatio444; ratio <= image.YCbCrSubsampleRatio410; ratio++ {

@@ -24,11 +24,11 @@ func readRows(data []byte) (rows []row, err error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, errors.New("it is not text in UTF-8; save it as that")
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = []byte(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(data)))
 	r := csv.NewReader(bytes.NewReader(data))
 	r.FieldsPerRecord = -1
 	// No number holds one of these, and the last line is no header.
-	text := bytes.TrimRight(data, "\r\n")
+	text := bytes.TrimRight(data, " \n")
 	last := text[bytes.LastIndexByte(text, '\n')+1:]
 	if i := bytes.IndexAny(last, ";\t"); i >= 0 {
 		r.Comma = rune(last[i])
@@ -37,7 +37,7 @@ func readRows(data []byte) (rows []row, err error) {
 	for filled := 0; ; {
 		cells, err := r.Read()
 		if errors.Is(err, io.EOF) {
-			return rows[:filled], nil
+			return tidy(rows[:filled]), nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -46,6 +46,22 @@ func readRows(data []byte) (rows []row, err error) {
 			filled = len(rows)
 		}
 	}
+}
+
+// tidy drops lines of spaces from a table, and the empty column after a separator that ends each line.
+// In a list, such a line is a number that is missing.
+func tidy(rows []row) []row {
+	isBlank := func(cell string) bool { return strings.TrimSpace(cell) == "" }
+	if len(rows) == 0 || len(rows[len(rows)-1].cells) == 1 {
+		return rows
+	}
+	rows = slices.DeleteFunc(rows, func(r row) bool { return len(r.cells) == 1 && isBlank(r.cells[0]) })
+	if !slices.ContainsFunc(rows, func(r row) bool { return !isBlank(r.cells[len(r.cells)-1]) }) {
+		for i, r := range rows {
+			rows[i].cells = r.cells[:len(r.cells)-1]
+		}
+	}
+	return rows
 }
 
 // isName reports whether a cell can be a column's name, and no attempt at a number.
@@ -91,11 +107,22 @@ func (p *parameter) decodeCSV(data []byte) error {
 				err = cursor.Store(v)
 			}
 			if err != nil {
-				return fmt.Errorf("line %d, column %d: %w", r.line, column+1, err)
+				return fmt.Errorf("line %d, column %d: %w%s", r.line, column+1, err, hint(cell))
 			}
 		}
 	}
 	return nil
+}
+
+// hint says what to do about a cell that is no number, if that can be told.
+func hint(cell string) string {
+	switch {
+	case isName(cell):
+		return "; only the first line may hold names, and then one for each column"
+	case strings.Contains(cell, ","):
+		return "; write a decimal point, and no commas between thousands"
+	}
+	return ""
 }
 
 // encodeCSV has a line for each row of a table, or for each element of a list.

@@ -36,18 +36,19 @@ func BenchmarkService(b *testing.B) {
 	profiling := pprof.StartCPUProfile(&profile) == nil // unless -cpuprofile has
 
 	var all sync.WaitGroup
-	var gaveUp, latency atomic.Int64 // the latter of the last answer
+	var gaveUp, latency atomic.Int64 // the latter is a moving average
+	latency.Store(int64(100 * time.Millisecond))
 	turns := make(chan request)
 	for client := range clients {
 		all.Go(func() {
 			for request := range turns {
 				ctx, cancel, began := b.Context(), func() {}, time.Now()
 				if client%10 == 0 {
-					ctx, cancel = context.WithTimeout(ctx, rand.N(time.Duration(latency.Load()+1)))
+					ctx, cancel = context.WithTimeout(ctx, rand.N(time.Duration(latency.Load())))
 				}
 				switch err := request.send(ctx, server); {
 				case err == nil:
-					latency.Store(int64(time.Since(began)))
+					latency.Add((int64(time.Since(began)) - latency.Load()) / clients)
 				case errors.Is(err, context.DeadlineExceeded):
 					gaveUp.Add(1)
 				default:

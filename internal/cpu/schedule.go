@@ -19,11 +19,13 @@ import (
 
 const (
 	quantum = 4 * time.Millisecond
+	// maxDoublings is how often the quantum doubles as the suspended pile up, each with its thread and its stack.
+	maxDoublings = 3
 	// patience is the quantum of a thread that cannot be suspended, and so runs on beyond the limit.
 	// No copy takes as long, nor does a kernel without loops, but another may be waiting for the waiter.
 	patience = 250 * time.Millisecond
 	tick     = quantum / 2
-	// ticksPerTurn is how often a suspended thread goes ahead of the newcomers, which may never stop coming.
+	// ticksPerTurn is how long after its last turn a suspended thread goes ahead of the newcomers, which may never stop coming.
 	ticksPerTurn = 4
 )
 
@@ -35,12 +37,11 @@ type scheduler struct {
 	waiters atomic.Int32
 	_       [128]byte
 
-	lock       sync.Mutex
-	newcomers  []*permit // the oldest first
-	suspended  []*permit // likewise
-	ticks      int
-	ticking    bool
-	turnIsOwed bool
+	lock      sync.Mutex
+	newcomers []*permit // the oldest first
+	suspended []*permit // likewise
+	ticks     int       // since the suspended last had a slot
+	ticking   bool
 }
 
 // slot holds its thread's permit, or nil.
@@ -56,6 +57,7 @@ type permit struct {
 	// The scheduler's lock guards the rest.
 	granted chan struct{}  // ends a newcomer's wait
 	paused  *native.Thread // or nil
+	resumed bool           // it has its slot from among the suspended
 }
 
 // serve notes the job that the thread is about to work on.
@@ -135,11 +137,10 @@ func (s *scheduler) dispatch() {
 	workers := s.current()
 	for i := 0; i < len(workers) && s.waiters.Load() > 0; i++ {
 		queue := &s.newcomers
-		if len(s.suspended) > 0 && (s.turnIsOwed || len(s.newcomers) == 0) {
+		if len(s.suspended) > 0 && (s.ticks >= ticksPerTurn || len(s.newcomers) == 0) {
 			queue = &s.suspended
 		}
 		if free := &workers[i].slot; free.Load() == nil && free.CompareAndSwap(nil, (*queue)[0]) {
-			s.turnIsOwed = s.turnIsOwed && queue != &s.suspended
 			s.dequeue(queue, 0, free)
 		}
 	}
@@ -156,7 +157,9 @@ func (s *scheduler) dequeue(queue *[]*permit, i int, granted *slot) {
 	}
 	p.since.Store(int64(Now()))
 	p.slot.Store(granted)
-	if queue == &s.newcomers {
+	if p.resumed = queue == &s.suspended; p.resumed {
+		s.ticks = 0
+	} else {
 		p.granted <- struct{}{}
 	}
 }
@@ -167,10 +170,16 @@ func (s *scheduler) preempt() {
 	if wanted == 0 {
 		return
 	}
+	if len(s.suspended) == 0 {
+		s.ticks = 0
+	}
+	allowed := quantum << min(len(s.suspended)/int(s.limit.Load()), maxDoublings)
 	for i := len(s.workers) - 1; i >= 0 && wanted > 0; i-- {
 		held := &s.workers[i].slot
-		if p := held.Load(); p != nil && p.isOverdue(now) && p.slot.CompareAndSwap(held, nil) {
-			p.suspend()
+		if p := held.Load(); p != nil && p.isOverdue(now, allowed) && p.slot.CompareAndSwap(held, nil) {
+			if p.suspend(); p.resumed {
+				p.resumed, s.ticks = false, 0
+			}
 			s.suspended = append(s.suspended, p)
 			s.waiters.Add(1)
 			held.Store(nil)
@@ -183,9 +192,9 @@ func (s *scheduler) preempt() {
 	}
 }
 
-func (p *permit) isOverdue(now time.Duration) bool {
+func (p *permit) isOverdue(now, allowed time.Duration) bool {
 	held, stack := now-time.Duration(p.since.Load()), p.stack.Load()
-	return held >= patience || held >= quantum && stack != nil && stack.MaySuspend()
+	return held >= patience || held >= allowed && stack != nil && stack.MaySuspend()
 }
 
 func (p *permit) suspend() {
@@ -211,7 +220,7 @@ func (s *scheduler) onTick() {
 		p.suspend()
 	}
 	s.ticks++
-	s.ticking, s.turnIsOwed = false, s.turnIsOwed || s.ticks%ticksPerTurn == 0
+	s.ticking = false
 	s.preempt()
 }
 

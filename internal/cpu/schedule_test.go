@@ -88,8 +88,12 @@ func TestEndlessKernelsTakeTurns(t *testing.T) {
 	if runtime.GOARCH == "wasm" {
 		t.Skip("nothing is preempted")
 	}
-	d := newDevice(t, "", "1")
-	k, stops := newKernel(t, d, countUp), make([]Cancel, 4)
+	takeTurns(t, newDevice(t, "", "1"), 4)
+	takeTurns(t, newDevice(t, Interpreter, "1"), 1)
+}
+
+func takeTurns(t *testing.T, d *Device, kernels int) {
+	k, stops := newKernel(t, d, countUp), make([]Cancel, kernels)
 	var counts []*atomic.Uint64
 	var all sync.WaitGroup
 	for i := range stops {
