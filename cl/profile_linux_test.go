@@ -5,9 +5,11 @@ package cl_test
 import (
 	"bytes"
 	"context"
+	"go/version"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/pprof"
 	"strings"
 	"syscall"
@@ -49,7 +51,7 @@ func TestProfilesShowKernelsUnderTheirCaller(t *testing.T) {
 	pprof.StopCPUProfile()
 	path := filepath.Join(t.TempDir(), "cpu.pprof")
 	check(t, os.WriteFile(path, profile.Bytes(), 0o600))
-	pprofTool := exec.Command("go", "tool", "pprof", "-tagleaf=kernel", "-tagfocus=tenant=ours", "-symbolize=none", "-traces", path)
+	pprofTool := exec.Command("go", "tool", "pprof", "-tagfocus=tenant=ours", "-symbolize=none", "-traces", path)
 	pprofTool.Env = append(os.Environ(), "GOARCH=", "CGO_ENABLED=")
 	traces, err := pprofTool.Output()
 	if err != nil {
@@ -57,8 +59,10 @@ func TestProfilesShowKernelsUnderTheirCaller(t *testing.T) {
 	}
 	found := false
 	for trace := range strings.SplitSeq(string(traces), "-----+-----") {
-		_, callers, named := strings.Cut(trace, " grind\n")
-		found = found || named && strings.Contains(callers, "launchFromHere") && strings.Contains(callers, "testing.tRunner")
+		_, callers, labelled := strings.Cut(trace, "kernel:  grind\n")
+		hasFrame := strings.Contains(callers, " kernel grind\n") || version.Compare(runtime.Version(), "go1.27") >= 0
+		hasCallers := strings.Contains(callers, "launchFromHere") && strings.Contains(callers, "testing.tRunner")
+		found = found || labelled && hasFrame && hasCallers
 	}
 	if !found || bytes.Contains(traces, []byte("ExternalCode")) {
 		t.Errorf("got\n%s", traces)

@@ -187,7 +187,7 @@ func (d *Device) machineInfo(name driver.Param) any {
 	case driver.DeviceMaxClockFrequency:
 		return f.MHz
 	case driver.DeviceGlobalMemSize:
-		return f.BudgetBytes
+		return max(f.BudgetBytes, d.maxAlloc()) // the budget may change, and the largest buffer may not
 	case driver.DeviceMaxMemAllocSize:
 		return d.maxAlloc()
 	case driver.DeviceGlobalMemCacheSize:
@@ -222,7 +222,7 @@ func (d *Device) name() string {
 	return "Clove on " + d.facts.CPU + " (" + isa + ")"
 }
 
-func (d *Device) maxAlloc() uint64 { return min(d.facts.MemoryBytes/2, d.facts.BudgetBytes) }
+func (d *Device) maxAlloc() uint64 { return d.facts.MemoryBytes / 2 }
 
 // uuid derives a UUID of version 8, the one that RFC 9562 leaves to vendors, from a name.
 func uuid(name string) []byte {

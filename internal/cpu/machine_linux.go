@@ -11,13 +11,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
 
 func describeMachine(info *Info) {
 	root := os.DirFS("/")
-	info.MemoryBytes = min(cmp.Or(physicalMemory(), info.MemoryBytes), cgroupLimit(root), resourceLimit(unix.RLIMIT_AS), resourceLimit(unix.RLIMIT_DATA))
+	info.MemoryBytes = min(cmp.Or(containerLimit(), physicalMemory(), info.MemoryBytes), resourceLimit(unix.RLIMIT_AS), resourceLimit(unix.RLIMIT_DATA))
 	for level := range 4 {
 		size := readNumber(root, fmt.Sprintf("sys/devices/system/cpu/cpu0/cache/index%d/size", level))
 		info.CacheBytes = max(info.CacheBytes, size<<10)
@@ -26,12 +27,12 @@ func describeMachine(info *Info) {
 }
 
 // containerLimit returns the cgroups' limit on memory if that is below the machine's, and otherwise 0.
-func containerLimit() uint64 {
+var containerLimit = sync.OnceValue(func() uint64 {
 	if limit := cgroupLimit(os.DirFS("/")); limit < physicalMemory() {
 		return limit
 	}
 	return 0
-}
+})
 
 func physicalMemory() uint64 {
 	var system unix.Sysinfo_t

@@ -44,6 +44,8 @@ func setLabels(labels)
 type labelCache struct {
 	caller   labels
 	byKernel map[string]labels
+	kernel   string // the latest
+	latest   labels
 }
 
 const maxCachedLabels = 64
@@ -51,6 +53,10 @@ const maxCachedLabels = 64
 // enter gives the goroutine the caller's labels and a kernel's name, and returns those that it had.
 func (c *labelCache) enter(caller labels, kernel string) (own labels) {
 	own = currentLabels()
+	if caller == c.caller && kernel == c.kernel && c.latest != nil {
+		setLabels(c.latest)
+		return own
+	}
 	if caller != c.caller || c.byKernel == nil || len(c.byKernel) > maxCachedLabels {
 		c.caller, c.byKernel = caller, map[string]labels{}
 	}
@@ -60,6 +66,7 @@ func (c *labelCache) enter(caller labels, kernel string) (own labels) {
 		pprof.SetGoroutineLabels(pprof.WithLabels(contextOf(caller), pprof.Labels("kernel", kernel)))
 		c.byKernel[kernel] = currentLabels()
 	}
+	c.kernel, c.latest = kernel, currentLabels()
 	return own
 }
 

@@ -130,7 +130,10 @@ disguise:
 
 show:
 	MOVQ  AX, CONTEXT_SP(DX)
-	LEAQ  ·machineCode(SB), AX
+	LEAQ  ·machineCode(SB), CX
+	MOVQ  Thread_function(R10), AX
+	TESTQ AX, AX
+	CMOVQEQ CX, AX
 	MOVQ  AX, CONTEXT_PC(DX)
 	CALL  R11
 	POPQ  AX

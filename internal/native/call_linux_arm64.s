@@ -142,7 +142,11 @@ disguise:
 	LDP  Origin_sp(R14), (R13, R15)
 
 show:
+	MOVD Thread_function(R11), R14
+	CBNZ R14, named
 	MOVD $·machineCode(SB), R14
+
+named:
 	STP  (R13, R14), CONTEXT_SP(R2)
 	MOVD R15, CONTEXT_LINK(R2)
 	WORD $0xd63f0200 // BLR R16

@@ -10,7 +10,8 @@ import (
 
 // Code is machine code in executable pages of its own.
 type Code struct {
-	pages []byte
+	pages    []byte
+	function uint64 // that stands for it in profiles, or 0
 }
 
 // ErrNoCode is the cause when the system's policy forbids new machine code.
@@ -23,7 +24,7 @@ func Load(text []byte) (*Code, error) {
 		return nil, err
 	}
 	installHandlers()
-	return &Code{pages}, nil
+	return &Code{pages: pages}, nil
 }
 
 // Addr is the address of the first byte.
@@ -36,6 +37,9 @@ func (c *Code) Free() {
 		c.pages = nil
 	}
 }
+
+// Name gives the code a name in Go's profiles, where that can be done.
+func (c *Code) Name(name string) { c.function = functionNamed(name) }
 
 // Announce gives a part of the code a name in the map that Linux's perf reads.
 func (c *Code) Announce(name string, offset, size int) error {

@@ -4,7 +4,7 @@ package native
 
 // Go's profiler cannot unwind a foreign stack. So our handler stands in front of its own, and for a
 // sample in machine code shows it other registers: as if the Thread's Origin, or else the goroutine in
-// Call, had just called machineCode.
+// Call, had just called the function with the code's name, or else machineCode.
 
 import (
 	"runtime"

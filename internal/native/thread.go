@@ -40,6 +40,7 @@ type Thread struct {
 	id     atomic.Uint64 // the system's, of the thread that is in a call, or 0
 
 	entry, a, b, c uint64
+	function       uint64 // the code's
 	codeBytes      uint64
 	saved          [5]uint64 // what the trampoline restores
 
@@ -145,7 +146,7 @@ func (t *Thread) Call(code *Code, a, b, c uint64) *Fault {
 	if t.waitWhilePaused(); t.isStopped() {
 		return &Fault{Kind: launch.Canceled}
 	}
-	t.entry, t.codeBytes = code.Addr(), uint64(len(code.pages))
+	t.entry, t.codeBytes, t.function = code.Addr(), uint64(len(code.pages)), code.function
 	t.a, t.b, t.c, t.cause = a, b, c, 0
 	call(t)
 	switch t.cause {
