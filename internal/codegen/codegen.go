@@ -58,9 +58,9 @@ func Compile(t *Target, m *ir.Module, opts Options) (object *Object, err error) 
 
 func (t *Target) backend() *mach.Backend {
 	if t.Arch == "arm64" {
-		return arm64.New()
+		return arm64.New(t.HasDot())
 	}
-	return amd64.New(t.MaskRegs)
+	return amd64.New(t.MaskRegs, t.HasDot())
 }
 
 func (c *compilation) function(f *ir.Func, isEntry bool) *mach.Func {

@@ -127,7 +127,7 @@ func checkInstructions(t testing.TB, o *codegen.Object) {
 			if size = inst.Len; !o.Target.MaskRegs && (code[0] == evex || strings.HasPrefix(inst.Op.String(), "K")) {
 				err = errors.New("it needs AVX-512")
 			}
-		} else if _, isTrap := o.TrapAt(at); !isTrap {
+		} else if _, isTrap := o.TrapAt(at); !isTrap && !disasm.IsARM64Dot(binary.LittleEndian.Uint32(code)) {
 			_, err = arm64asm.Decode(code)
 		}
 		if err != nil {
@@ -252,6 +252,7 @@ func signatures() (all []signature) {
 	}
 	add(ir.Add, ir.MaxU, 2, integers...)
 	add(ir.Abs, ir.Popcount, 1, integers...)
+	add(ir.DotS, ir.DotUS, 2, ir.I32)
 	add(ir.And, ir.Xor, 2, ir.I1)
 	add(ir.Eq, ir.Ne, 2, ir.I1)
 	add(ir.Eq, ir.LeU, 2, integers...)

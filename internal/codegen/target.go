@@ -15,6 +15,7 @@ type Target struct {
 	VectorRegs int
 	MaskRegs   bool // masks have registers of their own, and most operations take one
 	Polls      bool // the code is stopped, and traps, without signals: see launch.Anchor
+	NoDot      bool // it does without the dot products of this CPU
 }
 
 // The targets.
@@ -63,4 +64,17 @@ func (t *Target) Runs() bool {
 		needed = append(needed, x.HasAVX512F, x.HasAVX512VL, x.HasAVX512BW, x.HasAVX512DQ, x.HasAVX512CD)
 	}
 	return !slices.Contains(needed, false)
+}
+
+// HasDot reports whether t's code uses instructions for dot products of bytes: VNNI, or SDOT and UDOT.
+func (t *Target) HasDot() bool {
+	switch {
+	case t.NoDot || !t.Runs():
+		return false
+	case t.Arch == "arm64":
+		return cpu.ARM64.HasASIMDDP
+	case t.MaskRegs:
+		return cpu.X86.HasAVX512VNNI
+	}
+	return cpu.X86.HasAVXVNNI
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"hash/fnv"
 
+	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 )
@@ -79,8 +80,6 @@ var deviceConstants = []struct {
 	{driver.DeviceSingleFPAtomicCapabilitiesEXT, uint64(fpAtomicConfig)},
 	{driver.DeviceDoubleFPAtomicCapabilitiesEXT, uint64(fpAtomicConfig)},
 	{driver.DeviceIntegerDotProductCapabilitiesKHR, uint64(dotProductInputs)},
-	{driver.DeviceIntegerDotProductAccelerationProperties8bitKHR, []uint32{5: 0}},
-	{driver.DeviceIntegerDotProductAccelerationProperties4x8bitPackedKHR, []uint32{5: 0}},
 	{driver.DevicePreferredPlatformAtomicAlignment, 0},
 	{driver.DevicePreferredGlobalAtomicAlignment, 0},
 	{driver.DevicePreferredLocalAtomicAlignment, 0},
@@ -197,7 +196,14 @@ func (d *Device) machineInfo(name driver.Param) any {
 	case driver.DevicePreferredWorkGroupSizeMultiple:
 		return size(f.SubGroupWidth)
 	case driver.DeviceMaxNumSubGroups:
-		return cpu.MaxGroupSize / f.SubGroupWidth
+		return cpu.MaxGroupSize / minSubGroupWidth
+	case driver.DeviceSubGroupSizesINTEL:
+		return d.subGroupWidths()
+	case driver.DeviceIntegerDotProductAccelerationProperties8bitKHR, driver.DeviceIntegerDotProductAccelerationProperties4x8bitPackedKHR:
+		if t := codegen.Lookup(f.ISA); t != nil && t.HasDot() {
+			return []uint32{1, 1, 1, 1, 1, 1} // for each pair of signs, and then with saturation
+		}
+		return make([]uint32, 6)
 	// A work-item is one lane of the machine's vectors, as on a GPU, so kernels do best with scalars.
 	case driver.DevicePreferredVectorWidthChar, driver.DeviceNativeVectorWidthChar,
 		driver.DevicePreferredVectorWidthShort, driver.DeviceNativeVectorWidthShort,

@@ -2,14 +2,12 @@ package core
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/clove-cl/clove/internal/analysis"
 	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
-	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/program"
 	"github.com/clove-cl/clove/internal/program/types"
 )
@@ -47,7 +45,7 @@ func (p *Program) CreateKernel(name string) (driver.Kernel, error) {
 	}
 	p.kernels++
 	k := &Kernel{program: p, linked: linked, signature: signature, stored: make([]argument, len(signature.Params))}
-	k.code = p.product.code.Kernel(name, func() (*ir.Module, error) { return linked.Lower(signature), nil })
+	k.code = p.product.code.Kernel(name, k.lowering())
 	k.reachesParents = p.context.checksOf(p.product.checks)&check.Lenient != 0
 	k.start(driver.InvalidKernel)
 	return k, nil
@@ -111,6 +109,9 @@ func attributeText(k *program.Kernel) string {
 	}
 	if k.TypeHint != "" {
 		list = append(list, "vec_type_hint("+k.TypeHint+")")
+	}
+	if k.SubGroupSize != 0 {
+		list = append(list, fmt.Sprintf("intel_reqd_sub_group_size(%d)", k.SubGroupSize))
 	}
 	return strings.Join(list, " ")
 }
@@ -211,6 +212,8 @@ func (k *Kernel) workGroupInfo(d *Device, name driver.Param) any {
 		return required[:]
 	case driver.KernelPreferredWorkGroupSizeMultiple:
 		return size(d.facts.SubGroupWidth)
+	case driver.KernelSpillMemSizeINTEL: // 0 would promise that none spills, and each launch may compile another variant
+		return uint64(d.facts.VectorBytes)
 	case driver.KernelLocalMemSize, driver.KernelPrivateMemSize:
 		needs, err := k.needs()
 		if err != nil {
@@ -236,44 +239,3 @@ func (k *Kernel) needs() (cpu.KernelInfo, error) {
 
 // Effects returns what the kernel reads and writes.
 func (k *Kernel) Effects() (*analysis.Effects, error) { return k.code.Effects() }
-
-// SubGroupInfo answers clGetKernelSubGroupInfo. A local size has three dimensions in the answer.
-func (k *Kernel) SubGroupInfo(device driver.Device, name driver.Param, input []uint64) ([]byte, error) {
-	d, err := k.device(device)
-	if err != nil {
-		return nil, err
-	}
-	return answer(name, k.subGroupInfo(uint64(d.facts.SubGroupWidth), name, input))
-}
-
-func (k *Kernel) subGroupInfo(width uint64, name driver.Param, input []uint64) any {
-	count := func(items uint64) uint64 { return (items + width - 1) / width }
-	switch name {
-	case driver.KernelMaxNumSubGroups:
-		return count(k.maxGroupSize())
-	case driver.KernelCompileNumSubGroups:
-		return size(0)
-	case driver.KernelMaxSubGroupSizeForNDRange, driver.KernelSubGroupCountForNDRange:
-		local := [3]uint64{1, 1, 1}
-		if copy(local[:], input) == 0 || len(input) > 3 {
-			return invalidValue("the input is not a local size")
-		}
-		if name == driver.KernelSubGroupCountForNDRange {
-			return count(volume(local))
-		}
-		return width
-	case driver.KernelLocalSizeForSubGroupCount:
-		if len(input) != 1 {
-			return invalidValue("the input is not a count of sub-groups")
-		}
-		local := k.requiredSize()
-		if local[0] == 0 {
-			local = [3]uint64{min(input[0], cpu.MaxGroupSize) * width, 1, 1}
-		}
-		if items := volume(local); items == 0 || items > k.maxGroupSize() || count(items) != input[0] {
-			local = [3]uint64{}
-		}
-		return slices.Clone(local[:])
-	}
-	return nil
-}

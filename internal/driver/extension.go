@@ -62,3 +62,10 @@ const (
 
 	CommandCommandBufferKHR = 0x12A8
 )
+
+// Of cl_intel_required_subgroup_size.
+const (
+	DeviceSubGroupSizesINTEL       Param = 0x4108
+	KernelSpillMemSizeINTEL        Param = 0x4109
+	KernelCompileSubGroupSizeINTEL Param = 0x410A
+)

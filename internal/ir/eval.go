@@ -23,6 +23,8 @@ func EvalLane(op Op, to, from Type, a, b, c uint64) uint64 {
 		return c
 	case op == PtrAdd:
 		return a + b
+	case op.IsDot():
+		return evalDot(op, a, b)
 	}
 	return to.Wrap(convert(op, to.Elem(), from.Elem(), a))
 }

@@ -98,6 +98,12 @@ const (
 	Build   // (one scalar for each lane)
 	Extract // (vector) lane Imm
 
+	// Dot products of the four bytes in each of two I32.
+
+	DotS
+	DotU
+	DotUS // the first's are unsigned, and the second's signed
+
 	// Memory. Accesses carry Space and Align, and machine code must cope with any alignment.
 
 	Alloca    // Imm private bytes for each work-item; only in the entry block; Aux may be its name
@@ -315,6 +321,9 @@ var ops = [NumOps]struct {
 	Select:            {"select", 3, lanewise},
 	Splat:             {"splat", 1, 0},
 	Extract:           {"extract", 1, 0},
+	DotS:              {"dots", 2, lanewise | commutes},
+	DotU:              {"dotu", 2, lanewise | commutes},
+	DotUS:             {"dotus", 2, lanewise},
 	ToGeneric:         {"togeneric", 1, 0},
 	InSpace:           {"inspace", 1, 0},
 	Any:               {"any", 1, 0},
@@ -371,6 +380,9 @@ func (op Op) IsCompare() bool { return Eq <= op && op <= FLe }
 
 // IsConversion reports whether op changes its operand's type.
 func (op Op) IsConversion() bool { return SExt <= op && op <= Bitcast }
+
+// IsDot reports whether op is a dot product.
+func (op Op) IsDot() bool { return DotS <= op && op <= DotUS }
 
 // IsDivision reports whether op gives an integer quotient or remainder.
 func (op Op) IsDivision() bool { return DivS <= op && op <= RemU }

@@ -25,6 +25,19 @@ func (v *Value) PackedOp() PackedOp {
 	return PackedOp{Op(v.Imm), Type(uint8(v.Imm >> 8)), int(v.Imm >> 16)}
 }
 
+// DotExtensions gives how a dot product extends the bytes of each operand.
+func (op Op) DotExtensions() [2]Op {
+	return [...][2]Op{{SExt, SExt}, {ZExt, ZExt}, {ZExt, SExt}}[op-DotS]
+}
+
+func evalDot(op Op, a, b uint64) (sum uint64) {
+	extend := op.DotExtensions()
+	for at := 0; at < 32; at += 8 {
+		sum += convert(extend[0], I32, I8, I8.Wrap(a>>at)) * convert(extend[1], I32, I8, I8.Wrap(b>>at))
+	}
+	return I32.Wrap(sum)
+}
+
 func evalPacked(v *Value, out []uint64, args [][]uint64) {
 	p := v.PackedOp()
 	narrow, double, to := p.Elem, p.Elem+1, p.Elem

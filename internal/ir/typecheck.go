@@ -24,6 +24,8 @@ func wellTyped(v *Value) bool {
 		return t != Void && (hasTypes(v.Args, I1, t, t) || hasTypes(v.Args, t.Of(I1), t, t))
 	case op.IsConversion():
 		return converts(op, v.Args[0].Type, t)
+	case op.IsDot():
+		return t.Elem() == I32 && allOfType(v.Args, t)
 	case op.IsAccess():
 		return v.Space <= Generic && len(v.Args) > 0 && v.Args[0].Type == Ptr && wellTypedAccess(v)
 	case op.IsQuery():

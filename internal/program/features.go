@@ -3,6 +3,7 @@ package program
 // Extensions names the extensions of OpenCL C that every front end takes, for the device to advertise.
 var Extensions = [...]string{
 	"cl_ext_float_atomics",
+	"cl_intel_required_subgroup_size",
 	"cl_khr_3d_image_writes",
 	"cl_khr_byte_addressable_store",
 	"cl_khr_depth_images",
@@ -18,7 +19,9 @@ var Extensions = [...]string{
 	"cl_khr_local_int32_extended_atomics",
 	"cl_khr_srgb_image_writes",
 	"cl_khr_subgroup_ballot",
+	"cl_khr_subgroup_clustered_reduce",
 	"cl_khr_subgroup_extended_types",
+	"cl_khr_subgroup_non_uniform_arithmetic",
 	"cl_khr_subgroup_non_uniform_vote",
 	"cl_khr_subgroup_rotate",
 	"cl_khr_subgroup_shuffle",

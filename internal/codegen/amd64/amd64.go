@@ -23,9 +23,9 @@ const (
 	r9
 )
 
-// New returns the back end.
-func New(avx512 bool) *mach.Backend {
-	s := &selector{avx512: avx512}
+// New returns the back end. With vnni it uses AVX512_VNNI, or else AVX-VNNI.
+func New(avx512, vnni bool) *mach.Backend {
+	s := &selector{avx512: avx512, vnni: vnni}
 	b := &mach.Backend{
 		Legal: legal.Target{VectorBytes: 32, MaskRegs: avx512, SlowMaskedStores: !avx512, OrderedLoads: true, Has: s.has},
 		Machine: mach.Machine{
@@ -39,6 +39,9 @@ func New(avx512 bool) *mach.Backend {
 		Encoder: func(a *mach.Assembler) mach.Encoder { return &encoder{a, avx512} },
 	}
 	s.Selector = &b.Selector
+	if vnni {
+		b.Legal.Dot = ir.DotUS
+	}
 	if avx512 {
 		b.Legal.VectorBytes, b.Machine.Sizes[mach.Vector] = 64, 64
 		b.Machine.Regs[mach.Vector], b.Machine.Regs[mach.Predicate] = 0xffffffff, 0xfe
@@ -53,6 +56,8 @@ func (s *selector) has(v *ir.Value) bool {
 		return false
 	case legal.RsqrtEstimate:
 		return s.avx512
+	case ir.DotS, ir.DotU, ir.DotUS:
+		return s.vnni && v.Op == ir.DotUS && v.Type.IsVector()
 	case ir.UToF, ir.FToU:
 		return s.avx512
 	case ir.Atomic:

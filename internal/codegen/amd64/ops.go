@@ -177,6 +177,7 @@ const (
 	vpmuldq    = map38 | p66 | 0x28 | bcast | commutes | lanes
 	vpmaddwd   = map0F | p66 | 0xf5 | commutes
 	vpmaddubsw = map38 | p66 | 0x04
+	vpdpbusd   = map38 | p66 | 0x50 | bcast
 	vpsadbw    = map0F | p66 | 0xf6 | commutes
 	vpand      = map0F | p66 | 0xdb | bcast | commutes
 	vpandn     = map0F | p66 | 0xdf | bcast

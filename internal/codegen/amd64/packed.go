@@ -64,3 +64,13 @@ func (s *selector) unpack(op opcode, t ir.Type, x *ir.Value, half int) mach.Inst
 	}
 	return in
 }
+
+func (s *selector) dot(v, sum *ir.Value) mach.Inst {
+	op := vpdpbusd
+	if s.avx512 {
+		op |= evex // the VEX form is another extension
+	}
+	in := s.binary(op, v.Type, mach.A, v.Args[0], v.Args[1])
+	in.R[mach.Tied] = s.Reg(sum)
+	return in
+}

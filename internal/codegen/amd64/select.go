@@ -8,7 +8,7 @@ import (
 
 type selector struct {
 	*mach.Selector
-	avx512 bool
+	avx512, vnni bool
 }
 
 // sizeOf is the size of an operation on t.

@@ -48,7 +48,9 @@ func wide(t ir.Type) int { return t.Bits() / 64 }
 // vector selects a value that goes in a vector register.
 func (s *selector) vector(v *ir.Value) {
 	t, args := v.Type, v.Args
-	switch {
+	switch dot, sum := s.DotAndSum(v); {
+	case dot != nil:
+		s.Set(v, s.dot(dot, sum))
 	case s.isSimple(v):
 		s.Set(v, s.simple(v))
 	case v.Op.IsCompare():

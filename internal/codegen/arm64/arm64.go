@@ -22,8 +22,8 @@ const (
 	zr       = 31
 )
 
-// New returns the back end.
-func New() *mach.Backend {
+// New returns the back end. With dot it uses the dot products of ARMv8.2.
+func New(dot bool) *mach.Backend {
 	s := &selector{}
 	b := &mach.Backend{
 		Legal: legal.Target{VectorBytes: 16, Has: has},
@@ -37,6 +37,10 @@ func New() *mach.Backend {
 		Encoder: func(a *mach.Assembler) mach.Encoder { return &encoder{a} },
 	}
 	s.Selector = &b.Selector
+	if dot {
+		b.Legal.Dot = ir.DotS
+		b.Legal.Has = func(v *ir.Value) bool { return has(v) || (v.Op == ir.DotS || v.Op == ir.DotU) && v.Type.IsVector() }
+	}
 	return b
 }
 
@@ -44,7 +48,7 @@ func New() *mach.Backend {
 func has(v *ir.Value) bool {
 	vector, narrow := v.Type.IsVector(), v.Type.Bits() == 32
 	switch v.Op {
-	case ir.Rsqrt, legal.RsqrtEstimate, ir.FMin, ir.FMax, ir.RemS, ir.RemU, ir.Gather, ir.Scatter:
+	case ir.Rsqrt, legal.RsqrtEstimate, ir.FMin, ir.FMax, ir.RemS, ir.RemU, ir.Gather, ir.Scatter, ir.DotS, ir.DotU, ir.DotUS:
 		return false
 	case ir.Load, ir.Store:
 		return legal.MaskOf(v) == nil

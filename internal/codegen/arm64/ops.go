@@ -114,6 +114,7 @@ const (
 	vAdd    = 0x4ea08400
 	vSub    = 0x6ea08400
 	vMul    = 0x4ea09c00
+	vSdot   = 0x4e809400
 	vSmull  = 0x0ea0c000
 	vSmin   = 0x4ea06c00
 	vSmax   = 0x4ea06400

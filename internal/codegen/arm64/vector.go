@@ -22,6 +22,9 @@ var vectorOps = [...]uint32{
 // vector makes the last instruction of a vector.
 func (s *selector) vector(v *ir.Value) mach.Inst {
 	t, args, size := v.Type, v.Args, if64(v.Type, wide)
+	if dot, sum := s.DotAndSum(v); dot != nil {
+		return into(s.Reg(sum), s.on(vSdot|either(dot.Op == ir.DotU, unsigned, 0), dot.Args...))
+	}
 	switch v.Op {
 	case ir.And, ir.Or, ir.Xor:
 		return s.vectorLogic(v)

@@ -64,7 +64,13 @@ func constant(data []byte, size int) string {
 	return fmt.Sprintf("=%#x,%#x,...", binary.LittleEndian.Uint32(data), binary.LittleEndian.Uint32(data[4:]))
 }
 
+// IsARM64Dot reports whether an instruction is SDOT or UDOT on whole vectors, which arm64asm lacks.
+func IsARM64Dot(word uint32) bool { return word&0xdfe0fc00 == 0x4e809400 }
+
 func decodeARM64(code []byte, at int) string {
+	if w := binary.LittleEndian.Uint32(code); IsARM64Dot(w) {
+		return fmt.Sprintf("%cdot v%d.4s, v%d.16b, v%d.16b", "su"[w>>29&1], w&31, w>>5&31, w>>16&31)
+	}
 	inst, err := arm64asm.Decode(code)
 	if err != nil {
 		return fmt.Sprintf(".inst %#08x", binary.LittleEndian.Uint32(code))

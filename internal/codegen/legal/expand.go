@@ -44,6 +44,8 @@ func (r *rewriter) expansion(v *ir.Value) *ir.Value {
 		return r.divide(v)
 	case ir.Clz, ir.Ctz:
 		return r.countZeros(v.Op, v.Args[0])
+	case ir.DotS, ir.DotU, ir.DotUS:
+		return r.dot(v.Op, v.Args[0], v.Args[1])
 	case ir.Abs:
 		return r.sel(r.binInt(ir.LtS, v.Args[0], 0), r.neg(v.Args[0]), v.Args[0])
 	}

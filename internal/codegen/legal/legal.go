@@ -36,8 +36,9 @@ const (
 type Target struct {
 	VectorBytes      int
 	MaskRegs         bool
-	SlowMaskedStores bool // so that a test for a full mask pays
-	OrderedLoads     bool // no later access overtakes a load
+	SlowMaskedStores bool  // so that a test for a full mask pays
+	OrderedLoads     bool  // no later access overtakes a load
+	Dot              ir.Op // a dot product of vectors that it has, from which the others are made; or 0
 	// Has reports whether the selector takes v, or its halves if it is wider than a register.
 	Has func(v *ir.Value) bool
 }

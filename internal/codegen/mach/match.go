@@ -116,6 +116,19 @@ func Unsupported(v *ir.Value) string {
 	return "no instruction for " + name + " of " + v.Type.String()
 }
 
+// DotAndSum matches v to a dot product and what it is added to, which may be zero. Otherwise they are nil.
+func (s *Selector) DotAndSum(v *ir.Value) (dot, sum *ir.Value) {
+	if v.Op.IsDot() {
+		return v, s.IR.Const(v.Type, 0)
+	}
+	for i, x := range v.Args {
+		if v.Op == ir.Add && x.Op.IsDot() && s.Owns(x) {
+			return x, v.Args[1-i]
+		}
+	}
+	return nil, nil
+}
+
 // AndNot matches ^x & y.
 func (s *Selector) AndNot(v *ir.Value) (x, y *ir.Value, ok bool) {
 	for i, a := range v.Args {

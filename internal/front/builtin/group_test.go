@@ -129,6 +129,39 @@ func TestReductionsAndScans(t *testing.T) {
 	}
 }
 
+// Only the work-items with x != 1 take part.
+func TestNonUniformReductionsAndScans(t *testing.T) {
+	for form, takes := range map[string]func(m member, lane int) bool{
+		"non_uniform_reduce_%s(%s)":         func(member, int) bool { return true },
+		"non_uniform_scan_inclusive_%s(%s)": func(m member, lane int) bool { return lane <= m.lane },
+		"non_uniform_scan_exclusive_%s(%s)": func(m member, lane int) bool { return lane < m.lane },
+		"clustered_reduce_%s(%s, 4)":        func(m member, lane int) bool { return lane/4 == m.lane/4 },
+	} {
+		truth := func(x int32) int32 { return int32(choose(x != 0, 1, 0)) }
+		for name, op := range map[string]struct {
+			identity int32
+			combine  func(a, b int32) int32
+		}{
+			"add": {0, func(a, b int32) int32 { return a + b }}, "mul": {1, func(a, b int32) int32 { return a * b }},
+			"min": {math.MaxInt32, func(a, b int32) int32 { return min(a, b) }}, "max": {math.MinInt32, func(a, b int32) int32 { return max(a, b) }},
+			"and": {-1, func(a, b int32) int32 { return a & b }}, "or": {0, func(a, b int32) int32 { return a | b }},
+			"xor":         {0, func(a, b int32) int32 { return a ^ b }},
+			"logical_and": {1, func(a, b int32) int32 { return a & truth(b) }}, "logical_or": {0, func(a, b int32) int32 { return a | truth(b) }},
+			"logical_xor": {0, func(a, b int32) int32 { return a ^ truth(b) }},
+		} {
+			checkGroups(t, builtin.Int, "x == 1 ? 0 : sub_group_"+fmt.Sprintf(form, name, "x"), func(m member) float64 {
+				total := op.identity
+				for lane, x := range m.subGroup {
+					if x != 1 && takes(m, lane) {
+						total = op.combine(total, int32(x))
+					}
+				}
+				return choose(m.x() == 1, 0, float64(total))
+			})
+		}
+	}
+}
+
 func TestReadingOtherWorkItems(t *testing.T) {
 	for expression, want := range map[string]func(member) float64{
 		"work_group_broadcast(x, 4, 2)":                      func(m member) float64 { return m.group[2*groupWidth+4] },

@@ -20,7 +20,7 @@ func (u *unit) kernels(yield func(*tree.Object) bool) {
 func (u *unit) signature(o *tree.Object, base source.Pos) *program.Kernel {
 	k := &program.Kernel{
 		Name: o.Name, Pos: base + o.Pos, Params: make([]program.Param, len(o.Params)),
-		RequiredSize: o.RequiredSize, SizeHint: o.SizeHint, TypeHint: o.TypeHint, Options: &u.options,
+		RequiredSize: o.RequiredSize, SizeHint: o.SizeHint, TypeHint: o.TypeHint, SubGroupSize: o.SubGroupSize, Options: &u.options,
 	}
 	for i, p := range o.Params {
 		k.Params[i] = describe(p)

@@ -109,23 +109,21 @@ $T __swap_bytes($T x) {
 }
 
 // Dot products of bytes.
-//@ T=char,uchar D=char,uchar
-int __dot_bytes($t4 a, $d4 b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
-
-//@ D=char,uchar
-int dot(char4 a, $d4 b) { return __dot_bytes(a, b); }
-int dot_acc_sat(char4 a, $d4 b, int sum) { return add_sat(dot(a, b), sum); }
-
 //@
-int dot(uchar4 a, char4 b) { return __dot_bytes(a, b); }
-uint dot(uchar4 a, uchar4 b) { return __dot_bytes(a, b); }
+uint dot_4x8packed_uu_uint(uint a, uint b) = dotu;
+int dot_4x8packed_ss_int(uint a, uint b) = dots;
+int dot_4x8packed_us_int(uint a, uint b) = dotus;
+int dot_4x8packed_su_int(uint a, uint b) { return dot_4x8packed_us_int(b, a); }
+uint dot(uchar4 a, uchar4 b) { return dot_4x8packed_uu_uint(as_uint(a), as_uint(b)); }
+int dot(char4 a, char4 b) { return dot_4x8packed_ss_int(as_uint(a), as_uint(b)); }
+int dot(uchar4 a, char4 b) { return dot_4x8packed_us_int(as_uint(a), as_uint(b)); }
+int dot(char4 a, uchar4 b) { return dot(b, a); }
 int dot_acc_sat(uchar4 a, char4 b, int sum) { return add_sat(dot(a, b), sum); }
 uint dot_acc_sat(uchar4 a, uchar4 b, uint sum) { return add_sat(dot(a, b), sum); }
-uint dot_4x8packed_uu_uint(uint a, uint b) { return dot(as_uchar4(a), as_uchar4(b)); }
-int dot_4x8packed_ss_int(uint a, uint b) { return dot(as_char4(a), as_char4(b)); }
-int dot_4x8packed_us_int(uint a, uint b) { return dot(as_uchar4(a), as_char4(b)); }
-int dot_4x8packed_su_int(uint a, uint b) { return dot(as_char4(a), as_uchar4(b)); }
 uint dot_acc_sat_4x8packed_uu_uint(uint a, uint b, uint sum) { return add_sat(dot_4x8packed_uu_uint(a, b), sum); }
+
+//@ D=char,uchar
+int dot_acc_sat(char4 a, $d4 b, int sum) { return add_sat(dot(a, b), sum); }
 
 //@ S=ss,us,su
 int dot_acc_sat_4x8packed_$S_int(uint a, uint b, int sum) { return add_sat(dot_4x8packed_$S_int(a, b), sum); }

@@ -15,13 +15,13 @@ import (
 var (
 	honoured = [...]string{
 		"aligned", "packed", "overloadable", "always_inline", "noinline", "ext_vector_type", "vector_size",
-		"opencl_unroll_hint", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint",
+		"opencl_unroll_hint", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size",
 	}
 	harmless = [...]string{
 		"const", "pure", "unused", "used", "maybe_unused", "deprecated", "endian", "nosvm", "convergent", "noduplicate",
 		"fallthrough", "flatten", "hot", "cold", "noreturn", "nothrow", "nonnull", "may_alias", "malloc", "leaf",
 		"warn_unused_result", "visibility", "format", "optnone", "nodebug", "artificial", "annotate", "align_value",
-		"gnu_inline", "internal_linkage", "intel_reqd_sub_group_size",
+		"gnu_inline", "internal_linkage",
 	}
 )
 
@@ -84,6 +84,8 @@ func (p *parser) attribute(a *sema.Attributes) {
 		a.VectorBytes = p.positive(p.parenthesised(), name)
 	case "reqd_work_group_size":
 		a.RequiredSize = p.groupSize(name)
+	case "intel_reqd_sub_group_size":
+		a.SubGroupSize = p.positive(p.parenthesised(), name)
 	case "work_group_size_hint":
 		a.SizeHint = p.groupSize(name)
 	case "vec_type_hint":

@@ -61,7 +61,7 @@ func merge(into, from *tree.Attributes) {
 	into.Kernel, into.Inline = into.Kernel || from.Kernel, into.Inline || from.Inline
 	into.Overloadable, into.Inlining = into.Overloadable || from.Overloadable, max(into.Inlining, from.Inlining)
 	into.RequiredSize, into.SizeHint = cmp.Or(from.RequiredSize, into.RequiredSize), cmp.Or(from.SizeHint, into.SizeHint)
-	into.TypeHint = cmp.Or(from.TypeHint, into.TypeHint)
+	into.TypeHint, into.SubGroupSize = cmp.Or(from.TypeHint, into.TypeHint), cmp.Or(from.SubGroupSize, into.SubGroupSize)
 }
 
 func (c *Checker) checkKernel(d *Decl) {

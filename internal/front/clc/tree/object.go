@@ -99,4 +99,5 @@ type Attributes struct {
 	RequiredSize [3]int
 	SizeHint     [3]int
 	TypeHint     string
+	SubGroupSize int
 }
