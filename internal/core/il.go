@@ -69,11 +69,12 @@ func (p *Program) compileInto(r *product, in program.Input, options string) erro
 	return r.compile(in, storedUnit{name: p.name, options: options, text: p.module, isIL: p.il != nil, constants: in.Constants})
 }
 
-// checkSubGroups refuses a kernel that requires sub-groups of another size than the device's.
+// checkSubGroups refuses a kernel that requires sub-groups that no device has. Other sizes are judged at its launch, so
+// that the program's other kernels can run.
 func checkSubGroups(linked *program.Program, d *Device) error {
 	for _, k := range linked.Kernels {
-		if width := d.facts.SubGroupWidth; k.SubGroupSize != 0 && k.SubGroupSize != width {
-			return fmt.Errorf("kernel %q requires sub-groups of %d, and the device's have %d", k.Name, k.SubGroupSize, width)
+		if k.SubGroupSize&(k.SubGroupSize-1) != 0 {
+			return fmt.Errorf("kernel %q requires sub-groups of %d, and the device's have %v", k.Name, k.SubGroupSize, d.subGroupWidths())
 		}
 	}
 	return nil

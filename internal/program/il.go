@@ -23,6 +23,7 @@ var SPIRV = IL{
 		7, 8, 9, 10, 11, 22, 39, // Vector16, Float16Buffer, Float16, Float64, Int64, Int16, Int8
 		13, 14, 20, 43, 44, 46, 47, // ImageBasic, ImageReadWrite, LiteralSampler, Sampled1D, Image1D, SampledBuffer, ImageBuffer
 		18, 58, 61, 62, 64, 65, 66, 6026, // Groups, SubgroupDispatch; GroupNonUniform, with Vote, Ballot, Shuffle, ShuffleRelative, RotateKHR
+		63, 67, // GroupNonUniformArithmetic, GroupNonUniformClustered
 		12, 5612, 5613, 5616, 6033, 6034, 6095, // Int64Atomics; AtomicFloat MinMaxEXT and AddEXT, of 32, 64 and 16 bits
 		6017, 6018, 6019, // DotProductInput4x8Bit, DotProductInput4x8BitPacked, DotProduct
 		5629, 6025, // ExpectAssumeKHR, BitInstructions
