@@ -112,15 +112,19 @@ func flatten(b *ir.Block) bool {
 	return true
 }
 
-// joinStores moves a store that ends both sides of a diamond to where they meet.
+// joinStores moves a store that ends both sides of a diamond, but for pure code, to where they meet.
 func joinStores(b *ir.Block) bool {
 	var stores [2]*ir.Value
 	for i, side := range b.Succs {
 		isArm := len(side.Preds) == 1 && side.Exit == ir.Jump
-		if !isArm || len(side.Values) == 0 || side.Cold && !b.Cold {
+		last := len(side.Values) - 1
+		for last > 0 && len(side.Values)-last <= maxSpeculation && side.Values[last].Op.Pure() {
+			last--
+		}
+		if !isArm || last < 0 || side.Cold && !b.Cold {
 			return false
 		}
-		if stores[i] = side.Values[len(side.Values)-1]; stores[i].Op != ir.Store || stores[i].Flags != 0 || stores[i].Mask() != nil {
+		if stores[i] = side.Values[last]; stores[i].Op != ir.Store || stores[i].Flags != 0 || stores[i].Mask() != nil {
 			return false
 		}
 	}
@@ -134,8 +138,8 @@ func joinStores(b *ir.Block) bool {
 	build := ir.Builder{Func: b.Func, Block: mid, At: x.Pos}
 	stored := build.Emit(ir.Phi, x.AccessType(), x.Args[1], y.Args[1])
 	build.EmitLike(x, ir.Void, recompute(&build, x.Args[0], y.Args[0]), stored).Align = min(x.Align, y.Align)
-	for _, side := range b.Succs {
-		side.Values = side.Values[:len(side.Values)-1]
+	for i, side := range b.Succs {
+		side.Values = slices.DeleteFunc(side.Values, func(v *ir.Value) bool { return v == stores[i] })
 	}
 	return true
 }

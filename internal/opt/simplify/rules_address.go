@@ -136,3 +136,17 @@ func (s *simplifier) comparePointers(v, p, q *ir.Value) *ir.Value {
 	}
 	return nil
 }
+
+// inSpace answers early what opt.InferSpaces would. SYCL asks before most accesses, and until then the
+// choice would hide the pointer's object.
+func (s *simplifier) inSpace(v *ir.Value) *ir.Value {
+	// inspace(togeneric(p) + x) => whether p is in that space
+	p := v.Args[0]
+	for links := 0; p.Op == ir.PtrAdd && links < maxLinks; links++ {
+		p = p.Args[0].Resolve()
+	}
+	if p.Op != ir.ToGeneric {
+		return nil
+	}
+	return s.f.Const(v.Type, truth(p.Space == v.Space))
+}

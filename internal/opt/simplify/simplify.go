@@ -367,6 +367,8 @@ func (s *simplifier) rewrite(v *ir.Value) *ir.Value {
 		return s.conversion(v)
 	case op == ir.PtrAdd:
 		return s.address(v)
+	case op == ir.InSpace:
+		return s.inSpace(v)
 	}
 	return s.lanes(v)
 }
