@@ -74,6 +74,7 @@ func (w *workload) add(f *ir.Func) {
 			} else if t.Elem().Size() <= region.Word {
 				w.idle += weight * max(w.registerLanes-t.Lanes(), 0)
 			}
+		case w.isWide(t) && (v.Op == ir.Phi || v.Op == ir.Splat): // which cost nothing either way
 		case t.IsFloat() || v.Op == ir.Extract || t.IsVector():
 			w.narrow += weight * t.Lanes()
 		default:
