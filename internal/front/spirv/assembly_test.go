@@ -229,3 +229,22 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		}
 	}
 }
+
+func TestRestoredConversions(t *testing.T) {
+	const declarations = "%n30 = OpConstant %long 30\n%n32 = OpConstant %long 32\n%n35 = OpConstant %long 35\n" +
+		"%five = OpConstant %long 0x500000000\n%mask = OpConstant %long 0xffffffff"
+	q := open(t)
+	for body, want := range map[string]func(x, y uint64) uint64{
+		"%v = OpShiftLeftLogical %long %x %n35":                          func(x, _ uint64) uint64 { return x << 35 },
+		"%v = OpIAdd %long %u %five":                                     func(x, _ uint64) uint64 { return (x + 5) << 32 },
+		"%v = OpIAdd %long %u %y":                                        func(x, y uint64) uint64 { return x<<32 + y },
+		"%v = OpIMul %long %y %u":                                        func(x, y uint64) uint64 { return x << 32 * y },
+		"%w = OpIMul %long %y %five\n%v = OpISub %long %u %w":            func(x, y uint64) uint64 { return (x - 5*y) << 32 },
+		"%w = OpBitwiseAnd %long %y %mask\n%v = OpBitwiseOr %long %u %w": func(x, y uint64) uint64 { return x<<32 | y&0xffffffff },
+	} {
+		for _, count := range []int{30, 32, 35} {
+			snippet{declarations: declarations, body: "%u = OpShiftLeftLogical %long %x %n32\n" + body + "\n%r = OpShiftRightArithmetic %long %v %n" + fmt.Sprint(count)}.
+				check(t, q, func(x, y uint64) uint64 { return uint64(int64(want(x, y)) >> count) })
+		}
+	}
+}

@@ -67,7 +67,7 @@ func (f *function) compositeOp() bool {
 		}
 		f.giveValue(v)
 	case spv.OpCompositeInsert:
-		f.insert(f.operand(0), f.like(1, f.t), f.in.Args[2:])
+		f.insert(f.operand(0), f.like(1, f.t), f.wordsFrom(2))
 	case spv.OpVectorExtractDynamic:
 		x, index := f.vector(0).Value, f.scalarArg(1, ir.I32)
 		v := f.extract(x, 0)
@@ -82,7 +82,7 @@ func (f *function) compositeOp() bool {
 			return f.Select(f.BinaryInt(ir.Eq, index, int64(i)), lane, f.extract(x.Value, i))
 		}))
 	case spv.OpVectorShuffle:
-		f.shuffle(f.vector(0), f.vector(1), f.in.Args[2:])
+		f.shuffle(f.vector(0), f.vector(1), f.wordsFrom(2))
 	default:
 		return false
 	}

@@ -40,6 +40,9 @@ func (f *function) findBlocks() (start *block) {
 		case spv.OpLabel:
 			b = &block{label: in.Result, start: f.at + 1}
 			f.blocks[in.Result], start = b, cmp.Or(start, b)
+			if len(f.blocks) > MaxBlocks {
+				panic(refused("a function has more than the limit of %d blocks", MaxBlocks))
+			}
 		case spv.OpPhi:
 			require(b != start && len(in.Args)%2 == 0, "it must have pairs of operands, and a block with predecessors")
 			f.addPhi(b, in)

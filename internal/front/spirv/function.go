@@ -104,7 +104,7 @@ func (u *unit) parameters(id uint32) (ids []uint32) {
 		if in.Op == spv.OpLabel || in.Op == spv.OpFunctionEnd {
 			break
 		}
-		if in.Op == spv.OpFunctionParameter {
+		if u.spend(1); in.Op == spv.OpFunctionParameter {
 			require(len(ids) < len(t.members) && t.members[len(ids)].matches(u.typ(in.Type)), "a function's parameters do not fit its type")
 			ids = append(ids, in.Result)
 		}
@@ -220,6 +220,8 @@ func (f *function) value(id uint32) value {
 }
 
 func (f *function) word(i int) uint32 { return word(f.in.Args, i) }
+
+func (f *function) wordsFrom(i int) []uint32 { return f.in.Args[min(i, len(f.in.Args)):] }
 
 // operand is operand i of the instruction at hand.
 func (f *function) operand(i int) value { return f.value(f.word(i)) }

@@ -93,7 +93,7 @@ func (f *function) integerOp() bool {
 		if swapped {
 			x, y = y, x
 		}
-		f.give(f.promised(f.Binary(op, x.Value, y.Value)))
+		f.give(f.narrowed(f.promised(f.Binary(op, x.Value, y.Value))))
 		return true
 	}
 	switch f.in.Op {
@@ -151,7 +151,7 @@ func (f *function) promised(v *ir.Value) *ir.Value {
 func (f *function) shift(op ir.Op, x *ir.Value) {
 	count := f.arg(1, integer)
 	require(f.t.kind == integer && count.Type.Lanes() == x.Type.Lanes(), "its operands do not fit each other")
-	f.give(f.promised(f.Binary(op, x, f.zeroExtend(x.Type, count.Value))))
+	f.give(f.narrowed(f.promised(f.Binary(op, x, f.zeroExtend(x.Type, count.Value)))))
 }
 
 // whole checks that an integer is not of an odd width.

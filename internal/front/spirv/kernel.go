@@ -49,7 +49,7 @@ func (u *unit) entryPoint(in *spv.Instruction) {
 	}
 	f.emitCall(u.callee(id), args)
 	f.Block.ReturnWith()
-	u.spend(f.NumValues() + len(u.modes[id]))
+	u.spend(f.NumValues() + len(u.modes[id]) + len(u.argTypes[name]))
 	f.finish()
 	for _, u.at = range u.modes[id] {
 		u.executionMode(&k.Kernel, &u.Instructions[u.at])

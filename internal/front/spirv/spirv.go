@@ -14,6 +14,7 @@ package spirv
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/clove-cl/clove/internal/front/spirv/spv"
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/program"
+	"github.com/clove-cl/clove/internal/source"
 )
 
 // Compiler is the front end as the runtime takes it. It hands source text on to clc.
@@ -30,6 +32,7 @@ type Compiler struct{ clc.Compiler }
 type module struct {
 	*spv.Module
 	alone         *translation // nil if it needs what Clove lacks
+	refusal       error        // which then says what
 	constantTypes map[uint32]ir.Type
 }
 
@@ -53,9 +56,9 @@ func (Compiler) ReadIL(data []byte) (program.Module, error) {
 		return nil, invalid(err)
 	}
 	m := &module{Module: parsed, constantTypes: constantTypes(parsed)}
-	m.alone, err = translate([]*object{{module: m}})
-	if f, ok := errors.AsType[*fault](err); ok && f.malformed {
-		return nil, invalid(err)
+	m.alone, m.refusal = translate([]*object{{module: m}})
+	if f, ok := errors.AsType[*fault](m.refusal); ok && f.malformed {
+		return nil, invalid(f)
 	}
 	return m, nil
 }
@@ -99,15 +102,13 @@ func (c Compiler) Compile(in program.Input) (program.Unit, error) {
 	}
 	o := &object{in.IL.(*module), cmp.Or(in.Name, "<spirv>"), in.Options, in.Constants}
 	o.options.Version = 300 // whose rules for launches are SPIR-V's
-	if len(o.constants) == 0 && o.alone != nil {
-		return o, nil
+	if len(o.constants) > 0 {
+		o.module = &module{Module: o.Module}
+		o.alone, o.refusal = translate([]*object{{module: o.module, constants: o.constants}})
 	}
-	specialised := *o.module
-	var err error
-	if specialised.alone, err = translate([]*object{o}); err != nil {
-		return nil, failed(err)
+	if o.refusal != nil {
+		return nil, failed(fmt.Errorf("%s: %w", source.Printable(o.name), o.refusal))
 	}
-	o.module = &specialised
 	return o, nil
 }
 

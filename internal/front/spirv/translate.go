@@ -16,8 +16,9 @@ import (
 // The limits on a translation, beside those of package spv.
 const (
 	MaxNesting    = 255      // of types and of constants; the specification's own for structs
-	MaxOperations = 3 << 20  // of IR, with the elements of initialisers
+	MaxOperations = 2 << 20  // of IR, with the elements of initialisers
 	MaxDataBytes  = 64 << 20 // of initialisers that are not all zeros
+	MaxBlocks     = 1 << 16  // of a function
 	MaxTypeBytes  = 1 << 32
 )
 

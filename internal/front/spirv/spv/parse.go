@@ -131,7 +131,9 @@ func (m *Module) define(i int, s shape) error {
 		return errors.New("it has too few operands")
 	}
 	if s.typed {
-		in.Type, in.Args = in.Args[0], in.Args[1:]
+		if in.Type, in.Args = in.Args[0], in.Args[1:]; in.Type == 0 {
+			return errors.New("its type is %0, which is no id")
+		}
 	}
 	if !s.named {
 		return nil
