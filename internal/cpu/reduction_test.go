@@ -94,9 +94,7 @@ func TestLaunchesCountTogether(t *testing.T) {
 func TestACopyEndsAtAGuard(t *testing.T) {
 	needGuards(t)
 	onEachISA(t, func(t *testing.T, d *Device) {
-		if d.target != nil && d.target.Polls {
-			t.Skip("nothing catches a bad address")
-		}
+		needHandler(t, d)
 		err := d.Run(tallyKernel(t, d, "int", "atomic_inc(table + at);"), line(tallyItems, buffer(alloc(t, 8<<10)), buffer(randomBytes(t, 4*tallyItems))))
 		if f, ok := errors.AsType[*launch.Fault](err); !ok || f.Kind != launch.BadAddress || f.Pos == 0 {
 			t.Errorf("got %v", err)

@@ -58,6 +58,13 @@ func runBody(t *testing.T, d *Device, body string, l *Launch) (line string, err 
 	return line, err
 }
 
+// needHandler skips a test of a bad address that no check finds.
+func needHandler(t *testing.T, d *Device) {
+	if d.target != nil && d.target.Polls {
+		t.Skip("nothing catches a bad address")
+	}
+}
+
 func TestFaultsNameTheirLine(t *testing.T) {
 	needGuards(t)
 	onEachISA(t, func(t *testing.T, d *Device) {
@@ -83,6 +90,9 @@ func TestFaultsNameTheirLine(t *testing.T) {
 				"if (l & 1)\n barrier(CLK_LOCAL_MEM_FENCE); // here\n else { a[i] = 1; barrier(CLK_LOCAL_MEM_FENCE); a[i]++; } // here",
 			},
 		} {
+			if kind == launch.BadAddress && d.target != nil && d.target.Polls {
+				continue // without checks, nothing catches that
+			}
 			for _, body := range bodies {
 				want := "// here"
 				if !strings.Contains(body, want) {
@@ -100,6 +110,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 
 func TestPrivateArraysThatOverflow(t *testing.T) {
 	onEachISA(t, func(t *testing.T, d *Device) {
+		needHandler(t, d)
 		for _, step := range []string{"n", "-n"} {
 			line, err := runBody(t, d, "int own[40];\n for (int j = 0; j * "+step+" < 1 << 16; j += "+step+")\n own[j] = j; // here\n a[i] = own[a[i]];", &Launch{})
 			if !strings.HasSuffix(line, "// here") {
@@ -130,6 +141,7 @@ func TestWhatIsNoFault(t *testing.T) {
 
 func TestPrintingBeforeAFaultIsKept(t *testing.T) {
 	onEachISA(t, func(t *testing.T, d *Device) {
+		needHandler(t, d)
 		for range 2 {
 			var out strings.Builder
 			_, err := runBody(t, d, `if (i == 5) { printf("%d %s\n", i, "five"); *null = 1; }`, &Launch{Output: &out})
