@@ -121,7 +121,7 @@ func threadedCopy[T any](dst, src []T) {
 	all.Wait()
 }
 
-// The copy moves as many bytes as the work does, its reads and its writes together.
+// The first peer copies the input. The second copies only as many bytes as the work moves, its reads and writes together.
 func timeStreams[T par.Number](b *testing.B) {
 	ctx, src, dst := b.Context(), make([]T, streamLen), make([]T, streamLen)
 	for i, r := 0, random(0); i < len(src); i++ {
@@ -129,8 +129,13 @@ func timeStreams[T par.Number](b *testing.B) {
 	}
 	beside := func(name string, copied int, work func() error) {
 		b.Run(name, func(b *testing.B) {
-			own := best(2*rounds, nothing, func() { must(b, work()) })
-			report(b, own, "copy", best(2*rounds, nothing, func() { threadedCopy(dst, src[:copied]) }))
+			runs := []func(){func() { must(b, work()) }, func() { threadedCopy(dst, src) }, func() { threadedCopy(dst, src[:copied]) }}
+			seconds := slices.Repeat([]float64{math.Inf(1)}, len(runs))
+			for i := range 2 * rounds * len(runs) { // in turns, since the memory's speed drifts
+				seconds[i%len(runs)] = min(seconds[i%len(runs)], best(1, nothing, runs[i%len(runs)]))
+			}
+			report(b, seconds[0], "copy", seconds[1])
+			report(b, seconds[0], "traffic", seconds[2])
 		})
 	}
 	beside("sum", streamLen/2, func() error { _, err := par.Sum(ctx, src); return err })
@@ -185,9 +190,9 @@ func BenchmarkCancel(b *testing.B) {
 
 var sink uint32
 
-// BenchmarkTiny reports the most that a call takes longer than the standard library or a loop, on 0 to 2048 elements.
+// BenchmarkTiny reports the most that a call takes longer than the standard library or a loop, on 0 to 4096 elements.
 func BenchmarkTiny(b *testing.B) {
-	ctx, input, dst := b.Context(), partest.Random[uint32](random(0), 2048), make([]uint32, 2048)
+	ctx, input, dst := b.Context(), partest.Random[uint32](random(0), 4096), make([]uint32, 4096)
 	for name, pair := range map[string][2]func(s []uint32){
 		"Sort": {func(s []uint32) { _ = par.Sort(ctx, dst[:copy(dst, s)]) }, func(s []uint32) { slices.Sort(dst[:copy(dst, s)]) }},
 		"Sum": {func(s []uint32) { sink, _ = par.Sum(ctx, s) }, func(s []uint32) {
@@ -210,7 +215,7 @@ func BenchmarkTiny(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			const calls = 200
 			worst, at := math.Inf(-1), 0
-			for _, n := range []int{0, 1, 2, 4, 8, 16, 32, 64, 127, 128, 255, 256, 511, 512, 1023, 1024, 2048} {
+			for _, n := range []int{0, 1, 2, 4, 8, 16, 32, 64, 128, 255, 256, 512, 1024, 2047, 2048, 4096} {
 				var seconds [2]float64
 				for i, f := range pair {
 					seconds[i] = best(4*rounds, nothing, func() {

@@ -1,6 +1,11 @@
 package par
 
-import "github.com/clove-cl/clove/internal/routine"
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/clove-cl/clove/internal/routine"
+)
 
 var (
 	comparedKernel = &kernel{file: "filter.cl", name: "compared"}
@@ -17,11 +22,11 @@ func compact[T any](j *job, dst, src []T, keep func(w worker, room []T, b block)
 	if !inPlace && j.isPastCaches(2*len(src)*sizeOf[T]()) {
 		move = load[T](j, moveKernel)
 	}
-	var before relay[int]
+	before := newRelay[int]()
 	rooms := make([][]T, threads)
 	j.eachBlock(len(src), func(w worker, b block) {
 		if rooms[w.index] == nil {
-			rooms[w.index] = make([]T, min(len(src), blockLen))
+			rooms[w.index] = takeRoom[T](len(src))
 		}
 		kept := rooms[w.index][:keep(w, rooms[w.index], b)]
 		before.await(b)
@@ -36,7 +41,24 @@ func compact[T any](j *job, dst, src []T, keep func(w worker, room []T, b block)
 			copy(to, kept)
 		}
 	})
+	for _, room := range rooms {
+		if room != nil && kindOf[T]() != kinds {
+			idleRooms.Put((*numberRoom)(unsafe.Pointer(&room[0])))
+		}
+	}
 	return before.value
+}
+
+// numberRoom holds a block of any numbers. Making one takes longer than filtering a short slice.
+type numberRoom [blockLen]uint64
+
+var idleRooms = sync.Pool{New: func() any { return new(numberRoom) }}
+
+func takeRoom[T any](n int) []T {
+	if kindOf[T]() == kinds {
+		return make([]T, min(n, blockLen))
+	}
+	return cast[T](idleRooms.Get().(*numberRoom)[:])
 }
 
 func compactCompared[T Number](j *job, dst, src []T, is Comparison, value T) int {
@@ -90,9 +112,6 @@ func keepMasked[T any](w worker, c code, dst, src []T, mask []bool, wanted bool)
 }
 
 func keepChanged[T comparable](w worker, c code, dst, src []T, lo, hi int) (n int) {
-	if lo == hi {
-		return 0
-	}
 	if lo == 0 {
 		dst[0], n, lo = src[0], 1, 1
 	}

@@ -3,6 +3,7 @@ package par
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/clove-cl/clove/par/internal/refuse"
 )
@@ -115,7 +116,10 @@ func Unique[T comparable](ctx context.Context, dst, src []T) ([]T, error) {
 		return nil, err
 	}
 	if len(src) < short {
-		return dst[:keepChanged(worker{}, code{}, dst, src, 0, len(src))], nil
+		if !overlaps(dst, src) {
+			copy(dst, src)
+		}
+		return slices.Compact(dst[:len(src)]), nil
 	}
 	j := start(ctx)
 	c := load[T](&j, changedKernel)

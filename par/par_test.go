@@ -34,7 +34,7 @@ func funcs[T par.Number]() partest.Funcs[T] {
 
 // The lengths lie around those at which the algorithms change: a loop, a routine, blocks, threads.
 func check[T par.Number](t *testing.T, salt uint64) {
-	lengths := []int{0, 1, 2, 49, 255, 256, 257, 1023, 1024, 3001, 32768, 32769, 200_003}
+	lengths := []int{0, 1, 2, 49, 255, 256, 257, 2047, 2048, 3001, 32768, 32769, 200_003}
 	if *thorough {
 		lengths = append(lengths, 1_300_000)
 	}

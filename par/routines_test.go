@@ -14,6 +14,9 @@ func TestKernelsCompileForOtherTargets(t *testing.T) {
 		comparedKernel, maskedKernel, changedKernel, moveKernel, packKernel, multiplyKernel, transposeKernel,
 	}
 	for _, target := range codegen.Targets() {
+		if target.Runs() {
+			continue
+		}
 		for _, k := range all {
 			for _, of := range []kind{kindUint, kindFloat, kindLong, kindDouble} {
 				if k == multiplyKernel && of%kindLong != kindFloat {

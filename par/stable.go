@@ -45,9 +45,9 @@ func radixSort[K Number, V any](j *job, keys []K, values []V) {
 	if isSorted || j.err != nil {
 		return
 	}
-	fromKeys, fromValues, toKeys, toValues := keys, values, make([]K, len(keys)), make([]V, len(keys))
+	fromKeys, fromValues, toKeys, toValues := keys, values, allocate[K](j, len(keys)), allocate[V](j, len(keys))
 	places := make([][256]int, j.threadsFor(len(keys)))
-	for differ != 0 {
+	for differ != 0 && j.err == nil {
 		shift := uint(bits.TrailingZeros64(differ))
 		differ &^= 0xff << shift
 		clear(places)

@@ -155,7 +155,7 @@ func scan[T Number](ctx context.Context, fn string, dst, src []T, exclusive bool
 	j := start(ctx)
 	sum, prefixes := load[T](&j, sumKernel), load[T](&j, scanKernel)
 	ahead, streams := j.threadsFor(len(src))*blockLen, !overlaps(dst, src) && j.isPastCaches(2*len(src)*sizeOf[T]())
-	var before relay[total[T]]
+	before := newRelay[total[T]]()
 	j.eachBlock(len(src), func(w worker, b block) {
 		dst, src := dst[b.lo:b.hi], src[b.lo:b.hi]
 		own := totalOf(w, sum, src, nil)

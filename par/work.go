@@ -2,7 +2,6 @@ package par
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,7 +11,7 @@ import (
 
 const (
 	// short is the length below which a plain loop is done before a routine has paid for its call.
-	short = 1 << 10
+	short = 1 << 11
 	// blockLen is the elements of a block, which fit the second cache twice. It fixes the order of float sums.
 	blockLen = 1 << 15
 	// blocksPerThread is the least work that is worth waking another thread.
@@ -135,23 +134,40 @@ func (j *job) eachShare(n, shares int, task func(w worker, b block)) {
 
 // relay hands a value from each block to the next, so that one pass over memory serves a scan.
 type relay[T any] struct {
-	turn  atomic.Int64
-	value T
+	turn   atomic.Int64
+	value  T
+	lock   sync.Mutex
+	passed sync.Cond
+}
+
+func newRelay[T any]() *relay[T] {
+	r := new(relay[T])
+	r.passed.L = &r.lock
+	return r
 }
 
 // await returns when the blocks before b have passed the value on. They have all begun, so they will.
+// If that takes long, one of their threads has lost its core, and needs this one.
 func (r *relay[T]) await(b block) {
-	const spins = 1 << 14 // about as long as a block takes
-	for i := 0; r.turn.Load() != int64(b.index); i++ {
-		if i >= spins {
-			runtime.Gosched()
+	const spins = 1 << 17 // some tens of microseconds, or a few blocks
+	for range spins {
+		if r.turn.Load() == int64(b.index) {
+			return
 		}
+	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	for r.turn.Load() != int64(b.index) {
+		r.passed.Wait()
 	}
 }
 
 func (r *relay[T]) pass(value T) {
 	r.value = value
+	r.lock.Lock()
 	r.turn.Add(1)
+	r.lock.Unlock()
+	r.passed.Broadcast()
 }
 
 // copyAll is copy, for slices of one length.
@@ -166,4 +182,21 @@ func clone[T any](j *job, s []T) []T {
 	twin := make([]T, len(s))
 	copyAll(j, twin, s)
 	return twin
+}
+
+// allocate returns n elements whose pages are there, or nil after an error. Getting those can take longer than a
+// cancelled job may.
+func allocate[T any](j *job, n int) (s []T) {
+	if n <= blockLen {
+		return make([]T, n)
+	}
+	made := make(chan []T, 1)
+	go func() { made <- make([]T, n) }()
+	select {
+	case s = <-made:
+		j.eachBlock(n, func(_ worker, b block) { clear(s[b.lo:b.hi]) })
+	case <-j.ctx.Done():
+		j.err = j.ctx.Err()
+	}
+	return s
 }

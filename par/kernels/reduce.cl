@@ -15,7 +15,7 @@
 #define W VECTOR(A)
 #define WIDE(p) CONVERT(W, LOAD(p))
 
-#define CHAINS 4 // of additions, which hide each other's latency
+#define CHAINS 4 // of additions, each on its own stretch: they hide each other's waits, for memory too
 
 // Doubles also keep what each addition rounds away.
 #if IS_FLOAT && IS_LONG
@@ -35,10 +35,11 @@ INLINE void total(global long *out, const global E *a, const global E *b, long n
 {
     W sums[CHAINS], losts[CHAINS];
     EACH(c, CHAINS) sums[c] = losts[c] = 0;
-    long i = 0;
-    for (; i + CHAINS * LANES <= n; i += CHAINS * LANES)
+    long each = n / (CHAINS * LANES) * LANES;
+    for (long i = 0; i < each; i += LANES)
         EACH(c, CHAINS) {
-            long at = i + c * LANES;
+            long at = c * each + i;
+            fetch(a + at + 32 * LINE);
             ADD(W, sums[c], losts[c], products ? WIDE(a + at) * WIDE(b + at) : WIDE(a + at))
         }
     EACH(c, CHAINS - 1) {
@@ -50,7 +51,7 @@ INLINE void total(global long *out, const global E *a, const global E *b, long n
         ADD(A, sum, lost, sums[0][lane])
         lost += losts[0][lane];
     }
-    for (; i < n; i++)
+    for (long i = CHAINS * each; i < n; i++)
         ADD(A, sum, lost, products ? (A)a[i] * b[i] : a[i])
     out[0] = BITS_OF(sum), out[1] = BITS_OF(lost);
 }

@@ -3,6 +3,8 @@
 // Vectors that are read at once, which share the cost of choosing a side. Twice as many must fit in a leaf.
 #define BATCH (VECTOR_REGISTERS / 4)
 #define LEAF (16 * LANES)
+// Each batch's place depends on the one before, so the processor cannot read ahead by itself.
+#define AHEAD (128 * LINE)
 
 // A vector is stored whole at both ends of the gap, and each end keeps its own lanes.
 #define PLACE(x)                          \
@@ -43,6 +45,7 @@ INLINE long split(global S *p, long n, S bound, const global uchar *table)
         to -= at_left ? 0 : BATCH * LANES;
         I x[BATCH];
         EACH(i, BATCH) x[i] = LOAD(p + at + i * LANES);
+        EACH(i, BATCH * LANES / LINE) fetch(p + at + (at_left ? AHEAD : -AHEAD) + i * LINE);
         EACH(i, BATCH) PLACE(x[i])
     }
     EACH(i, 2 * BATCH) PLACE(held[i])
