@@ -143,7 +143,7 @@ func (f *fuse) Err() error {
 }
 
 func TestCancelledSortsKeepTheirElements(t *testing.T) {
-	for _, pattern := range []int{0, 4} {
+	for _, pattern := range []int{0, 4, 10} {
 		isKept(t, partest.Input[float32](random(0), 200_000, pattern))
 		isKept(t, partest.Input[int16](random(0), 200_000, pattern))
 	}

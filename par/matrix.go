@@ -16,7 +16,7 @@ var (
 )
 
 // Matrix has the element of row r and column c at Data[r*Stride+c]. A Stride of 0 stands for Cols.
-// Its fields are those of gonum's blas64.General and blas32.General, which convert to it:
+// Its fields are those of gonum's blas64.General, which converts to it:
 //
 //	par.Matrix[float64](dense.RawMatrix())
 type Matrix[T Number] struct {

@@ -74,7 +74,7 @@ func sortAll[T Number](j *job, s []T) {
 		j.eachBlock(half, func(w worker, b block) { q.swap(w, s[b.lo:b.hi], s[len(s)-b.hi:len(s)-b.lo], true) })
 	case sizeOf[T]() <= 2 && len(s) >= 1<<(8*sizeOf[T]())/16:
 		sortByCounting(j, s)
-	default:
+	case !q.mend(s):
 		q.sort(s)
 	}
 }

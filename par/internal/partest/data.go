@@ -43,7 +43,7 @@ func edges[T par.Number]() []T {
 }
 
 // Patterns is how many kinds of input Input makes.
-const Patterns = 10
+const Patterns = 11
 
 // Input returns n elements that start anywhere in a cache line.
 func Input[T par.Number](r *rand.Rand, n, pattern int) []T {
@@ -82,6 +82,13 @@ func Input[T par.Number](r *rand.Rand, n, pattern int) []T {
 		return small[T](r, n, 100)
 	case 9: // the zeros, among numbers of one sign
 		drawFrom(append(edges[T]()[:2], edges[T]()[2+r.IntN(2)]))
+	case 10: // sorted, but for a few stretches and the end
+		slices.Sort(s)
+		for range min(n, 1+r.IntN(8)) {
+			copy(s[r.IntN(n):], append(Random[T](r, r.IntN(8)), edges[T]()[r.IntN(6)]))
+		}
+		copy(s[n-min(n, r.IntN(20)):], Random[T](r, 20))
+		copy(s, Random[T](r, r.IntN(2)))
 	}
 	return s
 }
