@@ -46,7 +46,7 @@ func report(b *testing.B, own float64, peer string, theirs float64) {
 	b.ReportMetric(theirs/own, "x-"+peer)
 }
 
-// numpy returns its seconds for some work, if python3 has it.
+// numpy returns its seconds for some work, if python3 has it. OpenBLAS may need OPENBLAS_CORETYPE to use AVX-512.
 func numpy[T any](b *testing.B, work string, n int) (seconds float64, ok bool) {
 	out, err := exec.CommandContext(b.Context(), "python3", "testdata/peers.py", work, fmt.Sprintf("%T", *new(T)), strconv.Itoa(n)).Output()
 	if err != nil {

@@ -55,17 +55,17 @@ func (t total[T]) value() T {
 	return t.integer
 }
 
-// totalOf adds the elements of a or, if b is not nil, their products with b's. Those so far ahead are read next.
-func totalOf[T Number](w worker, c code, a, b []T, ahead int) (t total[T]) {
+// totalOf adds the elements of a or, if b is not nil, their products with b's.
+func totalOf[T Number](w worker, c code, a, b []T) (t total[T]) {
 	switch {
 	case c.Routine != nil:
-		out := w.Call(c.Routine, routine.Slice(a), routine.Int(len(a)), routine.Slice(b), routine.Int(ahead))
+		out := w.Call(c.Routine, routine.Slice(a), routine.Int(len(a)), routine.Slice(b))
 		if !isFloat[T]() {
 			return total[T]{integer: T(out[0])}
 		}
 		t = total[T]{sum: math.Float64frombits(uint64(out[0])), lost: math.Float64frombits(uint64(out[1]))}
 		if !isFinite(t.sum) { // a lane may overflow where the sum does not
-			return totalOf(w, code{}, a, b, 0)
+			return totalOf(w, code{}, a, b)
 		}
 	case !isFloat[T]():
 		t.integer = plainSum(a, b)
@@ -117,7 +117,7 @@ func sumAll[T Number](ctx context.Context, k *kernel, a, b []T) (T, error) {
 	}
 	j := start(ctx)
 	c, totals := load[T](&j, k), make([]total[T], blocksIn(len(a)))
-	j.eachBlock(len(a), func(w worker, at block) { totals[at.index] = totalOf(w, c, a[at.lo:at.hi], b[min(at.lo, len(b)):], 0) })
+	j.eachBlock(len(a), func(w worker, at block) { totals[at.index] = totalOf(w, c, a[at.lo:at.hi], b[min(at.lo, len(b)):]) })
 	if j.err != nil {
 		return 0, j.err
 	}
@@ -158,7 +158,7 @@ func scan[T Number](ctx context.Context, fn string, dst, src []T, exclusive bool
 	before := newRelay[total[T]]()
 	j.eachBlock(len(src), func(w worker, b block) {
 		dst, src := dst[b.lo:b.hi], src[b.lo:b.hi]
-		own := totalOf(w, sum, src, nil, ahead)
+		own := totalOf(w, sum, src, nil)
 		before.await(b)
 		carry := before.value
 		before.pass(carry.merge(own))
@@ -169,7 +169,7 @@ func scan[T Number](ctx context.Context, fn string, dst, src []T, exclusive bool
 		switch {
 		case prefixes.Routine != nil:
 			w.Call(prefixes.Routine, routine.Slice(dst), routine.Slice(src), routine.Int(len(src)), routine.Int(first),
-				routine.Int(bit(exclusive)), routine.Int(ahead), routine.Int(bit(streams)))
+				routine.Int(ahead), routine.Int(bit(streams)), routine.Int(bit(exclusive)))
 		case isFloat[T]():
 			for i, x := range src {
 				next := carry.plus(x)

@@ -31,19 +31,16 @@
 #define RESTORED(x, lost) (x)
 #endif
 
-INLINE void total(global long *out, const global E *a, const global E *b, long n, bool products, long ahead)
+INLINE void total(global long *out, const global E *a, const global E *b, long n, bool products)
 {
     W sums[CHAINS], losts[CHAINS];
     EACH(c, CHAINS) sums[c] = losts[c] = 0;
     long each = n / (CHAINS * LANES) * LANES;
-    for (long i = 0; i < each; i += LANES) {
-        fetch(a + i + ahead);
+    for (long i = 0; i < each; i += LANES)
         EACH(c, CHAINS) {
             long at = c * each + i;
-            fetch(a + at + 32 * LINE);
             ADD(W, sums[c], losts[c], products ? WIDE(a + at) * WIDE(b + at) : WIDE(a + at))
         }
-    }
     EACH(c, CHAINS - 1) {
         ADD(W, sums[0], losts[0], sums[c + 1])
         losts[0] += losts[c + 1];
@@ -58,10 +55,9 @@ INLINE void total(global long *out, const global E *a, const global E *b, long n
     out[0] = BITS_OF(sum), out[1] = BITS_OF(lost);
 }
 
-// Meanwhile it asks for the first quarter of the elements that lie so far ahead.
-kernel void sum(global long *out, const global E *a, long n, const global E *b, long ahead) { total(out, a, a, n, false, ahead); }
+kernel void sum(global long *out, const global E *a, long n) { total(out, a, a, n, false); }
 
-kernel void products(global long *out, const global E *a, long n, const global E *b) { total(out, a, b, n, true, 0); }
+kernel void products(global long *out, const global E *a, long n, const global E *b) { total(out, a, b, n, true); }
 
 #define EARLIER(i, k) (LANES + i - k)
 #define MOVED_UP(x, k, fill) SHUFFLE(fill, x, EARLIER, k)
@@ -87,14 +83,14 @@ INLINE W scan_lanes(W x)
 #define STREAM(p, x) stream((global S *)(p), AS(I, x))
 #endif
 
-// Writes the prefix sums that follow start. Meanwhile it asks for the other three quarters.
-kernel void scan(global long *out, global E *dst, const global E *src, long n, long start, long exclusive, long ahead, long streams)
+// Writes the prefix sums that follow start. Meanwhile it asks for the elements that lie so far ahead.
+INLINE void prefixes(global E *dst, const global E *src, long n, long start, long ahead, long streams, bool exclusive)
 {
     W carry = FROM_BITS(start), lost = 0;
     bool bypass = streams && IS_ALIGNED(dst);
     long i = 0;
     for (; i + LANES <= n; i += LANES) {
-        fetch(src + ahead + n / CHAINS + i - (i >> 2));
+        fetch(src + i + ahead);
         W x = scan_lanes(WIDE(src + i));
         VECTOR(E) y = CONVERT(VECTOR(E), carry + RESTORED(exclusive ? MOVED_UP(x, 1, (W)0) : x, lost));
         if (bypass)
@@ -110,6 +106,14 @@ kernel void scan(global long *out, global E *dst, const global E *src, long n, l
     }
     if (bypass)
         mem_fence(CLK_GLOBAL_MEM_FENCE);
+}
+
+kernel void scan(global long *out, global E *dst, const global E *src, long n, long start, long ahead, long streams, long exclusive)
+{
+    if (exclusive)
+        prefixes(dst, src, n, start, ahead, streams, true);
+    else
+        prefixes(dst, src, n, start, ahead, streams, false);
 }
 
 // The least key and the greatest, of at least a vector of elements.
