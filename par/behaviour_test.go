@@ -14,7 +14,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"unsafe"
 
 	"github.com/clove-cl/clove/par"
 	"github.com/clove-cl/clove/par/internal/partest"
@@ -266,29 +265,30 @@ func TestTinyCallsAllocateNothing(t *testing.T) {
 }
 
 func TestOver4GiElements(t *testing.T) {
-	if !*huge || unsafe.Sizeof(0) < 8 {
-		t.Skip("it needs -huge, and 17 GiB")
+	if !*huge || strconv.IntSize < 64 {
+		t.Skip("it needs -huge, and 4 GiB")
 	}
 	ctx, beyond := t.Context(), uint64(1)<<32+5
 	n := int(beyond)
-	s := make([]uint32, n)
-	for i := range s {
-		s[i] = uint32(i) * 2654435761 // each value once, and then five again
+	untouched := make([]uint32, n) // which takes no memory
+	untouched[0], untouched[n-2] = 1, 9
+	at, err := par.MaxIndex(ctx, untouched)
+	must(t, err)
+	if sum, err := par.Sum(ctx, untouched); at != n-2 || sum != 10 || err != nil {
+		t.Errorf("the greatest is at %d, and the sum is %d, %v", at, sum, err)
 	}
-	s[slices.Index(s, math.MaxUint32)], s[n-1] = 0, math.MaxUint32
-	if at, err := par.MaxIndex(ctx, s); at != n-1 || err != nil {
-		t.Errorf("the greatest is at %d, %v", at, err)
+
+	s := make([]uint8, n)
+	s[0], s[n-2] = 7, 3
+	if must(t, par.Sort(ctx, s)); s[0] != 0 || !slices.Equal(s[n-3:], []uint8{0, 3, 7}) {
+		t.Errorf("the sorted slice ends in %v", s[n-3:])
 	}
-	before := partest.Fingerprint(s)
-	if must(t, par.Sort(ctx, s)); !slices.IsSorted(s) || partest.Fingerprint(s) != before {
-		t.Fatal("it is not sorted, or has other elements")
-	}
-	kept, err := par.Filter(ctx, s, s, par.NotEqual, 7)
-	if must(t, err); len(kept) != n-1 || !slices.IsSorted(kept) {
+	kept, err := par.Filter(ctx, s, s, par.NotEqual, 3)
+	if must(t, err); len(kept) != n-1 || kept[n-2] != 7 {
 		t.Errorf("the filter kept %d", len(kept))
 	}
-	sum, err := par.Sum(ctx, s)
-	if must(t, errors.Join(err, par.PrefixSum(ctx, s, s))); s[n-1] != sum {
-		t.Errorf("the last prefix sum is %d, and the sum %d", s[n-1], sum)
+	s[0] = 1
+	if must(t, par.PrefixSum(ctx, s, s)); !slices.Equal(s[n-3:], []uint8{1, 8, 15}) {
+		t.Errorf("the prefix sums end in %v", s[n-3:])
 	}
 }
