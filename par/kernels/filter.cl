@@ -1,21 +1,37 @@
 // Compaction. Each of these writes what it keeps to dst, which has room for all, and counts it.
 // n is a multiple of LANES.
+// They ask for the second half of src, as move has done for about the first.
 
-#define COMPACT(condition)                           \
-    long count = 0;                                  \
-    for (long i = 0; i < n; i += LANES) {            \
-        V x = LOAD(src + i);                         \
-        I mask = condition;                          \
-        STORE(dst + count, keep(AS(I, x), mask, table)); \
-        count += count_of(mask);                     \
-    }                                                \
-    out[0] = count;
+#define COMPACT(condition)                                   \
+    {                                                        \
+        long count = 0;                                      \
+        for (long i = 0; i < n; i += LANES) {                \
+            fetch(src + (n >> 1) + (i >> 1));                \
+            V x = LOAD(src + i);                             \
+            I mask = condition;                              \
+            STORE(dst + count, keep(AS(I, x), mask, table)); \
+            count += count_of(mask);                         \
+        }                                                    \
+        out[0] = count;                                      \
+        return;                                              \
+    }
 
-// The outcomes that are wanted, as par.Comparison has them. If that is of a NaN too, it tests for the others.
+// The outcomes, as par.Comparison has them.
+enum { UNORDERED = 1, LESS = 2, EQUAL = 4, GREATER = 16 };
+#define WANTS(outcome) (wanted & outcome ? (S)-1 : (S)0)
+
 kernel void compared(global long *out, global S *dst, const global T *src, long n, const global uchar *table, long bits, long wanted)
 {
     T value = AS(T, (S)bits);
-    S flip = -(wanted & 1), less = -(wanted >> 1 & 1) ^ flip, equal = -(wanted >> 2 & 1) ^ flip, greater = -(wanted >> 4 & 1) ^ flip;
+    switch (wanted) {
+    case LESS: COMPACT(x < value)
+    case LESS | EQUAL: COMPACT(x <= value)
+    case GREATER: COMPACT(x > value)
+    case GREATER | EQUAL: COMPACT(x >= value)
+    case EQUAL: COMPACT(x == value)
+    case LESS | GREATER | UNORDERED: COMPACT(x != value)
+    }
+    S flip = WANTS(UNORDERED), less = WANTS(LESS) ^ flip, equal = WANTS(EQUAL) ^ flip, greater = WANTS(GREATER) ^ flip;
     COMPACT((((x < value) & less) | ((x == value) & equal) | ((x > value) & greater)) ^ flip)
 }
 
