@@ -3,6 +3,7 @@ package spirv_test
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 	"testing"
 
@@ -245,6 +246,34 @@ func TestRestoredConversions(t *testing.T) {
 		for _, count := range []int{30, 32, 35} {
 			snippet{declarations: declarations, body: "%u = OpShiftLeftLogical %long %x %n32\n" + body + "\n%r = OpShiftRightArithmetic %long %v %n" + fmt.Sprint(count)}.
 				check(t, q, func(x, y uint64) uint64 { return uint64(int64(want(x, y)) >> count) })
+		}
+	}
+}
+
+func TestCollectivesThatSourceLacks(t *testing.T) {
+	q, in := open(t), random[uint64](2*items)
+	for i := range in {
+		in[i] |= 1 // or a product would soon be 0
+	}
+	for _, c := range []struct {
+		op, t    string
+		identity uint64
+		combine  func(a, b uint64) uint64
+	}{
+		{"OpGroupIMulKHR", "%long", 1, func(a, b uint64) uint64 { return a * b }},
+		{"OpGroupBitwiseXorKHR", "%long", 0, func(a, b uint64) uint64 { return a ^ b }},
+		{"OpGroupUMin", "%byte", 255, func(a, b uint64) uint64 { return min(a, b&255) }},
+	} {
+		totals := []uint64{c.identity}
+		for i := range items {
+			totals = append(totals, c.combine(totals[i], in[i]))
+		}
+		for operation, want := range map[string][]uint64{"Reduce": slices.Repeat(totals[items:], items), "InclusiveScan": totals[1:], "ExclusiveScan": totals[:items]} {
+			s := snippet{head: "OpCapability Groups\nOpCapability GroupUniformArithmeticKHR", declarations: "%group = OpConstant %int 2",
+				body: "%u = OpUConvert " + c.t + " %x\n%v = " + c.op + " " + c.t + " %group " + operation + " %u\n%r = OpUConvert %long %v"}
+			if got := s.run(t, q, in); !slices.Equal(got, want) {
+				t.Errorf("%s %s gives %x, not %x", c.op, operation, got, want)
+			}
 		}
 	}
 }

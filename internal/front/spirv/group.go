@@ -1,8 +1,6 @@
 package spirv
 
 import (
-	"strings"
-
 	"github.com/clove-cl/clove/internal/front/spirv/spv"
 	"github.com/clove-cl/clove/internal/ir"
 )
@@ -126,79 +124,6 @@ func (f *function) broadcast() {
 		place = append(place, number(f.zeroExtend(ir.I64, f.extract(id.Value, i)), false))
 	}
 	f.give(f.exchange(workGroup+"broadcast", f.like(1, f.t), place...))
-}
-
-// operationName picks by the GroupOperation in the second operand.
-func (f *function) operationName(names ...string) string {
-	if f.word(1) >= uint32(len(names)) {
-		panic(lacking("group operation %d", f.word(1)))
-	}
-	return names[f.word(1)]
-}
-
-// combination gives the name of the operation that an instruction reduces or scans by, or none.
-func combination(op spv.Op) (name string, signed bool) {
-	switch op {
-	case spv.OpGroupIAdd, spv.OpGroupFAdd, spv.OpGroupNonUniformIAdd, spv.OpGroupNonUniformFAdd:
-		return "add", false
-	case spv.OpGroupIMulKHR, spv.OpGroupFMulKHR, spv.OpGroupNonUniformIMul, spv.OpGroupNonUniformFMul:
-		return "mul", false
-	case spv.OpGroupSMin, spv.OpGroupNonUniformSMin:
-		return "min", true
-	case spv.OpGroupUMin, spv.OpGroupFMin, spv.OpGroupNonUniformUMin, spv.OpGroupNonUniformFMin:
-		return "min", false
-	case spv.OpGroupSMax, spv.OpGroupNonUniformSMax:
-		return "max", true
-	case spv.OpGroupUMax, spv.OpGroupFMax, spv.OpGroupNonUniformUMax, spv.OpGroupNonUniformFMax:
-		return "max", false
-	case spv.OpGroupBitwiseAndKHR, spv.OpGroupNonUniformBitwiseAnd:
-		return "and", false
-	case spv.OpGroupBitwiseOrKHR, spv.OpGroupNonUniformBitwiseOr:
-		return "or", false
-	case spv.OpGroupBitwiseXorKHR, spv.OpGroupNonUniformBitwiseXor:
-		return "xor", false
-	case spv.OpGroupLogicalAndKHR, spv.OpGroupNonUniformLogicalAnd:
-		return "logical_and", true
-	case spv.OpGroupLogicalOrKHR, spv.OpGroupNonUniformLogicalOr:
-		return "logical_or", true
-	case spv.OpGroupLogicalXorKHR, spv.OpGroupNonUniformLogicalXor:
-		return "logical_xor", true
-	}
-	return "", false
-}
-
-// collective lowers reductions and scans.
-func (f *function) collective() bool {
-	combine, signed := combination(f.in.Op)
-	if combine == "" {
-		return false
-	}
-	name, more := f.operationName("reduce_", "scan_inclusive_", "scan_exclusive_", "clustered_reduce_")+combine, []argument(nil)
-	switch {
-	case f.word(1) == spv.GroupOperationClusteredReduce:
-		name, more = f.scope()+name, append(more, f.laneNumber(3))
-	case spv.OpGroupNonUniformIAdd <= f.in.Op && f.in.Op <= spv.OpGroupNonUniformLogicalXor:
-		name = f.scope() + "non_uniform_" + name
-	case f.scope() == subGroup && f.in.Op >= spv.OpGroupIMulKHR: // which only the non-uniform family has
-		name = subGroup + "non_uniform_" + name
-	default:
-		name = f.scope() + name
-	}
-	x := f.numbers(whole(f.like(2, f.t)))
-	f.give(f.build(f.t.ir, func(i int) *ir.Value {
-		lane := number(f.extract(x, i), signed)
-		narrow := strings.HasPrefix(name, workGroup) && lane.v.Type.IsInt() && lane.v.Type.Bits() < 32
-		if !narrow {
-			return f.Resize(f.t.ir.Elem(), f.call(name, append([]argument{lane}, more...)...))
-		}
-		// A work-group's functions take no type under 32 bits. Saturating gives min and max their identities.
-		wide := f.call(name, number(f.call("convert_"+numberType(ir.I32, signed).String(), lane), signed))
-		if combine == "min" || combine == "max" {
-			return f.call("convert_"+lane.String()+"_sat", number(wide, signed))
-		}
-		return f.Resize(lane.v.Type, wide)
-	}))
-	return true
 }
 
 // intelSubGroup lowers SPV_INTEL_subgroups, which SYCL compilers use for shuffles, and for loads and stores by a sub-group.
