@@ -65,7 +65,7 @@ func TestSPIRVAgreesWithC(t *testing.T) {
 }
 
 func drifts(source string, err error) bool {
-	return regexp.MustCompile(`\(me \+ s\) % \d+ == 0\) \{\s*barrier`).MatchString(source) && strings.Contains(err.Error(), "only part of a work-group")
+	return regexp.MustCompile(`if \(\(me.* \+ s\).*\{\s*barrier`).MatchString(source) && strings.Contains(err.Error(), "only part of a work-group")
 }
 
 func (t task) create(c driver.Context) (driver.Program, error) {
