@@ -148,6 +148,9 @@ func (l *argList) buffer(arg *driver.Arg, q *Queue, p *param, b anyBuffer) error
 	case s.size == s.mem.length:
 		arg.Object = s.mem.drv
 	default:
+		if arg.Object = l.samePart(); arg.Object != nil {
+			break
+		}
 		sub, err := l.part(q, s)
 		if err != nil {
 			return err

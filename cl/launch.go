@@ -57,7 +57,7 @@ func (k *Kernel) bind(list *argList, args []any) error {
 			return &ArgError{Kernel: k.name, Index: i, Name: params[i].Name, Err: err}
 		}
 	}
-	return list.checkStaged()
+	return list.checkOverlaps()
 }
 
 // hold notes the use of some memory by the newest argument.

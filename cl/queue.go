@@ -40,15 +40,19 @@ type Queue struct {
 	userEvents  map[*Event]struct{}
 }
 
-// limits is what commands are checked against, in bytes.
+// limits is what commands are checked against. Sizes are in bytes.
 type limits struct {
 	localMemory, alignment int
 	bufferSize             uint64
+	isCPU                  bool
 }
 
 func (d *Device) limits() (limits, error) {
 	ask, failure := d.ask().strict()
-	l := limits{ask.int(driver.DeviceLocalMemSize), max(1, ask.int(driver.DeviceMemBaseAddrAlign)/8), ask.uint(driver.DeviceMaxMemAllocSize)}
+	l := limits{
+		localMemory: ask.int(driver.DeviceLocalMemSize), alignment: max(1, ask.int(driver.DeviceMemBaseAddrAlign)/8),
+		bufferSize: ask.uint(driver.DeviceMaxMemAllocSize), isCPU: DeviceType(ask.uint(driver.DeviceType))&CPU != 0,
+	}
 	return l, *failure
 }
 

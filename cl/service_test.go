@@ -108,12 +108,15 @@ func TestOddSlicesAndConstants(t *testing.T) {
 		holds(t, x, 0, 2, 4, 3)
 		fails(t, kernel(q, "ids").Launch(cl.Range(1), b.Slice(1, 5)).Wait(ctx), cl.ErrMisalignedSubBuffer, "byte 4", "16")
 
-		inPlace := kernel(q, "add").Launch(cl.Range(1), b.Slice(1, 2), b.Slice(1, 2), 1).Wait(ctx)
+		kernel(q, "add").Launch(cl.Range(1), b.Slice(1, 2), b.Slice(1, 2), 20)
+		kernel(q, "add").Launch(cl.Range(1), b.Slice(0, 1), b.Slice(0, 1), 30)
+		holds(t, b, 30, 21, 2, 3, 4, 11, 12, 7)
+		inPart := kernel(q, "add").Launch(cl.Range(1), b.Slice(1, 3), b.Slice(2, 3), 1).Wait(ctx)
 		if isBuiltin(q) {
-			check(t, inPlace)
+			check(t, inPart)
 			fails(t, kernel(q, "iota").Launch(cl.Range(3), b.Slice(1, 3), 0).Wait(ctx), cl.ErrFault)
 		} else {
-			fails(t, inPlace, cl.ErrMisalignedSubBuffer, "overlaps")
+			fails(t, inPart, cl.ErrInvalidArgValue, "overlaps")
 		}
 
 		out := must(cl.NewBuffer[int32](q, 1))

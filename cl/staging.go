@@ -31,16 +31,41 @@ func (l *argList) part(q *Queue, s *span) (driver.Mem, error) {
 	return own, err
 }
 
-// checkStaged refuses a launch in which a copy would hide that two arguments share memory.
-func (l *argList) checkStaged() error {
-	for _, s := range l.staged {
-		if slices.ContainsFunc(l.uses, func(u use) bool {
-			overlaps := u.param != s.param && u.allocation == s.allocation && u.bounds.Overlaps(s.bounds)
-			return overlaps && (u.access|s.access)&writes != 0
-		}) {
-			k, q := &l.kernel, l.kernel.queue
-			return &ArgError{Kernel: k.name, Index: int(s.param), Name: k.function.params[s.param].Name, Err: driver.Errorf(driver.MisalignedSubBufferOffset,
-				"the slice starts at byte %d and overlaps another argument, for which %s needs a multiple of %d", s.bounds.Lo, q.device, q.limits.alignment)}
+// samePart returns the object of an earlier argument that is the same bytes as the newest, or nil. A GPU's
+// driver may lose what is written through one of two objects for the same memory.
+func (l *argList) samePart() driver.Object {
+	newest := &l.uses[len(l.uses)-1]
+	i := slices.IndexFunc(l.uses, func(u use) bool { return u.mem == newest.mem && u.bounds == newest.bounds })
+	if l.uses[i].param == newest.param {
+		return nil
+	}
+	object := l.args[l.uses[i].param].Object
+	for j := range l.staged {
+		if s := &l.staged[j]; s.copy == object {
+			s.access |= newest.access
+		}
+	}
+	return object
+}
+
+// checkOverlaps refuses a launch in which two objects would hide that arguments share memory. Only a CPU's
+// driver is sure to keep a sub-buffer in its parent.
+func (l *argList) checkOverlaps() error {
+	k, q := &l.kernel, l.kernel.queue
+	for _, sub := range l.subBuffers {
+		isCopy := slices.ContainsFunc(l.staged, func(s staged) bool { return s.copy == sub })
+		if q.limits.isCPU && !isCopy {
+			continue
+		}
+		for _, u := range l.uses {
+			clashes := func(other use) bool {
+				overlaps := other.allocation == u.allocation && other.bounds.Overlaps(u.bounds)
+				return overlaps && l.args[other.param].Object != sub && (u.access|other.access)&writes != 0
+			}
+			if l.args[u.param].Object == sub && slices.ContainsFunc(l.uses, clashes) {
+				return &ArgError{Kernel: k.name, Index: int(u.param), Name: k.function.params[u.param].Name, Err: badArg(
+					"the slice overlaps another argument in part, so %s might lose what is written; pass the whole buffer, and offsets", q.device)}
+			}
 		}
 	}
 	return nil
