@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestManual runs the code of the README and of three pages. In their fenced blocks:
+// TestManual runs the code of the README and of four pages. In their fenced blocks:
 //
 //   - one whose first line says file=NAME is that file;
 //   - a console block is commands after "$ " with their output, in which … stands for anything;
@@ -19,7 +19,7 @@ import (
 func TestManual(t *testing.T) {
 	params := scriptParams(t)
 	params.Dir = t.TempDir()
-	for _, page := range []string{"README", "docs/commands", "docs/tutorial", "docs/go-kernels"} {
+	for _, page := range []string{"README", "docs/commands", "docs/tutorial", "docs/go-kernels", "docs/par"} {
 		text, err := os.ReadFile("../../" + page + ".md")
 		if err == nil {
 			err = os.WriteFile(filepath.Join(params.Dir, filepath.Base(page)+".txtar"), []byte(scriptFor(string(text))), 0o666)
