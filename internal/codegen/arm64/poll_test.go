@@ -9,7 +9,7 @@ import (
 func TestReservedRegistersAreLeftAlone(t *testing.T) {
 	const platform, goroutine = 18, 28
 	for _, n := range []int{platform, goroutine, anchor, link, scratch, status} {
-		if New().Machine.Regs.Has(mach.General.Reg(n)) {
+		if New(false).Machine.Regs.Has(mach.General.Reg(n)) {
 			t.Errorf("X%d may be allocated", n)
 		}
 	}
