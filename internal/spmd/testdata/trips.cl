@@ -58,7 +58,7 @@ KERNEL(forces) {
     for (uint j = 0, excluded = in[I]; j < 90 + in[1] % 20; j++, excluded = rotate(excluded, 1u)) {
         float dx = atoms[j].x % 99 - 0.5f * I, dy = atoms[j].y % 99, squared = dx * dx + dy * dy;
         if (squared < 5000 && !(excluded & 1)) {
-            float pull = exp(-squared / 999) * rsqrt(squared + 1) * (atoms[j].w % 1000);
+            float pull = exp(-squared / 999) / (squared + 1) * (atoms[j].w % 1000);
             energy += pull;
             force -= pull * dx;
             pulled[j] += convert_uint2_sat((float2)(dx, dy) * pull);
