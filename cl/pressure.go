@@ -30,12 +30,13 @@ func weighed(parent *resource, what string, size int, free func() error) *handle
 	var r *resource
 	freed := false
 	h := collectable(parent.adopt(what, func() error {
+		err := free() // first, so that freeDropped waits for it
 		p.Lock()
 		p.live, freed = p.live-int64(size), true
 		p.kept = min(p.kept, p.live)
 		delete(p.handles, r)
 		p.Unlock()
-		return free()
+		return err
 	}))
 	p.Lock()
 	defer p.Unlock()
@@ -76,7 +77,7 @@ func freeDropped() {
 	}
 	p.Unlock()
 	for _, r := range dropped {
-		_ = r.close() // nobody is there to tell
+		r.drop()
 	}
 }
 

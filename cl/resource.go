@@ -18,6 +18,7 @@ type resource struct {
 	state  atomic.Int64               // closed, plus user for each holder; being open counts as one
 	lent   atomic.Pointer[allocation] // of a buffer that lives in the caller's slice
 
+	dropped  sync.Once
 	mu       sync.Mutex
 	children map[*resource]struct{}
 }
@@ -94,13 +95,18 @@ func (r *resource) close() error {
 	return errors.Join(err, r.leave())
 }
 
+// drop closes r for a program that has dropped it, or waits for the goroutine that is doing so.
+func (r *resource) drop() {
+	r.dropped.Do(func() { _ = r.close() }) // nobody is there to tell
+}
+
 // handle is how the program refers to a resource that is closed when the program drops it.
 // The tree refers to the resource only, so no free function may refer to a handle.
 type handle struct{ *resource }
 
 func collectable(r *resource) *handle {
 	h := &handle{r}
-	runtime.AddCleanup(h, func(r *resource) { _ = r.close() }, r)
+	runtime.AddCleanup(h, (*resource).drop, r)
 	return h
 }
 
