@@ -96,9 +96,6 @@ func (a *argument) bind(c *Context, p *program.Param, arg *driver.Arg) error {
 	case want == driver.ArgSampler:
 		return a.bindSampler(c, arg.Object)
 	case want == driver.ArgLocal:
-		if arg.Size == 0 && numericVersion() < v310 {
-			return driver.Errorf(driver.InvalidArgSize, "local memory cannot be empty")
-		}
 		a.Arg = cpu.Arg{Kind: cpu.Local, Bits: arg.Size}
 		return nil
 	case p.Type.Kind.IsImage():

@@ -167,7 +167,7 @@ func (d *Device) info(name driver.Param) any {
 	case driver.DeviceUUIDKHR:
 		return uuid(d.name())
 	case driver.DriverUUIDKHR:
-		return uuid(openCLVersion())
+		return uuid(openCLVersion)
 	}
 	return versionInfo(name)
 }

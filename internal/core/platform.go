@@ -77,9 +77,9 @@ func (*platform) info(name driver.Param) any {
 	case driver.PlatformProfile:
 		return profile
 	case driver.PlatformVersion:
-		return openCLVersion()
+		return openCLVersion
 	case driver.PlatformNumericVersion:
-		return numericVersion()
+		return v310
 	case driver.PlatformName, driver.PlatformVendor:
 		return vendor
 	case driver.PlatformExtensions:

@@ -60,10 +60,6 @@ func TestEmptyLocalArguments(t *testing.T) {
 	run := func(use int) error {
 		return errOf(q.Launch(blocking, k, items(1), []driver.Arg{memArg(out), {Kind: driver.ArgLocal}, intArg(use)}))
 	}
-	if numericVersion() < v310 {
-		wantCode(t, run(0), driver.InvalidArgSize)
-		return
-	}
 	if ok(t, run(0)); contents(q, out)[0] != 1 || !isFault(run(1)) {
 		t.Error("the kernel did not run, or could write to no memory")
 	}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -20,31 +21,22 @@ const (
 	minor version = 1 << 12 // the step from one minor version to the next
 )
 
-func numericVersion() version { return v300 + version(program.DeviceVersion()/10%10)*minor }
-
-func openCLVersion() string {
-	return fmt.Sprintf("OpenCL 3.%d Clove %s", (numericVersion()-v300)/minor, Version)
-}
+const openCLVersion = "OpenCL 3.1 Clove " + Version
 
 func languageVersions() (list []nameVersion) {
 	for _, v := range []version{v100, v100 + minor, v100 + 2*minor, v300, v310} {
-		if v <= numericVersion() {
-			list = append(list, nameVersion{"OpenCL C", v})
-		}
+		list = append(list, nameVersion{"OpenCL C", v})
 	}
 	return list
 }
 
 // extensions lists those of the platform and of its devices.
 func extensions() []string {
-	list := []string{
+	own := []string{
 		"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_image2d_from_buffer", "cl_khr_suggested_local_work_size",
-		"cl_khr_command_buffer", "cl_intel_unified_shared_memory",
+		"cl_khr_command_buffer", "cl_intel_unified_shared_memory", "cl_khr_il_program", "cl_khr_spirv_queries",
 	}
-	if program.SPIRV.MinorVersions > 0 {
-		list = append(append(list, "cl_khr_il_program", "cl_khr_spirv_queries"), program.SPIRV.OpenCLExtensions...)
-	}
-	return append(list, program.Extensions[:]...)
+	return slices.Concat(own, program.SPIRV.OpenCLExtensions, program.Extensions[:])
 }
 
 func versionedExtensions() []nameVersion {
@@ -74,9 +66,9 @@ func versioned(names []string, v version) []nameVersion {
 func versionInfo(name driver.Param) any {
 	switch name {
 	case driver.DeviceVersion:
-		return openCLVersion()
+		return openCLVersion
 	case driver.DeviceNumericVersion:
-		return numericVersion()
+		return v310
 	case driver.DeviceExtensions:
 		return strings.Join(extensions(), " ")
 	case driver.DeviceExtensionsWithVersion:

@@ -96,8 +96,8 @@ func (o *Options) take(word string, rest []string) ([]string, error) {
 
 func (o *Options) setVersion(name string) error {
 	o.Version = map[string]int{"CL": 100, "CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300, "CL3.1": 310}[strings.ToUpper(name)]
-	if o.Version == 0 || o.Version > DeviceVersion() {
-		return fmt.Errorf("invalid value %q in -cl-std: use CL1.0, CL1.1, CL1.2, CL2.0 or up to CL3.%d", name, DeviceVersion()/10%10)
+	if o.Version == 0 {
+		return fmt.Errorf("invalid value %q in -cl-std: use CL1.0, CL1.1, CL1.2, CL2.0 or up to CL3.1", name)
 	}
 	return nil
 }

@@ -57,9 +57,7 @@ func (in *input) preprocessing() *preprocess.Config {
 func (in *input) predefined(name string) (body string, ok bool) {
 	switch name {
 	case "__OPENCL_VERSION__":
-		return strconv.Itoa(program.DeviceVersion()), true
-	case "CL_VERSION_3_1":
-		return "310", program.DeviceVersion() >= 310
+		return "310", true
 	case "__OPENCL_C_VERSION__":
 		return strconv.Itoa(in.version()), true
 	case "__IMAGE_SUPPORT__", "__CLOVE__":

@@ -64,6 +64,7 @@ var constants = [...]constant{
 	{"CL_VERSION_1_2", "120"},
 	{"CL_VERSION_2_0", "200"},
 	{"CL_VERSION_3_0", "300"},
+	{"CL_VERSION_3_1", "310"},
 	{"DBL_DIG", "15"},
 	{"DBL_EPSILON", "0x1.0p-52"},
 	{"DBL_MANT_DIG", "53"},
