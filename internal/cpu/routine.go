@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"os"
 	"sync/atomic"
 
 	"github.com/clove-cl/clove/internal/codegen"
@@ -46,7 +45,7 @@ func newCompiled(object *codegen.Object) (*compiled, error) {
 	}
 	object.Text = nil
 	code.Name("kernel " + object.Symbols[0].Name)
-	if wanted := os.Getenv("CLOVE_PERF_MAP"); wanted != "" && wanted != "0" {
+	if native.AnnouncesCode() {
 		for _, s := range object.Symbols {
 			_ = code.Announce(s.Name, s.Offset, s.Size) // a launch does not fail for want of a profile
 		}

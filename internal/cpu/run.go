@@ -55,7 +55,10 @@ type Arg struct {
 }
 
 // Run runs k to its end. The error is a *launch.Fault or a *check.Report, or wraps ErrNoMemory or ErrCompile.
-func (d *Device) Run(k *Kernel, l *Launch) error {
+func (d *Device) Run(k *Kernel, l *Launch) error { return d.run(k, l, nil) }
+
+// run keeps the launch's plan in kept or, if that is nil, among the kernel's last few.
+func (d *Device) run(k *Kernel, l *Launch, kept *launchTask) error {
 	if err := k.prepare(); err != nil {
 		return err
 	}
@@ -66,10 +69,12 @@ func (d *Device) Run(k *Kernel, l *Launch) error {
 		defer floatmode.Reset().Restore()
 	}
 	if k.program.checks&check.Races != 0 {
-		d = d.Sub(0, 1)
+		d, kept = d.Sub(0, 1), nil
 	}
 	j := newJob()
-	if k.repeats.lock.TryLock() {
+	if kept != nil {
+		j.launch = kept
+	} else if k.repeats.lock.TryLock() {
 		defer k.repeats.lock.Unlock()
 		j.launch = k.repeats.taskFor(d, l)
 	}

@@ -41,6 +41,12 @@ func (c *Code) Free() {
 // Name gives the code a name in Go's profiles, where that can be done.
 func (c *Code) Name(name string) { c.function = functionNamed(name) }
 
+// AnnouncesCode reports whether CLOVE_PERF_MAP asks for perf's map of names.
+func AnnouncesCode() bool {
+	wanted := os.Getenv("CLOVE_PERF_MAP")
+	return wanted != "" && wanted != "0"
+}
+
 // Announce gives a part of the code a name in the map that Linux's perf reads.
 func (c *Code) Announce(name string, offset, size int) error {
 	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())

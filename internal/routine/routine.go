@@ -14,7 +14,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/compile"
@@ -41,7 +40,7 @@ func Load(t *codegen.Target, source, name string) (*Routine, error) {
 		return nil, err
 	}
 	code, err := native.Load(object.Text)
-	if wanted := os.Getenv("CLOVE_PERF_MAP"); err == nil && wanted != "" && wanted != "0" {
+	if err == nil && native.AnnouncesCode() {
 		_ = code.Announce(name, 0, object.CodeBytes) // a call does not fail for want of a profile
 	}
 	return &Routine{name, code}, err
