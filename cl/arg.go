@@ -26,7 +26,8 @@ type argList struct {
 	extent       driver.Range
 	effects      effects
 	origin       cpu.Origin
-	analysis     *Event // holds the launch until its effects are known; or nil
+	analysis     *Event   // holds the launch until its effects are known; or nil
+	play         enqueuer // of a command buffer, in place of a kernel; or nil
 	args         []driver.Arg
 	values       []uint64 // the bytes of those passed by value
 	uses         []use    // whose holds the command takes over

@@ -215,39 +215,50 @@ func (b *Buffer[T]) Get(ctx context.Context, after ...*Event) ([]T, error) {
 
 // CopyTo copies the buffer into dst, which is as long and does not overlap it.
 func (b *Buffer[T]) CopyTo(dst *Buffer[T], after ...*Event) *Event {
+	return b.queue.submitSteps(b.copying(dst, after))
+}
+
+func (b *Buffer[T]) copying(dst *Buffer[T], after []*Event) (command, []step) {
 	to, _ := dst.untyped()
 	c := b.transfer(CommandCopyBuffer, reads, "dst", to.size/max(1, sizeOf[T]()), after)
 	c.uses[1], c.err = to.use(overwrites), firstError(to.err, c.err)
-	if c.err == nil && to.mem == b.mem && max(b.offset, to.offset) < min(b.offset, to.offset)+b.size {
+	if c.err == nil && to.mem == b.mem && c.uses[0].bounds.Overlaps(c.uses[1].bounds) {
 		c.err = driver.Errorf(driver.MemCopyOverlap, "dst overlaps the source")
 	}
-	return b.queue.submit(c, func(s driver.Sync) (driver.Event, error) {
-		return b.queue.drv.CopyBuffer(s, b.mem.drv, to.mem.drv, uint64(b.offset), uint64(to.offset), uint64(b.size))
-	})
+	return c, []step{copyStep(&b.span, to, 0, b.size)}
+}
+
+// copyStep copies the first bytes of one span to a place in another.
+func copyStep(from, to *span, at, size int) step {
+	return func(q driver.Queue, s driver.Sync) (driver.Event, error) {
+		return q.CopyBuffer(s, from.mem.drv, to.mem.drv, uint64(from.offset), uint64(to.offset+at), uint64(size))
+	}
 }
 
 // Fill sets every element to value.
 func (b *Buffer[T]) Fill(value T, after ...*Event) *Event {
-	element := bytesOf([]T{value})
-	pattern := element
+	return b.queue.submitSteps(b.filling(bytesOf([]T{value}), after))
+}
+
+func (s *span) filling(element []byte, after []*Event) (command, []step) {
+	const maxPattern = 128
+	c, pattern := s.command(CommandFillBuffer, overwrites, after), element
 	if len(pattern) > 0 && bytes.Count(pattern, pattern[:1]) == len(pattern) {
 		pattern = pattern[:1]
 	}
-	const maxPattern = 128
-	return b.queue.submit(b.command(CommandFillBuffer, overwrites, after), func(s driver.Sync) (driver.Event, error) {
-		drv, mem, offset := b.queue.drv, b.mem.drv, uint64(b.offset)
-		if bits.OnesCount(uint(len(pattern))) == 1 && len(pattern) <= maxPattern && b.offset%len(pattern) == 0 {
-			return drv.FillBuffer(s, mem, pattern, offset, uint64(b.size))
-		}
-		// Drivers take no such pattern, so one element is doubled until the buffer is full.
-		pieces := []enqueuer{func(s driver.Sync) (driver.Event, error) { return drv.WriteBuffer(s, mem, offset, element) }}
-		for filled := len(element); filled < b.size; filled *= 2 {
-			pieces = append(pieces, func(s driver.Sync) (driver.Event, error) {
-				return drv.CopyBuffer(s, mem, mem, offset, offset+uint64(filled), uint64(min(filled, b.size-filled)))
-			})
-		}
-		return chain(s, pieces...)
-	})
+	if n := len(pattern); bits.OnesCount(uint(n)) == 1 && n <= maxPattern && s.offset%n == 0 {
+		return c, []step{func(q driver.Queue, sync driver.Sync) (driver.Event, error) {
+			return q.FillBuffer(sync, s.mem.drv, pattern, uint64(s.offset), uint64(s.size))
+		}}
+	}
+	// Drivers take no such pattern, so one element is doubled until the buffer is full.
+	steps := []step{func(q driver.Queue, sync driver.Sync) (driver.Event, error) {
+		return q.WriteBuffer(sync, s.mem.drv, uint64(s.offset), element)
+	}}
+	for filled := len(element); filled < s.size; filled *= 2 {
+		steps = append(steps, copyStep(s, s, filled, min(filled, s.size-filled)))
+	}
+	return c, steps
 }
 
 // Map waits as [Event.Wait] does until the buffer is in the host's reach, calls f with it, and then

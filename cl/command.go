@@ -43,6 +43,20 @@ type work struct {
 // enqueuer hands a command to the driver. It may be called later, on another goroutine.
 type enqueuer func(driver.Sync) (driver.Event, error)
 
+// step gives a command, or a piece of one, to a queue of the driver's, which may be one that records.
+type step func(driver.Queue, driver.Sync) (driver.Event, error)
+
+// inTurn enqueues the steps, each after the last.
+func inTurn(q driver.Queue, steps []step) enqueuer {
+	pieces := make([]enqueuer, len(steps))
+	for i, do := range steps {
+		pieces[i] = func(s driver.Sync) (driver.Event, error) { return do(q, s) }
+	}
+	return func(s driver.Sync) (driver.Event, error) { return chain(s, pieces...) }
+}
+
+func (q *Queue) submitSteps(c command, steps []step) *Event { return q.submit(c, inTurn(q.drv, steps)) }
+
 func (w *work) enqueue(s driver.Sync) (driver.Event, error) {
 	if w.launch != nil {
 		return w.launch.enqueue(s)

@@ -15,19 +15,11 @@ type CommandBuffer struct {
 	res   *handle
 	queue *Queue
 	uses  []use
-	// To the graph it is one kernel over an empty range. That goes to the driver as a marker, and the
-	// kernel's queue is a stand-in whose markers run the commands.
+	play  enqueuer
+	// To the graph it is one kernel over an empty range.
 	kernel  Kernel
 	effects effects
 }
-
-// player is the driver's side of that stand-in.
-type player struct {
-	driver.Queue
-	play enqueuer
-}
-
-func (p player) Marker(s driver.Sync) (driver.Event, error) { return p.play(s) }
 
 // Record calls record, and returns the commands that it gave to the Recorder by [Kernel.Record],
 // [Buffer.RecordCopyTo] and [Buffer.RecordFill]. None runs yet. The error is that of the first wrong one.
@@ -54,8 +46,8 @@ func (q *Queue) Record(record func(*Recorder)) (*CommandBuffer, error) {
 			return free()
 		}))
 		return &CommandBuffer{
-			res: res, queue: q, uses: r.net.uses(),
-			kernel:  Kernel{program: &Program{res: res}, queue: &Queue{drv: player{q.drv, play}, context: q.context}},
+			res: res, queue: q, uses: r.net.uses(), play: play,
+			kernel:  Kernel{program: &Program{res: res}, queue: q},
 			effects: effects{Effects: &analysis.Effects{Indirect: r.indirect}, sure: true},
 		}, nil
 	})
@@ -74,14 +66,10 @@ func (r *Recorder) finish() (play enqueuer, free func() error, err error) {
 	drv := r.queue.drv
 	own, isBuiltin := drv.(*core.Queue)
 	if !isBuiltin {
-		var pieces []enqueuer
-		for _, do := range r.steps {
-			pieces = append(pieces, func(s driver.Sync) (driver.Event, error) { return do(drv, s) })
+		if play = drv.Marker; r.steps != nil {
+			play = inTurn(drv, r.steps)
 		}
-		if pieces == nil {
-			pieces = []enqueuer{drv.Marker}
-		}
-		return func(s driver.Sync) (driver.Event, error) { return chain(s, pieces...) }, func() error { return nil }, nil
+		return play, func() error { return nil }, nil
 	}
 	b, err := own.CreateCommandBuffer(nil)
 	if err != nil {
@@ -101,7 +89,7 @@ func (r *Recorder) finish() (play enqueuer, free func() error, err error) {
 // writes. On an installed driver the event has the times of the last command only.
 func (b *CommandBuffer) Launch(after ...*Event) *Event {
 	list := argLists.Get().(*argList)
-	list.kernel, list.extent, list.effects = b.kernel, driver.Range{Dims: 1}, b.effects
+	list.kernel, list.extent, list.effects, list.play = b.kernel, driver.Range{Dims: 1}, b.effects, b.play
 	list.uses = append(list.uses, b.uses...)
 	c := command{kind: CommandKernel, name: "of a command buffer", after: after, launch: list, err: b.res.hold()}
 	if list.holdsProgram = c.err == nil; c.err == nil {

@@ -122,23 +122,30 @@ func (l *argList) guessUses(args []any) {
 
 func (l *argList) enqueue(s driver.Sync) (driver.Event, error) {
 	defer l.releaseObjects()
-	k := &l.kernel
-	if slices.Contains(l.extent.Global[:l.extent.Dims], 0) {
-		return k.queue.drv.Marker(s)
+	switch q := l.kernel.queue.drv; {
+	case l.play != nil:
+		return l.play(s)
+	case slices.Contains(l.extent.Global[:l.extent.Dims], 0):
+		return q.Marker(s)
+	default:
+		return l.issue(q, s)
 	}
-	if l.staged != nil {
-		return l.enqueueStaged(s)
-	}
-	return l.enqueueKernel(s)
 }
 
-func (l *argList) enqueueKernel(s driver.Sync) (driver.Event, error) {
+func (l *argList) issue(q driver.Queue, s driver.Sync) (driver.Event, error) {
+	if l.staged != nil {
+		return inTurn(q, l.stagedSteps())(s)
+	}
+	return l.issueKernel(q, s)
+}
+
+func (l *argList) issueKernel(q driver.Queue, s driver.Sync) (driver.Event, error) {
 	k := &l.kernel
-	if own, ok := k.queue.drv.(*core.Queue); ok {
+	if own, ok := q.(*core.Queue); ok {
 		e, err := own.LaunchFrom(l.origin, s, k.function.drv, l.extent, l.args)
 		return e, k.explain(l.extent, err)
 	}
-	e, err := k.queue.drv.Launch(s, k.function.drv, l.extent, l.args)
+	e, err := q.Launch(s, k.function.drv, l.extent, l.args)
 	return e, k.explain(l.extent, err)
 }
 

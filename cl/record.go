@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/clove-cl/clove/internal/analysis"
@@ -21,11 +20,8 @@ type Recorder struct {
 	ended    bool
 }
 
-// step gives a recorded command, or a piece of one, to a queue of the driver's.
-type step func(driver.Queue, driver.Sync) (driver.Event, error)
-
 // add records a command that is done in some steps, unless it is wrong.
-func (r *Recorder) add(c command, steps ...step) {
+func (r *Recorder) add(c command, steps []step) {
 	if r.ended {
 		panic("cl: a Recorder was used after its call of Queue.Record")
 	}
@@ -86,59 +82,19 @@ func (k *Kernel) Record(rec *Recorder, r NDRange, args ...any) {
 		}
 	}
 	rec.launches = append(rec.launches, list)
-	rec.add(c, func(q driver.Queue, s driver.Sync) (driver.Event, error) {
-		if list.staged != nil {
-			return list.enqueueStaged(s)
-		}
-		e, err := q.Launch(s, k.function.drv, list.extent, list.args)
-		if err != nil {
-			err = k.explain(list.extent, err)
-		}
-		return e, err
-	})
+	rec.add(c, []step{list.issue})
 }
 
 // RecordCopyTo is [Buffer.CopyTo] for a command buffer.
 func (b *Buffer[T]) RecordCopyTo(rec *Recorder, dst *Buffer[T]) {
 	from, _ := b.untyped()
-	to, _ := dst.untyped()
-	c := from.command(CommandCopyBuffer, reads, nil)
-	c.uses[1], c.err = to.use(overwrites), firstError(c.err, to.err)
-	switch {
-	case c.err != nil:
-	case from.size != to.size:
-		c.err = invalid("dst has %d elements, but the buffer has %d; Slice selects a part", dst.Len(), b.Len())
-	case to.mem == from.mem && c.uses[0].bounds.Overlaps(c.uses[1].bounds):
-		c.err = driver.Errorf(driver.MemCopyOverlap, "dst overlaps the source")
-	}
-	rec.add(c, copyStep(from, to, 0, from.size))
-}
-
-// copyStep copies the first bytes of one span to a place in another.
-func copyStep(from, to *span, at, size int) step {
-	return func(q driver.Queue, s driver.Sync) (driver.Event, error) {
-		return q.CopyBuffer(s, from.mem.drv, to.mem.drv, uint64(from.offset), uint64(to.offset+at), uint64(size))
-	}
+	rec.add((&Buffer[T]{*from}).copying(dst, nil))
 }
 
 // RecordFill is [Buffer.Fill] for a command buffer.
 func (b *Buffer[T]) RecordFill(rec *Recorder, value T) {
-	const maxPattern = 128
 	to, _ := b.untyped()
-	c, element := to.command(CommandFillBuffer, overwrites, nil), bytesOf([]T{value})
-	if n := len(element); bits.OnesCount(uint(n)) == 1 && n <= maxPattern && to.offset%n == 0 {
-		rec.add(c, func(q driver.Queue, s driver.Sync) (driver.Event, error) {
-			return q.FillBuffer(s, to.mem.drv, element, uint64(to.offset), uint64(to.size))
-		})
-		return
-	}
-	steps := []step{func(q driver.Queue, s driver.Sync) (driver.Event, error) {
-		return q.WriteBuffer(s, to.mem.drv, uint64(to.offset), element)
-	}}
-	for filled := len(element); filled < to.size; filled *= 2 {
-		steps = append(steps, copyStep(to, to, filled, min(filled, to.size-filled)))
-	}
-	rec.add(c, steps...)
+	rec.add(to.filling(bytesOf([]T{value}), nil))
 }
 
 // netUses is what a sequence of commands does to memory, as seen from outside it.

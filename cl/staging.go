@@ -71,20 +71,19 @@ func (l *argList) checkOverlaps() error {
 	return nil
 }
 
-// enqueueStaged enqueues a launch between its copies.
-func (l *argList) enqueueStaged(sync driver.Sync) (driver.Event, error) {
-	q := l.kernel.queue.drv
-	var before, after []enqueuer
+// stagedSteps puts a launch between its copies.
+func (l *argList) stagedSteps() []step {
+	var before, after []step
 	for _, s := range l.staged {
 		offset, size := uint64(s.bounds.Lo), uint64(s.bounds.Hi-s.bounds.Lo)
-		before = append(before, func(sync driver.Sync) (driver.Event, error) {
+		before = append(before, func(q driver.Queue, sync driver.Sync) (driver.Event, error) {
 			return q.CopyBuffer(sync, s.mem.drv, s.copy, offset, 0, size)
 		})
 		if s.access&writes != 0 {
-			after = append(after, func(sync driver.Sync) (driver.Event, error) {
+			after = append(after, func(q driver.Queue, sync driver.Sync) (driver.Event, error) {
 				return q.CopyBuffer(sync, s.copy, s.mem.drv, 0, offset, size)
 			})
 		}
 	}
-	return chain(sync, slices.Concat(before, []enqueuer{l.enqueueKernel}, after)...)
+	return slices.Concat(before, []step{l.issueKernel}, after)
 }
