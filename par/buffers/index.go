@@ -24,7 +24,7 @@ func Gather[T any, I par.Integer](ctx context.Context, q *cl.Queue, dst, src *cl
 	j := start(ctx, q, refuse.Unequal(fn, "dst", length(dst), "indices", length(indices)),
 		refuse.Overlap(fn, "dst", "another argument", overlaps(dst, src) || isShifted(dst, indices)))
 	checkIndices(j, fn, "indices", indices, length(src))
-	j.over(sourceFor[I]("index.cl").moving(sizeOf[T]()), "gather", length(dst), raw(dst), raw(src), unless(dst, indices))
+	j.over(sourceFor[I]("index.cl").moving(sizeOf[T]()), "gather", length(dst), raw(dst), raw(src), raw(indices))
 	return j.end()
 }
 

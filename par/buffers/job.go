@@ -54,15 +54,6 @@ func isShifted[A, B any](a *cl.Buffer[A], b *cl.Buffer[B]) bool {
 	return ok && (distance != 0 || sizeOf[A]() != sizeOf[B]())
 }
 
-// unless returns src, or nil if that is dst. A slice of a buffer that is given to a kernel twice is two
-// sub-buffers, and OpenCL leaves undefined what is written to one of those.
-func unless[A, B any](dst *cl.Buffer[A], src *cl.Buffer[B]) *memory {
-	if overlaps(dst, src) {
-		return nil
-	}
-	return raw(src)
-}
-
 func bit(b bool) int {
 	if b {
 		return 1

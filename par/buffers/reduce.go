@@ -85,7 +85,7 @@ func scan[T par.Number](ctx context.Context, q *cl.Queue, fn string, dst, src *c
 func scanWith[T par.Number](j *job, dst, src *cl.Buffer[T], sums *memory, exclusive bool) {
 	s := sourceFor[T]("reduce.cl")
 	j.over(s, "sum", length(src), sums, raw(src), nil)
-	j.over(s, "scan", length(src), raw(dst), unless(dst, src), sums, bit(exclusive))
+	j.over(s, "scan", length(src), raw(dst), raw(src), sums, bit(exclusive))
 }
 
 // Min is [par.Min].

@@ -17,9 +17,8 @@ KERNEL search(long n, long chunk, global long *places, const global U *sorted, l
 }
 
 #if !IS_FLOAT
-KERNEL gather(long n, long chunk, global V *dst, const global V *src, const global T *other)
+KERNEL gather(long n, long chunk, global V *dst, const global V *src, const global T *indices)
 {
-    const global T *indices = other ? other : (global T *)dst;
     EACH_OWN(i) dst[i] = src[indices[i]];
 }
 

@@ -12,9 +12,8 @@ KERNEL sum(long n, long chunk, global A *sums, const global T *a, const global T
         sums[get_group_id(0)] = total;
 }
 
-KERNEL scan(long n, long chunk, global T *dst, const global T *other, const global A *sums, long exclusive)
+KERNEL scan(long n, long chunk, global T *dst, const global T *src, const global A *sums, long exclusive)
 {
-    const global T *src = other ? other : dst;
     local A room[ROOM];
     local T tile[TILE];
     A earlier = 0, carry;
