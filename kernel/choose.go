@@ -32,6 +32,7 @@ const (
 	deviceFirst = 1024                  // calls, from which a kernel without loops starts on the device; one with loops always does
 
 	samples      = 3   // of each way, of which the quickest counts; the first launch also compiles
+	quickSamples = 12  // the same where they cost little: a launch is cold for more than three
 	samplePause  = 128 // runs between samples on average, once a way has been chosen
 	loopingPause = 16  // the same for a kernel with loops, whose cost depends on its arguments
 	retrialGap   = 512 // samples between trials of the other way, in case its own were unlucky
@@ -164,8 +165,13 @@ func (k *class) time(w way, n int) time.Duration { return time.Duration(k.cost[w
 
 // knows reports whether a way has been timed enough. Once will do for a long loop.
 func (k *class) knows(w way, n int) bool {
-	isLong := w == inGo && k.taken[w] > 0 && k.time(w, n) > longLoop
-	return k.taken[w] >= samples || isLong
+	switch time := k.time(w, n); {
+	case w == inGo && time > longLoop:
+		return k.taken[w] > 0
+	case w == onDevice && time < amortized:
+		return k.taken[w] >= quickSamples
+	}
+	return k.taken[w] >= samples
 }
 
 // next returns the way to take after a sample of w.

@@ -28,7 +28,7 @@ func TestTheQuickerWayIsChosen(t *testing.T) {
 		want  [2]int
 	}{
 		"a quick loop never launches":      {inGo, 10, [2]time.Duration{20, us}, [2]int{100, 0}},
-		"a longer one tries":               {inGo, 900, [2]time.Duration{400, us}, [2]int{94, 6}},
+		"a longer one tries":               {inGo, 900, [2]time.Duration{400, us}, [2]int{76, 24}},
 		"a slow one is timed once":         {inGo, 900, [2]time.Duration{9000 * us, 80 * us}, [2]int{1, 99}},
 		"a long launch never tries":        {onDevice, 1e6, [2]time.Duration{900 * us, 50 * us}, [2]int{0, 100}},
 		"unless its vectors are near idle": {onDevice, 1, [2]time.Duration{40 * us, 50 * us}, [2]int{94, 6}},
@@ -45,7 +45,7 @@ func TestTheChoiceFollowsTheArguments(t *testing.T) {
 	var k class
 	light, heavy := [2]time.Duration{300, 1000}, [2]time.Duration{900_000, 40_000}
 	for _, times := range [][2]time.Duration{light, heavy, light} {
-		runs(&k, 12, 500, times)
+		runs(&k, 24, 500, times)
 		if got, want := way(k.way.Load()), map[bool]way{true: onDevice}[times == heavy]; got != want {
 			t.Errorf("with the times %v, the way is %d", times, got)
 		}
