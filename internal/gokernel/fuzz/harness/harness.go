@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -112,7 +113,7 @@ func compare(c Case, round uint64, run func(Case, int, int, *Data) (uint64, erro
 	wantTotal, wantPanic := loop(c, width, height, want)
 	gotTotal, err := run(c, width, height, got)
 	if p, ok := errors.AsType[*kernel.PanicError](err); ok {
-		if gotPanic := describe(p.File, p.Line, append(p.Index, 0)[:2], p.Message); gotPanic != wantPanic {
+		if gotPanic := describe(p.File, p.Line, append(p.Index, 0)[:2], p.Message); !agree(gotPanic, wantPanic) {
 			return true, fmt.Errorf("the device panics at %q, and Go at %q", gotPanic, wantPanic)
 		}
 		return true, nil
@@ -140,6 +141,16 @@ func differ[T comparable](name string, got, want []T) error {
 
 func describe(file string, line int, index []int, message string) string {
 	return fmt.Sprintf("%s:%d %v: %s", file, line, index, message)
+}
+
+// impossibleIndex is what Go 1.26 says on arm64 of a negative index that its optimiser has made constant.
+var impossibleIndex = regexp.MustCompile(`\[0\] with length [1-9]\d*$`)
+
+func agree(gotPanic, wantPanic string) bool {
+	if at := impossibleIndex.FindStringIndex(wantPanic); at != nil && runtime.GOARCH == "arm64" {
+		return strings.HasPrefix(gotPanic, wantPanic[:at[0]]+"[-")
+	}
+	return gotPanic == wantPanic
 }
 
 func loop(c Case, width, height int, d *Data) (total uint64, panicked string) {
