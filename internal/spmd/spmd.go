@@ -15,6 +15,8 @@
 package spmd
 
 import (
+	"slices"
+
 	"github.com/clove-cl/clove/internal/ir"
 	"github.com/clove-cl/clove/internal/launch"
 	"github.com/clove-cl/clove/internal/spmd/plan"
@@ -65,13 +67,7 @@ type Result struct {
 // Vectorize takes over m, which has no MemCopy, MemZero or ToGeneric, and no vectors but those of
 // c.SourceLanes. The new entry point takes a launch.Block, a launch.Slice and scratch memory.
 func Vectorize(m *ir.Module, c *Config) (*ir.Module, Result) {
-	scalar := c.Gang.Lanes == 1 && c.Region == 0 || c.SourceLanes > 0
-	k := plan.NewKernel(region.NewKernel(m, c.Traits, &c.Spec, c.Lanes, scalar), c.Machine, c.Choice, c.SourceLanes)
-	for _, p := range passes {
-		if p.run(k); c.Observe != nil {
-			c.Observe(p.name, k.Code())
-		}
-	}
+	k := c.bestPlan(m)
 	if c.Explain != nil {
 		k.Explain(c.Explain)
 	}
@@ -83,4 +79,31 @@ func Vectorize(m *ir.Module, c *Config) (*ir.Module, Result) {
 	}
 	scratch := region.AlignUp(k.ScratchBytes, launch.ScratchAlign)
 	return m, Result{launch.Plan{Grain: grain, Along: dims[0], ScratchBytes: scratch, Waits: k.MayWait}, k.Candidates}
+}
+
+// bestPlan starts again if a kernel with private memory turns out to run in scalars, which interleaving only slows.
+func (c *Config) bestPlan(m *ir.Module) *plan.Kernel {
+	scalar := c.Gang.Lanes == 1 && c.Region == 0 || c.SourceLanes > 0
+	if scalar || !region.HasPrivate(m) {
+		return c.plan(m, scalar)
+	}
+	spare := m.Clone()
+	k := c.plan(m, false)
+	if !k.InterleavesInVain() {
+		return k
+	}
+	again := c.plan(spare, true)
+	isKnown := func(choice plan.Choice) bool { return slices.Contains(k.Candidates, choice) }
+	again.Candidates = append(k.Candidates, slices.DeleteFunc(again.Candidates, isKnown)...)
+	return again
+}
+
+func (c *Config) plan(m *ir.Module, scalar bool) *plan.Kernel {
+	k := plan.NewKernel(region.NewKernel(m, c.Traits, &c.Spec, c.Lanes, scalar), c.Machine, c.Choice, c.SourceLanes)
+	for _, p := range passes {
+		if p.run(k); c.Observe != nil {
+			c.Observe(p.name, k.Code())
+		}
+	}
+	return k
 }

@@ -23,8 +23,7 @@ func (k *Kernel) nameCandidates(r *Region, chosen shape.Gang, ratio int) {
 		if k.Traits.NeedsGroups {
 			c.Region = slices.Index(k.Regions, r) + 1
 		}
-		dropsInterleaving := c.Gang == shape.Scalar && c.Region == 0 && k.MaxCols > 0
-		if c.Gang != chosen || dropsInterleaving {
+		if c.Gang != chosen {
 			k.name(c)
 		}
 	}

@@ -63,6 +63,12 @@ func (k *Kernel) VectorizeLoops() {
 	}
 }
 
+// InterleavesInVain reports whether private memory is laid out for lanes, though no region has any.
+func (k *Kernel) InterleavesInVain() bool {
+	hasLanes := func(r *Region) bool { return !r.Idle && r.Gang != shape.Scalar }
+	return k.Interleaved && !k.SubGroups && !slices.ContainsFunc(k.Regions, hasLanes)
+}
+
 // gainsByScalars asks again once the bytes of a record count as one gather, unless merging them might cost
 // a loop its vectors.
 func (k *Kernel) gainsByScalars(r *Region) bool {

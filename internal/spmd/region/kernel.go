@@ -29,6 +29,8 @@ type Kernel struct {
 	MaxCols   int  // if it is not 0, a gang has one row of at most so many vectors
 	Variables
 
+	Interleaved bool // private memory is, by lane
+
 	ScratchBytes int // given out so far
 	AliveAt      int // where each work-item notes in scratch memory whether it goes on, or -1
 

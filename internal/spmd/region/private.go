@@ -40,6 +40,11 @@ func isGeneric(v *ir.Value) bool {
 	return v.Op == ir.InSpace || v.Op.IsAccess() && v.Space == ir.Generic
 }
 
+// HasPrivate reports whether m has private objects that are not in registers.
+func HasPrivate(m *ir.Module) bool {
+	return slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Has(isPrivate) })
+}
+
 // LayOutPrivate leaves no Alloca and no InSpace. It may limit the gang, by MaxCols.
 func (k *Kernel) LayOutPrivate() {
 	hasGeneric := func(f *ir.Func) bool { return f.Has(isGeneric) }
@@ -54,7 +59,7 @@ func (k *Kernel) LayOutPrivate() {
 		return
 	}
 	fr.size, fr.aligned = AlignUp(fr.size, fr.align), analysis.FindAlignments(k.Module)
-	k.MaxCols = k.colsFor(fr.size)
+	k.MaxCols, k.Interleaved = k.colsFor(fr.size), fr.interleaved
 	fr.width = k.MaxCols * k.Walk.Lanes
 	// Unless frames are kept across barriers, one gang after another uses the same ones.
 	kept, count := k.Body.Has(isPrivate) && k.Body.Has(isBarrier), fr.width
