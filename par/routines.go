@@ -17,6 +17,7 @@ var kernelFiles embed.FS
 
 // processor is what CLOVE_ISA and CLOVE_THREADS leave of the machine.
 type processor struct {
+	device     *cpu.Device
 	target     *codegen.Target // nil where there is no back end
 	threads    int
 	cacheBytes uint64
@@ -28,7 +29,7 @@ var machine = sync.OnceValues(func() (*processor, error) {
 		return nil, err
 	}
 	info := device.Info()
-	return &processor{codegen.Lookup(info.ISA), info.Threads, info.CacheBytes}, nil
+	return &processor{device, codegen.Lookup(info.ISA), info.Threads, info.CacheBytes}, nil
 })
 
 // kind is an element type that has routines.

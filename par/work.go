@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/clove-cl/clove/internal/routine"
 )
 
 const (
@@ -47,60 +45,9 @@ func (j *job) isPastCaches(bytes int) bool {
 	return uint64(bytes) > max(j.cacheBytes, least)
 }
 
-// worker is one of the goroutines of a step.
-type worker struct {
-	*routine.Thread // nil where there is no back end
-	index           int
-}
-
-// each runs the tasks below n on at most so many threads. They are begun in order, and each that begins ends.
-func (j *job) each(n, threads int, task func(w worker, i int)) {
-	if j.err != nil || n == 0 {
-		return
-	}
-	s := &step{ctx: j.ctx, hasCode: j.target != nil, n: int64(n), task: task}
-	for index := 1; index < min(threads, j.threads, n); index++ {
-		s.helpers.Go(func() { _ = s.work(index) }) // the others do what one cannot
-	}
-	j.err = s.work(0)
-	if s.helpers.Wait(); j.err == nil && s.skipped.Load() {
-		j.err = j.ctx.Err()
-	}
-}
-
-type step struct {
-	ctx     context.Context
-	hasCode bool
-	n       int64
-	task    func(w worker, i int)
-	next    atomic.Int64
-	skipped atomic.Bool
-	helpers sync.WaitGroup
-}
-
-func (s *step) work(index int) (err error) {
-	w := worker{index: index}
-	if s.hasCode {
-		if w.Thread, err = routine.NewThread(); err != nil {
-			return err
-		}
-		defer w.Free()
-	}
-	for s.next.Load() < s.n {
-		if s.ctx.Err() != nil {
-			s.skipped.Store(true)
-			break
-		}
-		if i := s.next.Add(1) - 1; i < s.n {
-			s.task(w, int(i))
-		}
-	}
-	return nil
-}
-
 // finish runs a step that must not be left half done, whatever has happened to j.
 func (j *job) finish(step func(j *job)) {
-	step(&job{ctx: context.Background(), processor: &processor{threads: j.threads}})
+	step(&job{ctx: context.Background(), processor: &processor{device: j.device, threads: j.threads}})
 }
 
 // block is a stretch of a slice.
