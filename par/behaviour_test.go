@@ -79,6 +79,15 @@ func TestAccuracy(t *testing.T) {
 	if sum, err := par.Sum(t.Context(), alternating); sum != 0 || err != nil {
 		t.Errorf("a sum that does not overflow is %v, %v", sum, err)
 	}
+	// The lanes' sums are 0, and two neighbours overflow.
+	const huge = math.MaxFloat64
+	s, want := make([]float64, 5000), make([]float64, 5000)
+	copy(s, []float64{-huge, huge, huge, -huge})
+	copy(s[16:], []float64{huge, -huge, -huge, huge})
+	want[0], want[2], want[16], want[18] = -huge, huge, huge, -huge
+	if err := par.PrefixSum(t.Context(), s, s); err != nil || !slices.Equal(s, want) {
+		t.Errorf("prefix sums that do not overflow are %v, %v", s[:20], err)
+	}
 }
 
 func uneven[T par.Float](n int) []T {

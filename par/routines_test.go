@@ -10,7 +10,7 @@ import (
 // The other tests run only the targets that this machine has.
 func TestKernelsCompileForOtherTargets(t *testing.T) {
 	all := []*kernel{
-		quicksortKernel, partitionKernel, trendKernel, exchangeKernel, sumKernel, productsKernel, scanKernel, extremesKernel,
+		quicksortKernel, partitionKernel, trendKernel, exchangeKernel, sumKernel, productsKernel, blockKernel, scanKernel, extremesKernel,
 		comparedKernel, maskedKernel, changedKernel, moveKernel, packKernel, multiplyKernel, transposeKernel,
 	}
 	for _, target := range codegen.Targets() {

@@ -12,6 +12,7 @@ import (
 var (
 	sumKernel      = &kernel{file: "reduce.cl", name: "sum", widens: true}
 	productsKernel = &kernel{file: "reduce.cl", name: "products", widens: true}
+	blockKernel    = &kernel{file: "reduce.cl", name: "block_total", widens: true}
 	scanKernel     = &kernel{file: "reduce.cl", name: "scan", widens: true}
 )
 
@@ -55,17 +56,18 @@ func (t total[T]) value() T {
 	return t.integer
 }
 
-// totalOf adds the elements of a or, if b is not nil, their products with b's.
-func totalOf[T Number](w worker, c code, a, b []T) (t total[T]) {
+// totalOf adds the elements of a or, if b is not nil, their products with b's. It also reports whether c, whose
+// last argument is given, could do that.
+func totalOf[T Number](w worker, c code, a, b []T, last routine.Arg) (t total[T], inVectors bool) {
 	switch {
 	case c.Routine != nil:
-		out := w.Call(c.Routine, routine.Slice(a), routine.Int(len(a)), routine.Slice(b))
+		out := w.Call(c.Routine, routine.Slice(a), routine.Int(len(a)), last)
 		if !isFloat[T]() {
-			return total[T]{integer: T(out[0])}
+			return total[T]{integer: T(out[0])}, true
 		}
 		t = total[T]{sum: math.Float64frombits(uint64(out[0])), lost: math.Float64frombits(uint64(out[1]))}
 		if !isFinite(t.sum) { // a lane may overflow where the sum does not
-			return totalOf(w, code{}, a, b)
+			return totalOf(w, code{}, a, b, last)
 		}
 	case !isFloat[T]():
 		t.integer = plainSum(a, b)
@@ -78,7 +80,7 @@ func totalOf[T Number](w worker, c code, a, b []T) (t total[T]) {
 			t = t.plusFloat(float64(float64(x) * float64(b[i])))
 		}
 	}
-	return t
+	return t, c.Routine != nil
 }
 
 func plainSum[T Number](a, b []T) (sum T) {
@@ -117,7 +119,10 @@ func sumAll[T Number](ctx context.Context, k *kernel, a, b []T) (T, error) {
 	}
 	j := start(ctx)
 	c, totals := load[T](&j, k), make([]total[T], blocksIn(len(a)))
-	j.eachBlock(len(a), func(w worker, at block) { totals[at.index] = totalOf(w, c, a[at.lo:at.hi], b[min(at.lo, len(b)):]) })
+	j.eachBlock(len(a), func(w worker, at block) {
+		b := b[min(at.lo, len(b)):]
+		totals[at.index], _ = totalOf(w, c, a[at.lo:at.hi], b, routine.Slice(b))
+	})
 	if j.err != nil {
 		return 0, j.err
 	}
@@ -153,12 +158,12 @@ func scan[T Number](ctx context.Context, fn string, dst, src []T, exclusive bool
 		return nil
 	}
 	j := start(ctx)
-	sum, prefixes := load[T](&j, sumKernel), load[T](&j, scanKernel)
+	sum, prefixes := load[T](&j, blockKernel), load[T](&j, scanKernel)
 	ahead, streams := j.threadsFor(len(src))*blockLen, !overlaps(dst, src) && j.isPastCaches(2*len(src)*sizeOf[T]())
 	before := newRelay[total[T]]()
 	j.eachBlock(len(src), func(w worker, b block) {
 		dst, src := dst[b.lo:b.hi], src[b.lo:b.hi]
-		own := totalOf(w, sum, src, nil)
+		own, inVectors := totalOf(w, sum, src, nil, routine.Int(ahead))
 		before.await(b)
 		carry := before.value
 		before.pass(carry.merge(own))
@@ -167,7 +172,7 @@ func scan[T Number](ctx context.Context, fn string, dst, src []T, exclusive bool
 			first = int64(math.Float64bits(carry.float()))
 		}
 		switch {
-		case prefixes.Routine != nil:
+		case inVectors:
 			w.Call(prefixes.Routine, routine.Slice(dst), routine.Slice(src), routine.Int(len(src)), routine.Int(first),
 				routine.Int(ahead), routine.Int(bit(streams)), routine.Int(bit(exclusive)))
 		case isFloat[T]():

@@ -18,7 +18,8 @@
 #define CHAINS 4 // of additions, each on its own stretch: they hide each other's waits, for memory too
 
 // Doubles also keep what each addition rounds away.
-#if IS_FLOAT && IS_LONG
+#define COMPENSATES (IS_FLOAT && IS_LONG)
+#if COMPENSATES
 #define ADD(type, sum, lost, term)              \
     {                                           \
         type y = term, t = sum + y, z = t - sum; \
@@ -26,21 +27,34 @@
         sum = t;                                \
     }
 #define RESTORED(x, lost) (lost == lost ? (x) + lost : (x)) // an infinite sum leaves a NaN
+#define GREATER(peak, x) (fabs(x) > peak ? fabs(x) : peak)
 #else
-#define ADD(type, sum, lost, term) sum += term;
+#define ADD(type, sum, lost, term) { sum += term; }
 #define RESTORED(x, lost) (x)
+#define GREATER(peak, x) peak
 #endif
 
-INLINE void total(global long *out, const global E *a, const global E *b, long n, bool products)
+// A scan reads a block for its total, and again for its prefix sums. Memory must not idle in either pass, so the
+// first asks for one line in CHAINS of the block that lies so far ahead, and the second for the rest.
+#define TRIP (CHAINS * LINE)
+
+enum purpose { SUM, PRODUCTS, SCAN };
+
+INLINE void total(global long *out, const global E *a, const global E *b, long n, enum purpose purpose)
 {
-    W sums[CHAINS], losts[CHAINS];
+    W sums[CHAINS], losts[CHAINS], peak = 0;
     EACH(c, CHAINS) sums[c] = losts[c] = 0;
     long each = n / (CHAINS * LANES) * LANES;
-    for (long i = 0; i < each; i += LANES)
+    for (long i = 0; i < each; i += LANES) {
+        if (purpose == SCAN)
+            fetch(b + i);
         EACH(c, CHAINS) {
             long at = c * each + i;
-            ADD(W, sums[c], losts[c], products ? WIDE(a + at) * WIDE(b + at) : WIDE(a + at))
+            W x = purpose == PRODUCTS ? WIDE(a + at) * WIDE(b + at) : WIDE(a + at);
+            ADD(W, sums[c], losts[c], x)
+            peak = GREATER(peak, x);
         }
+    }
     EACH(c, CHAINS - 1) {
         ADD(W, sums[0], losts[0], sums[c + 1])
         losts[0] += losts[c + 1];
@@ -50,14 +64,22 @@ INLINE void total(global long *out, const global E *a, const global E *b, long n
         ADD(A, sum, lost, sums[0][lane])
         lost += losts[0][lane];
     }
-    for (long i = CHAINS * each; i < n; i++)
-        ADD(A, sum, lost, products ? (A)a[i] * b[i] : a[i])
+    for (long i = CHAINS * each; i < n; i++) {
+        ADD(A, sum, lost, purpose == PRODUCTS ? (A)a[i] * b[i] : a[i])
+        peak = GREATER(peak, (W)a[i]);
+    }
     out[0] = BITS_OF(sum), out[1] = BITS_OF(lost);
+#if COMPENSATES
+    if (purpose == SCAN && any(peak > DBL_MAX / TRIP)) // a trip's sum may overflow where no prefix sum does
+        out[0] = BITS_OF((A)INFINITY);
+#endif
 }
 
-kernel void sum(global long *out, const global E *a, long n) { total(out, a, a, n, false); }
+kernel void sum(global long *out, const global E *a, long n) { total(out, a, a, n, SUM); }
 
-kernel void products(global long *out, const global E *a, long n, const global E *b) { total(out, a, b, n, true); }
+kernel void products(global long *out, const global E *a, long n, const global E *b) { total(out, a, b, n, PRODUCTS); }
+
+kernel void block_total(global long *out, const global E *a, long n, long ahead) { total(out, a, a + ahead, n, SCAN); }
 
 #define EARLIER(i, k) (LANES + i - k)
 #define MOVED_UP(x, k, fill) SHUFFLE(fill, x, EARLIER, k)
@@ -83,21 +105,29 @@ INLINE W scan_lanes(W x)
 #define STREAM(p, x) stream((global S *)(p), AS(I, x))
 #endif
 
-// Writes the prefix sums that follow start. Meanwhile it asks for the elements that lie so far ahead.
-INLINE void prefixes(global E *dst, const global E *src, long n, long start, long ahead, long streams, bool exclusive)
+// Writes the prefix sums that follow start. Only the sum of a whole trip is added with compensation.
+INLINE void prefixes(global E *dst, const global E *src, long n, long start, long ahead, bool bypass, bool exclusive)
 {
     W carry = FROM_BITS(start), lost = 0;
-    bool bypass = streams && IS_ALIGNED(dst);
+    const global E *wanted = src + ahead + n / CHAINS;
     long i = 0;
-    for (; i + LANES <= n; i += LANES) {
-        fetch(src + i + ahead);
-        W x = scan_lanes(WIDE(src + i));
-        VECTOR(E) y = CONVERT(VECTOR(E), carry + RESTORED(exclusive ? MOVED_UP(x, 1, (W)0) : x, lost));
-        if (bypass)
-            STREAM(dst + i, y);
+    for (; i + TRIP <= n; i += TRIP, wanted += TRIP - LINE) {
+        EACH(k, CHAINS - 1) fetch(wanted + k * LINE);
+        W base = RESTORED(carry, lost), trip = COMPENSATES ? 0 : carry;
+        EACH(k, TRIP / LANES) {
+            long at = i + k * LANES;
+            W x = scan_lanes(WIDE(src + at)), sums = trip + (exclusive ? MOVED_UP(x, 1, (W)0) : x);
+            VECTOR(E) y = CONVERT(VECTOR(E), COMPENSATES ? base + sums : sums);
+            if (bypass)
+                STREAM(dst + at, y);
+            else
+                STORE(dst + at, y);
+            trip += SHUFFLE(x, x, LAST, 0);
+        }
+        if (COMPENSATES)
+            ADD(W, carry, lost, trip)
         else
-            STORE(dst + i, y);
-        ADD(W, carry, lost, SHUFFLE(x, x, LAST, 0))
+            carry = trip;
     }
     for (A sum = 0; i < n; i++) {
         A next = sum + src[i];
@@ -110,10 +140,11 @@ INLINE void prefixes(global E *dst, const global E *src, long n, long start, lon
 
 kernel void scan(global long *out, global E *dst, const global E *src, long n, long start, long ahead, long streams, long exclusive)
 {
+    bool bypass = streams && IS_ALIGNED(dst);
     if (exclusive)
-        prefixes(dst, src, n, start, ahead, streams, true);
+        prefixes(dst, src, n, start, ahead, bypass, true);
     else
-        prefixes(dst, src, n, start, ahead, streams, false);
+        prefixes(dst, src, n, start, ahead, bypass, false);
 }
 
 // The least key and the greatest, of at least a vector of elements.
