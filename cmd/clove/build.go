@@ -10,6 +10,7 @@ import (
 	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/codegen/disasm"
+	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/ir"
@@ -152,14 +153,17 @@ func (b *builder) show(built *program.Program, k *program.Kernel) error {
 			fmt.Printf("; %s, %s\n%s\n", k.Name, title, printable(m.String()))
 		}
 	}
-	lowered := built.Lower(k)
-	printIR("lowered", "as lowered", lowered)
 	target, errTarget := b.target()
 	device, err := cpu.Open()
 	if err != nil {
 		return err
 	}
 	device = device.Retarget(target)
+	lowered, err := core.Lower(built, k, device.Info().SubGroupWidth)
+	if err != nil {
+		return err
+	}
+	printIR("lowered", "as lowered", lowered)
 	code := device.NewProgram(b.checks)
 	defer code.Release()
 	prepared, request, err := b.preview(code, device, k, lowered)

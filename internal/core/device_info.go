@@ -198,7 +198,7 @@ func (d *Device) machineInfo(name driver.Param) any {
 	case driver.DeviceMaxNumSubGroups:
 		return cpu.MaxGroupSize / minSubGroupWidth
 	case driver.DeviceSubGroupSizesINTEL:
-		return d.subGroupWidths()
+		return subGroupWidths(d.facts.SubGroupWidth)
 	case driver.DeviceIntegerDotProductAccelerationProperties8bitKHR, driver.DeviceIntegerDotProductAccelerationProperties4x8bitPackedKHR:
 		if t := codegen.Lookup(f.ISA); t != nil && t.HasDot() {
 			return []uint32{1, 1, 1, 1, 1, 1} // for each pair of signs, and then with saturation

@@ -74,7 +74,7 @@ func (p *Program) compileInto(r *product, in program.Input, options string) erro
 func checkSubGroups(linked *program.Program, d *Device) error {
 	for _, k := range linked.Kernels {
 		if k.SubGroupSize&(k.SubGroupSize-1) != 0 {
-			return fmt.Errorf("kernel %q requires sub-groups of %d, and the device's have %v", k.Name, k.SubGroupSize, d.subGroupWidths())
+			return fmt.Errorf("kernel %q requires sub-groups of %d, and the device's have %v", k.Name, k.SubGroupSize, subGroupWidths(d.facts.SubGroupWidth))
 		}
 	}
 	return nil

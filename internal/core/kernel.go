@@ -212,8 +212,8 @@ func (k *Kernel) workGroupInfo(d *Device, name driver.Param) any {
 		return required[:]
 	case driver.KernelPreferredWorkGroupSizeMultiple:
 		return size(d.facts.SubGroupWidth)
-	case driver.KernelSpillMemSizeINTEL: // 0 would promise that none spills, and each launch may compile another variant
-		return uint64(d.facts.VectorBytes)
+	case driver.KernelSpillMemSizeINTEL: // 0 would promise that none spills, and the next launch may compile another variant
+		return uint64(max(k.code.StackBytes(), 1))
 	case driver.KernelLocalMemSize, driver.KernelPrivateMemSize:
 		needs, err := k.needs()
 		if err != nil {

@@ -7,41 +7,44 @@ import (
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/ir"
+	"github.com/clove-cl/clove/internal/program"
 )
 
 // minSubGroupWidth is the least that the library's work-group functions have room for.
 const minSubGroupWidth = 4
 
-// subGroupWidths lists those that a kernel may require.
-func (d *Device) subGroupWidths() (widths []uint64) {
-	for w := minSubGroupWidth; w <= d.facts.SubGroupWidth; w *= 2 {
+// subGroupWidths lists those that a kernel may require of a device whose own is so wide.
+func subGroupWidths(widest int) (widths []uint64) {
+	for w := minSubGroupWidth; w <= widest; w *= 2 {
 		widths = append(widths, uint64(w))
 	}
 	return widths
 }
 
-// subGroupWidth is that which the kernel requires, if it can have it, and else the device's.
-func (k *Kernel) subGroupWidth() uint64 {
-	d, required := k.program.devices[0], uint64(k.signature.SubGroupSize)
-	if slices.Contains(d.subGroupWidths(), required) {
-		return required
+// subGroupWidth is that which k requires, if it can have it, and else the device's.
+func subGroupWidth(k *program.Kernel, widest int) int {
+	if slices.Contains(subGroupWidths(widest), uint64(k.SubGroupSize)) {
+		return k.SubGroupSize
 	}
-	return uint64(d.facts.SubGroupWidth)
+	return widest
 }
 
-// lowering returns how the kernel's IR is made. A width that the device lacks is no error if nothing can tell.
-func (k *Kernel) lowering() func() (*ir.Module, error) {
-	linked, signature, d, width := k.linked, k.signature, k.program.devices[0], int(k.subGroupWidth())
-	return func() (*ir.Module, error) {
-		m := linked.Lower(signature)
-		switch required := signature.SubGroupSize; {
-		case width < d.facts.SubGroupWidth:
-			m.SplitSubGroups(width)
-		case required != 0 && required != width && m.UsesSubGroups():
-			return nil, fmt.Errorf("kernel %s requires sub-groups of %d, and the device has those of %v", signature.Name, required, d.subGroupWidths())
-		}
-		return m, nil
+// Lower makes k's IR, for a device with sub-groups so wide. A width that it lacks is no error if nothing can tell.
+func Lower(p *program.Program, k *program.Kernel, widest int) (*ir.Module, error) {
+	m, width := p.Lower(k), subGroupWidth(k, widest)
+	switch required := k.SubGroupSize; {
+	case width < widest:
+		m.SplitSubGroups(width)
+	case required != 0 && required != width && m.UsesSubGroups():
+		return nil, fmt.Errorf("kernel %s requires sub-groups of %d, and the device has those of %v", k.Name, required, subGroupWidths(widest))
 	}
+	return m, nil
+}
+
+// lowering returns how the kernel's IR is made. It outlives the kernel, so it does not refer to that.
+func (k *Kernel) lowering() func() (*ir.Module, error) {
+	linked, signature, widest := k.linked, k.signature, k.program.devices[0].facts.SubGroupWidth
+	return func() (*ir.Module, error) { return Lower(linked, signature, widest) }
 }
 
 // SubGroupInfo answers clGetKernelSubGroupInfo. A local size has three dimensions in the answer.
@@ -49,7 +52,8 @@ func (k *Kernel) SubGroupInfo(device driver.Device, name driver.Param, input []u
 	if _, err := k.device(device); err != nil {
 		return nil, err
 	}
-	return answer(name, k.subGroupInfo(k.subGroupWidth(), name, input))
+	width := subGroupWidth(k.signature, k.program.devices[0].facts.SubGroupWidth)
+	return answer(name, k.subGroupInfo(uint64(width), name, input))
 }
 
 func (k *Kernel) subGroupInfo(width uint64, name driver.Param, input []uint64) any {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 )
 
@@ -23,7 +24,7 @@ func TestRequiredSubGroupWidths(t *testing.T) {
 		if (get_sub_group_id() %% 2)
 			out[4] = sub_group_broadcast(i, 1);
 	}`
-	for _, width := range c.devices[0].subGroupWidths() {
+	for _, width := range subGroupWidths(c.devices[0].facts.SubGroupWidth) {
 		k, out := kernel(c, fmt.Sprintf(source, width), "-cl-std=CL3.0"), buffer(c, make([]byte, 4*answers*2*group))
 		must(q.Launch(blocking, k, r, []driver.Arg{memArg(out)}))
 		var got [2 * group][answers]uint32
@@ -62,5 +63,27 @@ func TestEmptyLocalArguments(t *testing.T) {
 	}
 	if ok(t, run(0)); contents(q, out)[0] != 1 || !isFault(run(1)) {
 		t.Error("the kernel did not run, or could write to no memory")
+	}
+}
+
+func TestSpillsFollowTheMachineCode(t *testing.T) {
+	c, q := open(t, 0)
+	if c.devices[0].facts.ISA == cpu.Interpreter {
+		t.Skip("there is none")
+	}
+	spills := func(live int) (before, after uint64) {
+		k := kernel(c, fmt.Sprintf(`kernel void k(volatile global int *p) {
+			int x[%d];
+			_Pragma("unroll") for (int i = 0; i < %[1]d; i++) x[i] = p[i];
+			_Pragma("unroll") for (int i = 0; i < %[1]d; i++) p[i] = x[%[1]d - 1 - i];
+		}`, live), "")
+		ask := func() uint64 { return binary.LittleEndian.Uint64(must(k.WorkGroupInfo(nil, driver.KernelSpillMemSizeINTEL))) }
+		before = ask()
+		must(q.Launch(blocking, k, items(1), []driver.Arg{memArg(buffer(c, make([]byte, 4*live)))}))
+		return before, ask()
+	}
+	before, few := spills(2)
+	if _, many := spills(100); before == 0 || many < few+4*50 {
+		t.Errorf("2 live values spill %d bytes, and %d before a launch; 100 spill %d", few, before, many)
 	}
 }

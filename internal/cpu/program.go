@@ -124,7 +124,11 @@ type Kernel struct {
 	rest, lastRest atomic.Int32 // see MayLead
 	repeats        repeats
 	noCopies       atomic.Bool // its reductions are not worth them
+	stackBytes     atomic.Int64
 }
+
+// StackBytes returns the stack that k's latest machine code needs, which holds what it spills. Before any it is 0.
+func (k *Kernel) StackBytes() int64 { return k.stackBytes.Load() }
 
 // Info lowers k if that is yet to be done.
 func (k *Kernel) Info() (KernelInfo, error) {
