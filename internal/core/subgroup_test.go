@@ -77,7 +77,9 @@ func TestSpillsFollowTheMachineCode(t *testing.T) {
 			_Pragma("unroll") for (int i = 0; i < %[1]d; i++) x[i] = p[i];
 			_Pragma("unroll") for (int i = 0; i < %[1]d; i++) p[i] = x[%[1]d - 1 - i];
 		}`, live), "")
-		ask := func() uint64 { return binary.LittleEndian.Uint64(must(k.WorkGroupInfo(nil, driver.KernelSpillMemSizeINTEL))) }
+		ask := func() uint64 {
+			return binary.LittleEndian.Uint64(must(k.WorkGroupInfo(nil, driver.KernelSpillMemSizeINTEL)))
+		}
 		before = ask()
 		must(q.Launch(blocking, k, items(1), []driver.Arg{memArg(buffer(c, make([]byte, 4*live)))}))
 		return before, ask()
