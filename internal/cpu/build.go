@@ -151,7 +151,7 @@ func (k *Kernel) build(v *variant, choice plan.Choice, l *proof.Launch) (c *code
 		if err != nil {
 			return err
 		}
-		k.stackBytes.Store(int64(built.Object.StackBytes))
+		k.stackBytes.Store(int64(built.StackBytes))
 		c, result, *v.routines = &code{built.Plan, loaded}, built.Result, append(*v.routines, loaded)
 		return nil
 	})
