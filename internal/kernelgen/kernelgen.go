@@ -45,6 +45,7 @@ type Kernel struct {
 	SubGroups               bool // its results depend on the width of a sub-group
 	Plain, Barriers         bool
 	Leaves                  bool // some work-items may end while others wait at a barrier
+	Drifts                  bool // work-items meet at one barrier on different trips of its loop
 	Themes                  []Theme
 	Far                     Reach
 	WritesFar               bool

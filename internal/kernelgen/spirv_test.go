@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -40,6 +39,9 @@ func TestSPIRVAgreesWithC(t *testing.T) {
 	c.compareAll(*modules, func(task task) (err error) {
 		w := workers[task.Seed%uint64(len(workers))]
 		for level := range strings.SplitSeq(*levels, ",") {
+			if task.Kernel.Drifts && level != "-O0" { // Clove allows that, but it is undefined, and LLVM unrolls such loops
+				continue
+			}
 			task.Module, err = tools.Compile(task.Source, level, "-ffp-contract=off", task.Kernel.Options)
 			if errors.Is(err, spirvtest.ErrTranslator) { // which lacks some of what LLVM's optimiser writes
 				untranslated++
@@ -48,8 +50,7 @@ func TestSPIRVAgreesWithC(t *testing.T) {
 				return errors.Join(errRefused, err)
 			}
 			ran++
-			// Clove lets work-items meet at different trips of a barrier. That is undefined, and LLVM unrolls such loops.
-			if err := w.do(task); err != nil && (level == "-O0" || !drifts(task.Source, err)) {
+			if err := w.do(task); err != nil {
 				if *keep != "" {
 					must(0, os.WriteFile(filepath.Join(*keep, task.Kernel.Name+".spv"), task.Module, 0o666))
 					must(0, os.WriteFile(filepath.Join(*keep, task.Kernel.Name+".cl"), []byte(task.Source), 0o666))
@@ -62,10 +63,6 @@ func TestSPIRVAgreesWithC(t *testing.T) {
 	if t.Logf("ran %d modules; llvm-spirv refused %d", ran, untranslated); untranslated > ran {
 		t.Error("too few were compared")
 	}
-}
-
-func drifts(source string, err error) bool {
-	return regexp.MustCompile(`if \(\(me.* \+ s\).*\{\s*barrier`).MatchString(source) && strings.Contains(err.Error(), "only part of a work-group")
 }
 
 func (t task) create(c driver.Context) (driver.Program, error) {

@@ -128,6 +128,7 @@ func (g *generator) drift() *node {
 	if p == nil {
 		return &node{}
 	}
+	g.Drifts = true
 	return line("$3for (uint s = 1; s < 6; s++) {\nuint before = s * m;\nif ($1) {\nbarrier(CLK_LOCAL_MEM_FENCE);\n$2 = $2 * 3 + s + before;\n}\n}",
 		oneOf(g, "me % 7 > s", "(me + s) % 3 == 0", "(me / 16 + s) & 1", "me % s == 1"), p.name(), oneOf(g, "", "", "#pragma unroll\n"))
 }
