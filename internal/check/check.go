@@ -161,7 +161,7 @@ func Instrument(m *ir.Module, mode Mode, target Target) *Layout {
 	if in.prover != nil {
 		in.Premises = in.prover.Premises()
 	}
-	if in.functions[in.kernel].checks {
+	if in.Tests != nil {
 		in.rewrite()
 	}
 	return in.Layout

@@ -32,8 +32,9 @@ type instrumenter struct {
 type function struct {
 	*instrumenter
 	*ir.Builder
-	checks    bool // it or a callee has a test
-	searches  bool // it or a callee looks a pointer up
+	checks    bool      // it or a callee has a test, or returns a pointer
+	searches  bool      // it or a callee looks a pointer up
+	results   []ir.Type // that it had
 	groups    map[*ir.Value][]*group
 	traced    map[*ir.Value]bool // the pointers whose origins it needs
 	constants []*ir.Value        // those of them that are constant, and not null
@@ -68,7 +69,8 @@ func (in *instrumenter) survey() {
 	}
 	for _, f := range slices.Backward(in.module.Funcs) {
 		fn := in.functions[f]
-		fn.checks = len(fn.groups) > 0
+		fn.results, fn.checks = f.Results, len(fn.groups) > 0 || slices.Contains(f.Results, ir.Ptr)
+		fn.traceResults()
 		for v := range f.Values {
 			if v.Op != ir.Call {
 				continue
@@ -158,6 +160,7 @@ func (fn *function) rewrite() {
 		fn.Block.JumpTo(end)
 		fn.Block = end
 		fn.send()
+		fn.returnOrigins()
 	}
 	for load, read := range fn.loaded {
 		load.ReplaceWith(read)
@@ -188,6 +191,7 @@ func (fn *function) start() {
 			fn.origins[p.Value] = origin{word("offset"), word("size"), word("object")}
 		}
 	}
+	fn.Results = slices.Concat(fn.results, slices.Repeat([]ir.Type{ir.I64}, originWords(fn.results)))
 	if fn.touch != nil {
 		fn.watched = word("watched")
 		fn.Set(fn.stamp, word("stamp"))

@@ -87,7 +87,7 @@ func (fn *function) trace(p *ir.Value) {
 		switch from := parent(p); {
 		case from != nil:
 			work = append(work, from)
-		case fn.knowsObject(p):
+		case fn.knowsObject(p), p.Op == ir.Result:
 		case p.Op == ir.Phi || p.Op == ir.Select:
 			work = append(work, p.Args...)
 		case p.Op == ir.Const && p.Imm != 0:
@@ -165,6 +165,8 @@ func (fn *function) derive(p *ir.Value) origin {
 		return o
 	case p.Op == ir.Select:
 		return choose(fn.Builder, p.Args[0], fn.originOf(p.Args[1]), fn.originOf(p.Args[2]))
+	case p.Op == ir.Result:
+		return fn.originOfResult(p)
 	case fn.isTrusted(p):
 		return origin{fn.Int(ir.I64, HostBytes/2), fn.Int(ir.I64, HostBytes), fn.Int(ir.I64, noObject)}
 	}

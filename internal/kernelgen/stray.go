@@ -209,7 +209,7 @@ func (g *planter) chooseAccess() {
 	}
 	const call = "__attribute__((noinline)) int planted(%s, long i) {\nint sum = 0;\n%s %s\nreturn sum;\n}\n"
 	through := func(p, index string) string { return strings.NewReplacer("A", p, "I", index).Replace(form) }
-	switch g.IntN(9) {
+	switch g.IntN(10) {
 	case 0: // stored where no analysis follows it
 		g.setUp += fmt.Sprintf("%svolatile kept[3];\nfor (int k = 0; k < 3; k++) kept[k] = %s;\n((volatile uchar *)kept)[(x & 1) * 0] += 0;\n", pointer, array)
 		array = "kept[x % 3]"
@@ -224,6 +224,10 @@ func (g *planter) chooseAccess() {
 	case 4:
 		g.helpers = fmt.Sprintf("typedef struct { int pad; %sto; } Holder;\n"+call, pointer, "Holder *h", through("h->to", "i"), Mark)
 		g.setUp, g.access = g.setUp+fmt.Sprintf("Holder holder = {x, %s};\n", array), "sum += planted(&holder, INDEX);\n"
+		return
+	case 5: // returned, from inside its object or not
+		g.helpers = fmt.Sprintf("__attribute__((noinline)) %[1]smoved(%[1]sto, long by) { return to + by; }\n", pointer)
+		g.access = through(fmt.Sprintf("moved(%s, (long)INDEX + p)", array), "-p") + " " + Mark + "\n"
 		return
 	}
 	g.access = through(array, "INDEX") + " " + Mark + "\n"

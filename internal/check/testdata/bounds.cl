@@ -125,6 +125,31 @@ KERNEL(in_a_callee) {
         clear(out + I, 7);
 }
 
+__attribute__((noinline)) int *moved(int *p, long by) { return p + by; }
+__attribute__((noinline)) int *moved_twice(int *p, long by) { return by ? moved(moved(p, by), by) : p; }
+
+KERNEL(returned_into_another_buffer) {
+    *moved(out, ((long)in - (long)out) / 4) = 1; // want writes 4 bytes at offset -?\d+ of "out"
+}
+
+KERNEL(returned_through_two_calls) {
+    int mine[4] = {0};
+    out[I] = *moved_twice(mine, I % 3); // want offset 16 of "mine"
+}
+
+KERNEL(fine_returned_outside) {
+    moved(out + I, 1 << 20)[-(1 << 20)] = I;
+}
+
+__attribute__((noinline)) int *dangling(int i) {
+    int gone[4] = {i};
+    return moved(gone, i & 3);
+}
+
+KERNEL(returned_from_a_dead_frame) {
+    *dangling(I) = 1; // want of "gone"
+}
+
 KERNEL(either_buffer) {
     global const int *p = I < 128 ? out : in;
     if (I >= 128)

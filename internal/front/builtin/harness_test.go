@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/front/builtin"
 	"github.com/clove-cl/clove/internal/front/clc"
@@ -108,7 +109,7 @@ func device(t testing.TB) *cpu.Device {
 
 func compiled(t testing.TB, m *ir.Module) starter {
 	d := device(t)
-	built := d.NewProgram(0)
+	built := d.NewProgram(check.Bounds) // which must find no fault in the library
 	t.Cleanup(built.Release)
 	k := built.Kernel("k", func() (*ir.Module, error) { return m, nil })
 	return func(r interp.Range, args []any) ([]byte, error) {
