@@ -8,6 +8,7 @@ import (
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/gotype"
+	"github.com/clove-cl/clove/internal/hook"
 	"github.com/clove-cl/clove/internal/program/types"
 )
 
@@ -33,7 +34,9 @@ type argList struct {
 	uses         []use    // whose holds the command takes over
 	subBuffers   []driver.Mem
 	staged       []staged // whose copies are among subBuffers
+	judged       judged   // likewise its record
 	holdsProgram bool
+	isInput      bool // the newest argument is known to be only read
 }
 
 var argLists = sync.Pool{New: func() any { return new(argList) }}
@@ -67,6 +70,10 @@ func (l *argList) add(q *Queue, p *param, value any) error {
 	arg := &l.args[len(l.args)-1]
 	var err error
 	known := p.Type != ""
+	input, isInput := value.(hook.Input)
+	if l.isInput = isInput; isInput {
+		value = input.Buffer
+	}
 	switch v := value.(type) {
 	case nil:
 		if known && (!p.pointer || p.Space == SpaceLocal) {
@@ -77,6 +84,8 @@ func (l *argList) add(q *Queue, p *param, value any) error {
 			return p.mismatch(value)
 		}
 		err = l.buffer(arg, q, p, v)
+	case *hook.Verdict:
+		arg.Object, err = l.record(q, v)
 	case anyLocal:
 		if known && p.Space != SpaceLocal {
 			return p.mismatch(value)

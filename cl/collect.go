@@ -81,16 +81,20 @@ func (e *Event) conclude(err error) {
 	if admitted := e.queue.guarded && e.began; !admitted {
 		o = e.verdict()
 	}
+	if err != nil && !e.queue.guarded {
+		err = e.named(err)
+	}
+	if o == nil && e.isJudged() {
+		err = e.judge(err)
+	}
 	switch {
 	case o != nil:
 	case err == nil:
 		o = cmp.Or(e.spoils, &success)
 	case e.stopped != nil && !errors.Is(err, ErrFault):
 		o = e.stopped
-	case e.queue.guarded:
-		o = breakdown(err)
 	default:
-		o = breakdown(fmt.Errorf("%s: %w", e.describe(), err))
+		o = breakdown(err)
 	}
 	if e.noEvent {
 		_ = e.drv.Release() // nobody is there to tell

@@ -194,7 +194,8 @@ func (e *Event) blocker() *Event {
 	q := e.queue
 	ahead := func(before *Event) bool {
 		inTurn := e.stage == held && q.inOrder && before.queue == q
-		return inTurn && before.stage == issued && before.result.Load() == nil
+		failsUnseen := before.isJudged() && !q.guarded // the driver would go on with what it has left
+		return inTurn && before.stage == issued && before.result.Load() == nil && !failsUnseen
 	}
 	if e.stage == held {
 		for _, before := range e.after {
@@ -310,7 +311,7 @@ func (gd *guard) AdmitEarly() bool {
 	q := e.queue
 	q.graph.mu.Lock()
 	defer q.graph.unlock()
-	if e.prev == nil || len(e.prev.callbacks)+len(e.callbacks) > 0 || e.verdict() != nil {
+	if e.prev == nil || e.prev.isJudged() || len(e.prev.callbacks)+len(e.callbacks) > 0 || e.verdict() != nil {
 		return false
 	}
 	e.began = true

@@ -8,6 +8,7 @@ import (
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/cpu"
 	"github.com/clove-cl/clove/internal/driver"
+	"github.com/clove-cl/clove/internal/hook"
 )
 
 func (k *Kernel) launch(r *NDRange, args []any, noEvent bool) *Event {
@@ -67,6 +68,9 @@ func (l *argList) hold(q *Queue, u use) error {
 	}
 	i := len(l.args) - 1
 	u.access, u.param, u.holds = l.effects.through(i, &l.kernel.function.params[i], u.mem), int32(i), true
+	if l.isInput {
+		u.access &= reads
+	}
 	l.uses = append(l.uses, u)
 	return nil
 }
@@ -96,7 +100,7 @@ func (l *argList) guessUses(args []any) {
 	var given []use
 	for _, arg := range args {
 		switch v := arg.(type) {
-		case nil:
+		case nil, *hook.Verdict, hook.Input:
 			given = append(given, use{})
 		case anyBuffer:
 			s, _ := v.untyped()
@@ -133,8 +137,8 @@ func (l *argList) enqueue(s driver.Sync) (driver.Event, error) {
 }
 
 func (l *argList) issue(q driver.Queue, s driver.Sync) (driver.Event, error) {
-	if l.staged != nil {
-		return inTurn(q, l.stagedSteps())(s)
+	if last := l.recordSteps(); l.staged != nil || last != nil {
+		return inTurn(q, append(l.stagedSteps(), last...))(s)
 	}
 	return l.issueKernel(q, s)
 }

@@ -116,8 +116,8 @@ func FindDevice(selector string) (*Device, error) {
 // findDevices returns at least one device, best first, or an error.
 func findDevices(selector string) ([]*Device, error) {
 	selector = strings.TrimSpace(cmp.Or(selector, os.Getenv("CLOVE_DEVICE")))
-	if strings.EqualFold(selector, "builtin") {
-		p, err := builtin()
+	// Only a wrong setting keeps the built-in device from loading. To go on without it would hide that.
+	if p, err := builtin(); err != nil || strings.EqualFold(selector, "builtin") {
 		return p.Devices(), err
 	}
 	var found []*Device

@@ -65,7 +65,9 @@ func Open(properties ...QueueProperties) (*Queue, error) {
 		if failure == nil {
 			return q, nil
 		}
-		err = errors.Join(err, failure)
+		if err = errors.Join(err, failure); d.isBuiltin() { // a setting is wrong, and the next device has no checks
+			break
+		}
 	}
 	return nil, err
 }

@@ -43,10 +43,18 @@ var success outcome
 
 // refusal is the outcome of a command that this package or the driver would not take.
 func (e *Event) refusal(err error) *outcome {
-	if _, named := errors.AsType[*ArgError](err); !named {
-		err = fmt.Errorf("%s: %w", e.describe(), err)
-	}
+	err = e.named(err)
 	return &outcome{err: err, cause: newFailure(err), refused: true}
+}
+
+// named returns err with the command's name in front, unless it has that.
+func (e *Event) named(err error) error {
+	if w, ok := errors.AsType[worded](err); ok {
+		return w.error
+	} else if _, ok := errors.AsType[*ArgError](err); ok {
+		return err
+	}
+	return fmt.Errorf("%s: %w", e.describe(), err)
 }
 
 // breakdown is the outcome of a command that failed in the driver.

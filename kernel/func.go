@@ -68,7 +68,6 @@ type program struct {
 	params  []param
 	chooser chooser
 	builtin variants
-	queues  queues
 }
 
 func (f *Func[A, R]) prepare() {

@@ -87,6 +87,8 @@ func (l *launch) run(ctx context.Context, p *program, size [3]int, partials []by
 		if err = l.start(p, replaying); err == nil && !l.status.failed() {
 			return fmt.Errorf("kernel %s panicked, but not when it ran again: its arguments are being changed", p.Name)
 		}
+	} else if err == nil && l.status.failed() {
+		cpu.CountFailure()
 	}
 	switch {
 	case isFault(err, device.Canceled):

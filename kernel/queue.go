@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -12,6 +11,8 @@ import (
 	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/internal/gokernel/abi"
 	"github.com/clove-cl/clove/internal/gotype"
+	"github.com/clove-cl/clove/internal/hook"
+	"github.com/clove-cl/clove/internal/programs"
 )
 
 // Buffer is a buffer that stands for a slice or a pointer among the arguments.
@@ -66,7 +67,7 @@ type command struct {
 	size             [3]int
 	buffers          []*rawBuffer // by param
 	partials, result *rawBuffer
-	outputs          []*rawBuffer // the caller's
+	outputs          []any // the caller's buffers
 	owned            []*rawBuffer
 	err              error
 }
@@ -150,30 +151,40 @@ func (c *command) checkOverlap() {
 const paddedTo = 128
 
 func (c *command) submit(proved bool) *cl.Event {
-	m := map[bool]mode{true: unchecked, false: recording}[proved]
-	var code *cl.Program
-	var record *rawBuffer
-	if c.err == nil {
-		code, c.err = c.queues.build(c.program, c.queue, m, c.proofs)
+	m, verdict := unchecked, any(nil)
+	if !proved {
+		m, verdict = recording, c.verdict()
 	}
-	if c.err == nil && !proved {
-		record = c.own(cl.BufferOf(c.queue, raw(bytesOf(noPanic[:]))))
+	var code *cl.Program
+	if c.err == nil {
+		code, c.err = c.build(m)
 	}
 	if c.err != nil {
 		return c.failed()
 	}
-	last := code.Kernel(c.Entry).Launch(c.workItems(), c.args(record)...)
-	if !proved {
-		last = c.verdict(last, record)
+	launch := code.Kernel(c.Entry).On(c.queue).Launch(c.workItems(), c.args(verdict)...)
+	if c.result == nil {
+		return launch
 	}
-	if c.result != nil {
-		trips, blocks := blocksOf(c.size[0] * c.size[1] * c.size[2])
-		last = code.Kernel("go_fold").Launch(cl.Range(abi.Lanes).Group(abi.Lanes).After(last), c.partials, trips, blocks, c.result)
+	trips, blocks := blocksOf(c.size[0] * c.size[1] * c.size[2])
+	return code.Kernel("go_fold").On(c.queue).Launch(cl.Range(abi.Lanes).Group(abi.Lanes).After(launch), c.partials, trips, blocks, c.result)
+}
+
+func (c *command) build(m mode) (*cl.Program, error) {
+	type key struct {
+		program *program
+		mode    mode
+		proofs  string
 	}
-	if proved {
-		return last
-	}
-	return c.blame(code, last)
+	k := key{c.program, m, string(c.proofs)}
+	return programs.Get(c.queue, k, func(q *cl.Queue) (*cl.Program, error) {
+		p := k.program
+		code, err := q.Build(p.text(m, true, []byte(k.proofs)), cl.Flags(p.options()), cl.Unchecked()) // it has Go's own checks
+		if err != nil {
+			return nil, fmt.Errorf("kernel %s does not compile for %s: %w", p.Name, q.Device(), err)
+		}
+		return code, nil
+	})
 }
 
 func (c *command) workItems() cl.NDRange {
@@ -187,14 +198,18 @@ func (c *command) workItems() cl.NDRange {
 	return cl.Range(global[:dims]...)
 }
 
-func (c *command) args(record *rawBuffer) []any {
-	memory := func(b *rawBuffer) any {
-		if b == nil || b.Len() == 0 {
+func (c *command) args(verdict any) []any {
+	memory := func(i int) any {
+		switch b := c.buffers[i]; {
+		case b == nil || b.Len() == 0:
 			return nil
+		case c.params[i].Written:
+			return b
+		default:
+			return hook.Input{Buffer: b}
 		}
-		return b
 	}
-	args := []any{int64(c.size[0]), int64(c.size[1]), int64(c.size[2]), memory(record)}
+	args := []any{int64(c.size[0]), int64(c.size[1]), int64(c.size[2]), verdict}
 	if c.Reduce != "" {
 		trips, _ := blocksOf(c.size[0] * c.size[1] * c.size[2])
 		args = append(args, int64(trips), c.partials)
@@ -203,9 +218,9 @@ func (c *command) args(record *rawBuffer) []any {
 	for i, p := range c.params {
 		switch {
 		case p.hasLength():
-			args, words = append(args, memory(c.buffers[i]), words[1], words[2]), words[2:]
+			args, words = append(args, memory(i), words[1], words[2]), words[2:]
 		case p.isMemory():
-			args = append(args, memory(c.buffers[i]))
+			args = append(args, memory(i))
 		default:
 			args = append(args, raw(bytesOf(words[:1])[:p.size]))
 		}
@@ -214,37 +229,20 @@ func (c *command) args(record *rawBuffer) []any {
 	return args
 }
 
-// verdict returns an event that ends after the launch, and fails if that recorded a panic.
-func (c *command) verdict(launch *cl.Event, record *rawBuffer) *cl.Event {
-	s, p, size := new(status), c.program, c.size
-	return record.Read(raw(bytesOf(s[:])), launch).Then(func(err error) error {
+// verdict fails the launch if that records a panic.
+func (c *command) verdict() *hook.Verdict {
+	s, p, size := new(noPanic), c.program, c.size
+	return &hook.Verdict{Record: bytesOf(s[:]), Judge: func(err error) error {
 		if err != nil {
-			return p.inGoTerms(cmp.Or(launch.Err(), err))
+			return p.inGoTerms(err)
 		}
 		return p.panicIn(s, size)
-	})
-}
-
-// blame makes a failure of cause follow the data, as that of any command does.
-func (c *command) blame(code *cl.Program, cause *cl.Event) *cl.Event {
-	last := cause
-	for _, b := range c.outputs {
-		if b.Len() > 0 {
-			last = code.Kernel("go_blame").Launch(cl.Range(1).After(cause), b, int32(0))
-		}
-	}
-	return last
+	}}
 }
 
 func (c *command) failed() *cl.Event {
-	failure := c.queue.NewUserEvent()
-	failure.Fail(c.err)
 	if c.result != nil {
 		c.outputs = append(c.outputs, c.result)
 	}
-	code, err := c.queues.build(&program{}, c.queue, unchecked, nil) // the prelude alone
-	if err != nil {
-		return failure.Event
-	}
-	return c.blame(code, failure.Event)
+	return hook.Refuse(c.queue, c.err, c.outputs).(*cl.Event)
 }

@@ -47,6 +47,9 @@ func countLaunches(n int, err error) {
 	}
 }
 
+// CountFailure notes that a launch which ran to its end has failed by its own account.
+func CountFailure() { counters.failures.Add(1) }
+
 func countCompile(took time.Duration) {
 	counters.compiles.Add(1)
 	counters.compileTime.Add(int64(took))

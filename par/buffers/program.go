@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"slices"
 	"sync"
 
 	"github.com/clove-cl/clove/cl"
+	"github.com/clove-cl/clove/internal/programs"
 	"github.com/clove-cl/clove/par"
 )
 
@@ -76,21 +76,6 @@ func (s source) text(hasDoubles bool) string {
 	return text
 }
 
-// programs has those that were used last first. The collector frees one that falls off the end, and with it a
-// queue that was dropped.
-var programs struct {
-	sync.Mutex
-	list []built
-}
-
-const maxPrograms = 128
-
-type built struct {
-	queue *cl.Queue
-	source
-	get func() (*cl.Program, error)
-}
-
 // doubles remembers which devices have float64, since asking a driver takes longer than a small job.
 var doubles sync.Map
 
@@ -113,18 +98,8 @@ func (j *job) needDoubles() {
 }
 
 func (j *job) build(s source) (*cl.Program, error) {
-	q, hasDoubles := j.queue, j.hasDoubles()
-	programs.Lock()
-	entry := built{queue: q, source: s}
-	if i := slices.IndexFunc(programs.list, func(b built) bool { return b.queue == q && b.source == s }); i >= 0 {
-		entry = programs.list[i]
-		programs.list = slices.Delete(programs.list, i, i+1)
-	} else {
-		entry.get = sync.OnceValues(func() (*cl.Program, error) { return q.Build(s.text(hasDoubles), cl.Flags("-w")) })
-	}
-	programs.list = slices.Insert(programs.list[:min(len(programs.list), maxPrograms-1)], 0, entry)
-	programs.Unlock()
-	return entry.get()
+	hasDoubles := j.hasDoubles()
+	return programs.Get(j.queue, s, func(q *cl.Queue) (*cl.Program, error) { return q.Build(s.text(hasDoubles), cl.Flags("-w")) })
 }
 
 // launch runs so many groups of a kernel. An int is a long, and a buffer that is nil or empty is null.
@@ -146,7 +121,7 @@ func (j *job) launch(s source, kernel string, groups int, args ...any) {
 			args[i] = nil
 		}
 	}
-	j.last = program.Kernel(kernel).Launch(cl.Range(groups*groupSize).Group(groupSize).After(j.after()...), args...)
+	j.last = program.Kernel(kernel).On(j.queue).Launch(cl.Range(groups*groupSize).Group(groupSize).After(j.after()...), args...)
 }
 
 // chunks cuts n elements into whole tiles for each group. It depends on nothing else, and so nor do sums of floats.

@@ -46,13 +46,6 @@ static __attribute__((noinline)) void go_record(global ulong *status, ulong plac
 }
 #endif
 
-// A launch of this that fails before it starts passes its error on to the buffer's next use.
-kernel void go_blame(global uchar *buffer, int never)
-{
-    if (never)
-        buffer[0]++;
-}
-
 // Out of range, conversions give what they do in Go on amd64. Min and max keep NaNs, and put -0 below 0.
 #define FLOAT_FUNCTIONS(T, U) \
     INLINE int go_int_##T(T x) { return fabs(x) < 0x1p31f ? (int)x : INT_MIN; } \

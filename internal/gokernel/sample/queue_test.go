@@ -1,11 +1,14 @@
 package sample
 
 import (
+	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/internal/gokernel/sample/shapes"
+	"github.com/clove-cl/clove/kernel"
 )
 
 func onEachDevice(t *testing.T, test func(*testing.T, *cl.Queue)) {
@@ -102,4 +105,67 @@ func TestQueueCloseWaitsForKernels(t *testing.T) {
 		check(t, q.Close())
 		check(t, e.Wait(ctx))
 	})
+}
+
+func TestQueuePanicLeavesItsOutputTorn(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		x, y := must(cl.BufferOf(q, ramp[int32](4))), must(cl.NewBuffer[int32](q, 4))
+		before := cl.ReadStats().Failures
+		err := enqueueGather(q, 4, must(cl.BufferOf(q, []int{0, 1, 9, 2})), x, y).Wait(ctx)
+		_, isPanic := errors.AsType[*kernel.PanicError](err)
+		same(t, isPanic, true)
+		same(t, cl.ReadStats().Failures > before, q.Device() == must(cl.FindDevice("builtin")))
+		for range 2 {
+			_, err = y.Get(ctx)
+			says(t, err, "half-written")
+		}
+		y.Fill(1)
+		enqueueGather(q, 4, must(cl.BufferOf(q, []int{0, 1, 3, 2})), x, y)
+		same(t, must(y.Get(ctx)), []int32{1, 2, 4, 3})
+	})
+}
+
+func TestQueueTakesASecondTry(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		from, x, y := must(cl.BufferOf(q, []int{1, 0})), must(cl.BufferOf(q, []int32{5, 6})), must(cl.NewBuffer[int32](q, 2))
+		says(t, enqueueGather(q, 2, from, x, x).Wait(ctx), "x and y overlap")
+		enqueueGather(q, 2, from, x, y)
+		same(t, must(y.Get(ctx)), []int32{6, 5})
+	})
+}
+
+func TestQueueStopsAKernelThatHasChecks(t *testing.T) {
+	for name, stop := range map[string]func(context.Context, *cl.Queue, *cl.Buffer[int]) error{
+		"Get": func(brief context.Context, _ *cl.Queue, ends *cl.Buffer[int]) error {
+			_, err := ends.Get(brief)
+			return err
+		},
+		"Finish": func(brief context.Context, q *cl.Queue, _ *cl.Buffer[int]) error { return q.Finish(brief) },
+		"Close":  func(_ context.Context, q *cl.Queue, _ *cl.Buffer[int]) error { return q.Close() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			q := must(must(cl.FindDevice("builtin")).Open())
+			defer q.Close()
+			ends := must(cl.NewBuffer[int](q, 2))
+			endless := enqueueWanders(q, 2, must(cl.BufferOf(q, []int{1, 0})), ends)
+			brief, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
+			defer cancel()
+			same(t, stop(brief, q, ends) != nil, true)
+			says(t, endless.Err(), "canceled")
+		})
+	}
+}
+
+func TestQueuesOfAContextShareTheirCode(t *testing.T) {
+	home := must(must(cl.FindDevice("builtin")).Open())
+	defer home.Close()
+	request := func() int64 {
+		q := must(home.Context().NewQueue(home.Device()))
+		defer q.Close()
+		x, y := must(cl.BufferOf(q, []int32{5, 6})), must(cl.NewBuffer[int32](q, 2))
+		enqueueAdd(q, 2, x, x, y)
+		same(t, must(y.Get(ctx)), []int32{10, 12})
+		return cl.ReadStats().Compiles
+	}
+	same(t, request(), request())
 }

@@ -26,6 +26,15 @@ func chase(i int, next []int) { next[i] = 100 / (next[i] - 1) }
 //clove:kernel
 func windows(i int, x, y []int32) { y[i] = x[i : i+2][1] }
 
+//clove:kernel
+func wanders(i int, next, ends []int) {
+	at := i
+	for at >= 0 {
+		at = next[at]
+	}
+	ends[i] = at
+}
+
 //clove:kernel 3d
 func number(x, y, z int, size [3]int, out []int) { out[(z*size[1]+y)*size[0]+x] += x + 100*y + 10000*z }
 
@@ -34,6 +43,12 @@ func total(i int, x []float32) float32 { return x[i] }
 
 //clove:kernel 2d min
 func least(x, y, width int, v []int8) int8 { return v[y*width+x] }
+
+//clove:kernel max
+func loudest(i int, x []int16) int16 { return x[i] }
+
+//clove:kernel min
+func darkest(i int, x []uint16) uint16 { return x[i] }
 
 //clove:kernel max
 func greatest(i int, x []float64) float64 { return x[i] }

@@ -200,6 +200,8 @@ func TestReductions(t *testing.T) {
 	same(t, must(runLeast(ctx, 77, 50, 77, v)), int8(-3))
 	same(t, must(runLeast(ctx, 77, 49, 77, v)), int8(100))
 	same(t, must(runLeast(ctx, 77, 0, 77, v)), int8(math.MaxInt8))
+	same(t, must(runLoudest(ctx, 5000, slices.Repeat([]int16{math.MinInt16}, 5000))), int16(math.MinInt16))
+	same(t, must(runDarkest(ctx, 5000, slices.Repeat([]uint16{math.MaxUint16}, 5000))), uint16(math.MaxUint16))
 	x := ramp[float64](3000)
 	same(t, must(runGreatest(ctx, len(x), x)), 2999.0)
 	x[17] = math.NaN()

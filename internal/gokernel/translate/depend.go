@@ -96,10 +96,34 @@ func (t *translator) checkStore(store access, by variance, who, advice string) {
 		case !distance.isConst():
 		case distance.k == 0 && sameForAll && !other.writes:
 			t.refuseAt(store.pos, "all %s update the same place in %s, so they depend on each other; %s", who, name, advice)
+		case distance.k == 0 && !other.writes && by == byIndex && t.ignoredIndex(index) != "":
+			t.refuseAt(store.pos, "the calls for all %s update the same place in %s, so they depend on each other; make that a loop inside the kernel, or use sync/atomic", t.ignoredIndex(index), name)
 		case distance.k != 0 && store.guard(by) != selective && store.movesBy(distance.k, by):
 			t.refuseAt(store.pos, "the %s depend on each other: one writes the element of %s that another uses; write to a second slice", who, name)
 		}
 	}
+}
+
+// ignoredIndex names one of the kernel's indices that f plainly does not change with, or none.
+func (t *translator) ignoredIndex(f form) string {
+	for dim, name := range t.Indices {
+		if !f.mayFollow(dim) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (f form) mayFollow(dim int) bool {
+	return slices.ContainsFunc(f.terms, func(x term) bool {
+		switch x.atom.op {
+		case interval.Index:
+			return x.atom.lo == int64(dim)
+		case interval.Mul:
+			return slices.ContainsFunc(x.atom.operands, func(g form) bool { return g.mayFollow(dim) })
+		}
+		return x.atom.varies&(byIndex|byData) != 0
+	})
 }
 
 func (a access) mayMeet(other access, by variance) bool {

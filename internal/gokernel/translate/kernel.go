@@ -138,7 +138,7 @@ func (t *translator) reduction(out *text, common, params string, result value) {
 	out.line("return %s;\n}", result.c)
 
 	fold, identity := t.Reduce+"(a, b)", "0"
-	switch limit := strings.ToUpper(ctype); {
+	switch limit := strings.Replace(strings.ToUpper(ctype), "SHORT", "SHRT", 1); {
 	case t.Reduce == "sum" && s.kind == float:
 		fold = "(a + b)"
 	case t.Reduce == "sum":

@@ -151,6 +151,16 @@ func smears(x, y, width int, p []int) {
 }
 
 //clove:kernel 2d
+func sumsRows(x, y, width int, m, sums []int) {
+	sums[y] += m[y*width+x] // ERROR the calls for all x update the same place in sums
+}
+
+//clove:kernel 3d
+func multiplies(x, y, k, n int, a, b, c []float32) {
+	c[y*n+x] += a[y*n+k] * b[k*n+x] // ERROR the calls for all k update the same place in c
+}
+
+//clove:kernel 2d
 func forgetsInner(x, y int, p []int) {
 	for k := range 4 {
 		p[k] = x + y // ERROR the same place in p
