@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -313,7 +314,7 @@ func (q *Queue) buildError(failed driver.Program, in buildInput, err error) erro
 	}
 	switch driver.CodeOf(err) {
 	case driver.InvalidBuildOptions, driver.InvalidCompilerOptions, driver.InvalidLinkerOptions:
-		return driver.Errorf(driver.InvalidBuildOptions, "options %q: %s", in.options(), strings.TrimSpace(strings.TrimSuffix(err.Error(), "("+driver.CodeOf(err).Error()+")")+log))
+		return driver.Errorf(driver.InvalidBuildOptions, "options %q: %s", in.options(), strings.TrimSpace(cmp.Or(log, strings.TrimSuffix(err.Error(), "("+driver.CodeOf(err).Error()+")"))))
 	case driver.BuildProgramFailure, driver.CompileProgramFailure, driver.LinkProgramFailure:
 		if log == "" {
 			log = err.Error()

@@ -207,15 +207,16 @@ func fold(shape []int, each int) ([]int, error) {
 	return nil, fmt.Errorf("an element is %d numbers, so the shape %v must end in that or a multiple", each, shape)
 }
 
+func fieldNames(t npy.Type) (names []string) {
+	for _, f := range t.Fields {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
 // sameFields checks that a file's records can be read into a struct in order.
 func sameFields(file, want npy.Type) error {
-	names := func(t npy.Type) (names []string) {
-		for _, f := range t.Fields {
-			names = append(names, f.Name)
-		}
-		return names
-	}
-	theirs, ours := names(file), names(want)
+	theirs, ours := fieldNames(file), fieldNames(want)
 	if _, _, reordered := gotype.Misplaced(theirs, ours); reordered || file.Numbers() != want.Numbers() {
 		return fmt.Errorf("its records are %d numbers in the fields %.200s, but an element is %d in %.200s", file.Numbers(), fmt.Sprintf("%q", theirs), want.Numbers(), fmt.Sprintf("%q", ours))
 	}

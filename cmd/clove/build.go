@@ -2,11 +2,13 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/clove-cl/clove/cl"
 	"github.com/clove-cl/clove/internal/check"
 	"github.com/clove-cl/clove/internal/codegen"
 	"github.com/clove-cl/clove/internal/codegen/disasm"
@@ -75,6 +77,7 @@ func (b *builder) run(path string, assignments []string) error {
 	if b.ir != "" && !slices.Contains(irStages, b.ir) {
 		return fmt.Errorf("--ir=%s: the stages are %s", b.ir, strings.Join(irStages, ", "))
 	}
+	shows := b.ir != "" || b.disassemble || b.explain
 	file, err := b.compiler.read(path)
 	if err != nil {
 		return err
@@ -83,11 +86,17 @@ func (b *builder) run(path string, assignments []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.build(q)
+	if own, _ := cl.FindDevice("builtin"); shows && q.Device() != own {
+		return errors.Join(fmt.Errorf("--ir, --asm and --explain show the built-in device's code, not that of %s", q.Device()), q.Close())
+	}
+	prog, err := file.build(q)
+	if err == nil && b.kernel != "" {
+		err = prog.Kernel(b.kernel).Err()
+	}
 	if err = cmp.Or(err, q.Close()); err != nil {
 		return err
 	}
-	if b.ir == "" && !b.disassemble && !b.explain {
+	if !shows {
 		if len(assignments) > 0 {
 			return fmt.Errorf("%q: build takes one file, and NAME=VALUE only with --ir, --asm or --explain", assignments[0])
 		}

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/clove-cl/clove/cmd/clove/internal/npy"
+	"github.com/clove-cl/clove/internal/gotype"
 )
 
 // row is a record of a CSV file.
@@ -24,7 +25,7 @@ func readRows(data []byte) (rows []row, err error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, errors.New("it is not text in UTF-8; save it as that")
 	}
-	data = []byte(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(data)))
+	data = []byte(strings.NewReplacer("\ufeff", "", "\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data)))
 	r := csv.NewReader(bytes.NewReader(data))
 	r.FieldsPerRecord = -1
 	// No number holds one of these, and the last line is no header.
@@ -72,6 +73,27 @@ func isName(cell string) bool {
 	return err != nil && !isMissing && strings.IndexFunc(strings.TrimLeft(cell, "#_ "), unicode.IsLetter) == 0
 }
 
+// isHeader reports whether a row has a name, and neither a number nor an empty cell.
+func isHeader(cells []string) bool {
+	isData := func(cell string) bool {
+		_, err := npy.ParseValue(cell)
+		return err == nil || strings.TrimSpace(cell) == ""
+	}
+	return slices.ContainsFunc(cells, isName) && !slices.ContainsFunc(cells, isData)
+}
+
+// checkColumns refuses a name that the parameter's struct has at another place.
+func (p *parameter) checkColumns(names []string) error {
+	for i := range names {
+		names[i] = strings.TrimSpace(names[i])
+	}
+	fields := fieldNames(p.element)
+	if at, _, found := gotype.Misplaced(names, fields); found && p.element.Record && len(names) == len(fields) {
+		return fmt.Errorf("column %d is %q, but the fields are in the order %.200s", at+1, names[at], fmt.Sprintf("%q", fields))
+	}
+	return nil
+}
+
 // decodeCSV reads a table of numbers, below a row of names if it has one.
 func (p *parameter) decodeCSV(data []byte) error {
 	rows, err := readRows(data)
@@ -83,7 +105,15 @@ func (p *parameter) decodeCSV(data []byte) error {
 			return fmt.Errorf("line %d has %d columns, and line %d has %d", r.line, len(r.cells), first.line, len(first.cells))
 		}
 	}
-	if len(rows) > 0 && !slices.ContainsFunc(rows[0].cells, func(cell string) bool { return !isName(cell) }) {
+	for i := 1; i < len(rows); i++ {
+		if next := rows[i-1].line + 1; len(rows[i].cells) == 1 && rows[i].line > next { // the reader skips such a line
+			return fmt.Errorf("line %d is empty, which in one column may be a number that is missing; fill it or delete it", next)
+		}
+	}
+	if len(rows) > 0 && isHeader(rows[0].cells) {
+		if err := p.checkColumns(rows[0].cells); err != nil {
+			return err
+		}
 		rows = rows[1:]
 	}
 	if len(rows) == 0 {

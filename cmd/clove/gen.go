@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/clove-cl/clove/cmd/clove/internal/gen"
+	"github.com/clove-cl/clove/internal/front/spirv"
 	"github.com/clove-cl/clove/internal/gokernel"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -135,6 +136,8 @@ func readForGen(file *gen.File, path, folder string, flags compilerFlags) error 
 	text, err := fs.ReadFile(files, file.Source)
 	if err != nil {
 		return err
+	} else if spirv.IsFile(path, text) {
+		return fmt.Errorf("%s is SPIR-V, and gen takes OpenCL C; use cl.Queue.BuildIL", path)
 	}
 	in, err := sourceFile{path: file.Source, text: string(text), options: file.Options, macros: file.Defines}.input()
 	if err != nil {

@@ -72,6 +72,9 @@ func (in *instrumenter) survey() {
 		fn.results, fn.checks = f.Results, len(fn.groups) > 0 || slices.Contains(f.Results, ir.Ptr)
 		fn.traceResults()
 		for v := range f.Values {
+			if v.Op == ir.Barrier && in.mode&Races != 0 {
+				v.Imm = ir.WholeGroup
+			}
 			if v.Op != ir.Call {
 				continue
 			}
@@ -239,7 +242,6 @@ func (fn *function) values(values []*ir.Value) {
 		case isIndexTest(v):
 			continue
 		case v.Op == ir.Barrier && fn.touch != nil:
-			v.Imm = ir.WholeGroup
 			fn.Set(fn.stamp, nextPhase(fn.Builder, fn.Get(fn.stamp)))
 		case v.Op == ir.Call && fn.functions[v.Aux.(*ir.Func)].checks:
 			fn.call(v, fn.functions[v.Aux.(*ir.Func)])

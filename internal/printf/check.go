@@ -16,7 +16,7 @@ type Arg struct {
 func Check(format string, args []Arg) (warnings []string) {
 	warn := func(text string, a ...any) { warnings = append(warnings, fmt.Sprintf(text, a...)) }
 	for d := range directives(format) {
-		if d.invalid {
+		if d.invalid || d.isTooWide() {
 			warn("invalid conversion specification %q", d.text)
 		}
 		if d.verb == 0 {

@@ -67,7 +67,7 @@ func next(format string) (d directive, rest string) {
 			break
 		}
 	}
-	if rest == "" || !strings.Contains("diouxXfFeEgGaAcsp", rest[:1]) || max(d.width, d.precision) > maxWidth {
+	if rest == "" || !strings.Contains("diouxXfFeEgGaAcsp", rest[:1]) {
 		d.invalid = true
 	}
 	if !d.invalid {
@@ -76,6 +76,8 @@ func next(format string) (d directive, rest string) {
 	d.text = format[:len(format)-len(rest)]
 	return d, rest
 }
+
+func (d directive) isTooWide() bool { return max(d.width, d.precision) > maxWidth }
 
 func number(s string) (n int, rest string) {
 	if after, ok := strings.CutPrefix(s, "*"); ok {

@@ -106,7 +106,7 @@ func appendCall(out []byte, format string, args []item) []byte {
 }
 
 func (d directive) appendItem(out []byte, it item) []byte {
-	if (d.verb == 's') != (it.Class == launch.PrintString) {
+	if (d.verb == 's') != (it.Class == launch.PrintString) || d.isTooWide() {
 		return append(out, d.text...)
 	}
 	if d.verb == 's' {

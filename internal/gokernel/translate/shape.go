@@ -104,7 +104,11 @@ func (t *translator) shapeIn(typ types.Type, args typeArgs, within []*types.Name
 	case *types.Slice:
 		elem := of(typ.Elem())
 		if !elem.isPlain() || elem.size == 0 {
-			t.refuse("a kernel cannot use %s: a slice's elements must be numbers, bools, or arrays and structs of them", t.typeName(typ))
+			name := t.typeName(typ)
+			for _, outer := range slices.Backward(within) {
+				name += " in " + t.typeName(outer)
+			}
+			t.refuse("a kernel cannot use %s: a slice's elements must be numbers, bools, or arrays and structs of them", name)
 		}
 		return &shape{kind: slice, size: 24, align: 8, elem: elem, goType: typ}
 	case *types.Struct:

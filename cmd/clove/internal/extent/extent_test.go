@@ -55,6 +55,7 @@ func TestBuffers(t *testing.T) {
 		{body: "b[i] = a[b[i]];", a: shape{256}, b: shape{9}, want: "[9]"},
 		{body: "b[i] = a[i % n];", a: shape{3}, b: shape{9}, n: 3, want: "[9]"},
 		{body: "b[i] = a[i / 2];", a: shape{4}, b: shape{8}, want: "[8]"},
+		{body: "b[i] = get_local_id(0) + get_local_id(2);", a: shape{4}, b: shape{8}, want: "[8]"},
 		{body: "b[0] = a[0];", a: shape{4}, b: shape{8}, want: "[1]"},
 		{body: "if (i < n) b[i] += a[i];", a: shape{1}, b: shape{1}, want: "[1]"},
 		{body: "b[i] += a[i];", a: shape{0, 3}, b: shape{0, 3}, want: "[0]"},

@@ -10,10 +10,11 @@ import (
 // kernel is a kernel with its calls inlined.
 type kernel struct {
 	Launch
-	dom      *ir.DomTree
-	accesses []access
-	dims     int  // in which it asks for its place
-	oneGroup bool // it cannot tell one work-group from another
+	dom       *ir.DomTree
+	accesses  []access
+	dims      int  // in which it asks for its place
+	groupDims int  // the same within its group
+	oneGroup  bool // it cannot tell one work-group from another
 }
 
 // access is an address, or an image and coordinates in it.
@@ -43,13 +44,19 @@ func newKernel(m *ir.Module, l Launch) (*kernel, error) {
 			k.note(v)
 		}
 	}
+	if !k.oneGroup { // sub-group and collective functions ask in all three dimensions
+		k.groupDims = min(k.groupDims, len(l.Group))
+	}
+	k.dims = max(k.dims, k.groupDims)
 	return k, nil
 }
 
 func (k *kernel) note(v *ir.Value) {
 	switch {
-	case v.Op == ir.GlobalID || v.Op == ir.LocalID || v.Op == ir.GroupID:
-		k.dims, k.oneGroup = max(k.dims, int(v.Imm)+1), k.oneGroup && v.Op == ir.LocalID
+	case v.Op == ir.GlobalID || v.Op == ir.GroupID:
+		k.dims, k.oneGroup = max(k.dims, int(v.Imm)+1), false
+	case v.Op == ir.LocalID:
+		k.groupDims = max(k.groupDims, int(v.Imm)+1)
 	case v.Op == ir.MemCopy:
 		k.accesses = append(k.accesses, access{v.Args[0], nil, v.Block}, access{v.Args[1], nil, v.Block})
 	case v.Op.IsAccess():

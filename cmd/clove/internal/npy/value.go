@@ -35,8 +35,8 @@ func Int(n int64) Value {
 }
 
 // ParseValue reads a number as people type it: 42, -0x1f, 2.5e3, 0.5f, inf, true.
-func ParseValue(text string) (Value, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
+func ParseValue(given string) (Value, error) {
+	text := strings.ToLower(strings.TrimSpace(given))
 	base := 10 // so that 010 is ten
 	if strings.HasPrefix(strings.TrimLeft(text, "+-"), "0x") {
 		base = 0
@@ -57,7 +57,7 @@ func ParseValue(text string) (Value, error) {
 			return refine(f, spelling), nil
 		}
 	}
-	return Value{}, fmt.Errorf("%q is not a number", text)
+	return Value{}, fmt.Errorf("%q is not a number", strings.TrimSpace(given))
 }
 
 // refine returns the Value of a text whose nearest float64 is f.
