@@ -15,7 +15,7 @@ import (
 //
 //   - one whose first line says file=NAME is that file;
 //   - a console block is commands after "$ " with their output, in which … stands for anything;
-//   - the other Go blocks are one program or one function together, whose prints have their output as a comment.
+//   - the other Go blocks are one function together, whose prints have their output as a comment.
 func TestManual(t *testing.T) {
 	params := scriptParams(t)
 	params.Dir = t.TempDir()
@@ -76,14 +76,11 @@ func scriptFor(page string) string {
 	}
 	if tour != "" {
 		output := ""
-		for _, comment := range regexp.MustCompile(`(?m)^\t?fmt\.Print.* // (.*\n)`).FindAllStringSubmatch(tour, -1) {
+		for _, comment := range regexp.MustCompile(`(?m)^fmt\.Print.* // (.*\n)`).FindAllStringSubmatch(tour, -1) {
 			output += comment[1]
 		}
 		expect("go run ./tour", output)
-		if !strings.HasPrefix(tour, "package main") {
-			tour = tourStart + tour + "}\n"
-		}
-		files += "-- tour/main.go --\n" + tour
+		files += "-- tour/main.go --\n" + tourStart + tour + "}\n"
 	}
 	if strings.Contains(files, ".go --\n") {
 		files += "-- go.mod --\nmodule example.com/user\n\ngo 1.26.0\n"

@@ -10,7 +10,7 @@ import (
 )
 
 // Version is the release of Clove, as the driver and the command report it.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 const (
 	vendor  = "Clove"

@@ -1,4 +1,4 @@
-package cl_test
+package clove_test
 
 import (
 	"bytes"
@@ -17,29 +17,42 @@ import (
 
 var update = flag.Bool("update", false, "add new exported names to api.txt")
 
-// TestExportedAPI holds the package to api.txt, whose lines are a promise to users.
+// TestExportedAPI holds each public package to its api.txt, whose lines are a promise to users.
 func TestExportedAPI(t *testing.T) {
-	listed := strings.Split(strings.TrimSpace(strings.ReplaceAll(string(must(os.ReadFile("api.txt"))), "\r", "")), "\n")
-	var exported listing
-	for _, path := range slices.Concat(must(filepath.Glob("*.go")), must(filepath.Glob("system/*.go"))) {
-		if !strings.HasSuffix(path, "_test.go") {
-			exported.addFile(must(parser.ParseFile(token.NewFileSet(), path, nil, 0)))
+	for _, folder := range []string{"cl", "cl/system", "kernel", "par", "par/buffers"} {
+		path, exported := filepath.Join(folder, "api.txt"), exportsOf(t, folder)
+		text, _ := os.ReadFile(path) // a package that exports nothing has none
+		listed := strings.FieldsFunc(string(text), func(c rune) bool { return c == '\r' || c == '\n' })
+		for _, line := range listed {
+			if !slices.Contains(exported, line) {
+				t.Errorf("%s: released API must stay, but this is gone: %s", folder, line)
+			}
+		}
+		added := slices.DeleteFunc(slices.Clone(exported), func(line string) bool { return slices.Contains(listed, line) })
+		if len(added) == 0 {
+			continue
+		} else if !*update || t.Failed() {
+			t.Errorf("not in %s; if they are meant to stay for good, run this test with -update:\n%s", path, strings.Join(added, "\n"))
+		} else if err := os.WriteFile(path, []byte(strings.Join(exported, "\n")+"\n"), 0o666); err != nil {
+			t.Error(err)
 		}
 	}
-	for _, line := range listed {
-		if line != "" && !slices.Contains(exported, line) {
-			t.Errorf("released API must stay, but this is gone: %s", line)
+}
+
+func exportsOf(t *testing.T, folder string) (exported listing) {
+	paths, _ := filepath.Glob(filepath.Join(folder, "*.go")) // the pattern is well formed
+	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
 		}
-	}
-	if *update && !t.Failed() {
-		check(t, os.WriteFile("api.txt", []byte(strings.Join(slices.Sorted(slices.Values(exported)), "\n")+"\n"), 0o666))
-		return
-	}
-	for _, line := range exported {
-		if !slices.Contains(listed, line) {
-			t.Errorf("not in api.txt; if it is meant to stay for good, run this test with -update: %s", line)
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+		if err != nil {
+			t.Fatal(err)
 		}
+		exported.addFile(file)
 	}
+	slices.Sort(exported)
+	return slices.Compact(exported)
 }
 
 type listing []string
