@@ -105,3 +105,22 @@ func TestOneBufferPassedTwiceRaces(t *testing.T) {
 		t.Errorf("one buffer: %v", err)
 	}
 }
+
+func TestPointersIntoBuffersThatMeet(t *testing.T) {
+	q := must(cl.Open())
+	defer q.Close()
+	k := must(q.Build(`kernel void k(global int *a, global int *b, int which, int step) {
+		global int *volatile both[] = {a, b};
+		both[which][get_global_id(0) * step] = get_global_id(0);
+	}`, cl.Check(cl.Races))).Kernel("k")
+	const half = 1 << 12
+	whole := must(cl.NewBuffer[int32](q, 2*half))
+	k.Launch(cl.Range(half), whole.Slice(0, half), whole.Slice(half, 2*half), 1, 1)
+	if got, err := whole.Get(t.Context()); err != nil || got[2*half-1] != half-1 {
+		t.Errorf("a right kernel: %v", err)
+	}
+	err := k.Launch(cl.Range(half), whole.Slice(0, half), whole.Slice(half, 2*half), 1, 0).Wait(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "data race") {
+		t.Errorf("a race: %v", err)
+	}
+}

@@ -35,7 +35,7 @@ func (in *instrumenter) prepareSearches() {
 	for _, p := range in.framed {
 		in.pad(p)
 	}
-	in.locate = in.add(newLocate(in.Objects))
+	in.locate = in.add(in.newLocate())
 }
 
 // pad leaves a byte after an object, so that a pointer to its end is no other's start. The device does
@@ -120,19 +120,24 @@ type match struct {
 	address    *ir.Value
 	start, end *ir.Value // of them together
 	object     *ir.Value
+	first      bool // object is the one that starts at start, as an offset into a shadow needs
 }
 
-func newMatch(b *ir.Builder, address *ir.Value) *match {
-	return &match{b, address, address, address, b.Int(ir.I64, noObject)}
+func (in *instrumenter) newMatch(b *ir.Builder, address *ir.Value) *match {
+	return &match{b, address, address, address, b.Int(ir.I64, noObject), in.mode&Races != 0}
 }
 
 func (m *match) consider(object *ir.Value, e extent) {
 	offset, end := m.Binary(ir.Sub, m.address, e.start), m.Binary(ir.Add, e.start, e.size)
 	// An object that is empty holds nothing, and what is the host's has no known end.
 	holds := m.Binary(ir.And, m.Binary(ir.LeU, offset, e.size), m.BinaryInt(ir.LtU, m.BinaryInt(ir.Sub, e.size, 1), HostBytes-1))
+	isBest := m.Binary(ir.Ne, offset, e.size)
+	if m.first {
+		isBest = m.Binary(ir.LeS, e.start, m.start)
+	}
 	m.start = m.Select(holds, m.Binary(ir.MinS, m.start, e.start), m.start)
 	m.end = m.Select(holds, m.Binary(ir.MaxS, m.end, end), m.end)
-	isBest := m.Binary(ir.Or, m.Binary(ir.Ne, offset, e.size), m.Not(m.found()))
+	isBest = m.Binary(ir.Or, isBest, m.Not(m.found()))
 	m.object = m.Select(m.Binary(ir.And, holds, isBest), object, m.object)
 }
 
@@ -204,7 +209,7 @@ func (fn *function) nearest(address *ir.Value, objects []int, extents []extent) 
 }
 
 func (fn *function) search(p *ir.Value) origin {
-	m := newMatch(fn.Builder, fn.Emit(ir.Bitcast, ir.I64, p))
+	m := fn.newMatch(fn.Builder, fn.Emit(ir.Bitcast, ir.I64, p))
 	if objects, extents := fn.candidates(p); objects != nil {
 		for i, e := range extents {
 			m.consider(fn.Int(ir.I64, int64(objects[i])), e)
@@ -226,12 +231,12 @@ func (fn *function) search(p *ir.Value) origin {
 }
 
 // newLocate makes the function that looks an address up in the table.
-func newLocate(objects []Object) *ir.Func {
+func (in *instrumenter) newLocate() *ir.Func {
 	f := ir.NewFunc("locate", ir.I64, ir.I64, ir.I64)
 	f.Inlining, f.Pure = ir.InlineNever, true
 	table, b := f.AddParam("table", ir.Ptr), ir.NewBuilder(f.Entry())
-	m := newMatch(b, f.AddParam("address", ir.I64))
-	for i, o := range objects {
+	m := in.newMatch(b, f.AddParam("address", ir.I64))
+	for i, o := range in.Objects {
 		if o.Space == ir.Global || o.Space == ir.Constant {
 			m.consider(b.Int(ir.I64, int64(i)), extent{wordOf(b, ir.I64, table, entryAt(i, entryStart)), wordOf(b, ir.I64, table, entryAt(i, entrySize))})
 		}

@@ -93,7 +93,8 @@ func (fn *function) noteWrite(p *ir.Value, o origin, granule int) {
 
 func (fn *function) manner(v *ir.Value, s use) *ir.Value {
 	var bits int64
-	looks := v.Op == ir.Load || v.Op == ir.Atomic || v.Op == ir.CmpXchg
+	updates := v.Op == ir.Atomic && ir.AtomicOp(v.Imm) != ir.AtomicXchg // which an atomic store is
+	looks := v.Op == ir.Load || v.Op == ir.CmpXchg || updates
 	for bit, on := range [...]bool{writing: s.writes, atomically: s.atomic, looking: looks} {
 		if on {
 			bits |= int64(bit)

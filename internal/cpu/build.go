@@ -104,7 +104,8 @@ func (k *Kernel) addChecks(m *ir.Module) (_ *ir.Module, err error) {
 	if k.source, err = compile.Prepare(m); err != nil {
 		return nil, err
 	}
-	k.info.SeesGroups = true // it tells work-items apart by their groups
+	k.info.Traits = k.source.Traits // the code is made for those, which the checks have changed
+	k.info.SeesGroups = true        // it tells work-items apart by their groups
 	return k.source.Module, nil
 }
 

@@ -22,14 +22,15 @@ func (c *checks) watchAll(layout *check.Layout) (watched uint64, err error) {
 	return watched, nil
 }
 
-// sharing sorts the objects that may race into sets that share memory.
+// sharing sorts the objects that may race into sets that share memory, or meet: a pointer that is looked
+// up there may reach both.
 func sharing(layout *check.Layout, extents []extent) (sets [][]extent) {
 	slices.SortFunc(extents, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
 	var end uint64
 	for _, e := range extents {
 		switch space := layout.Objects[e.object].Space; {
 		case e.size == 0, e.size == check.HostBytes, space != ir.Global && space != ir.Local:
-		case e.start < end:
+		case e.start <= end && e.start != 0:
 			sets[len(sets)-1], end = append(sets[len(sets)-1], e), max(end, e.start+e.size)
 		default:
 			if sets = append(sets, []extent{e}); e.start != 0 {

@@ -150,3 +150,24 @@ KERNEL(volatile_is_not_atomic) {
     else
         out[I] = *(volatile global int *)out; // want \(1,0,0\) reads .* race
 }
+
+KERNEL(fine_search) {
+    int k = 0;
+    while (in[k] != LID)
+        k++;
+    out[I] = k;
+}
+
+KERNEL(after_a_search) {
+    int k = 0;
+    while (in[k] != 5)
+        k++;
+    out[k] = I; // want \(1,0,0\) writes .* race with work-item \(0,0,0\)
+}
+
+KERNEL(fine_atomic_store_first) {
+    local atomic_int flag;
+    atomic_store(&flag, 1);
+    SYNC;
+    out[I] = atomic_load(&flag);
+}
