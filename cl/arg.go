@@ -36,7 +36,6 @@ type argList struct {
 	staged       []staged // whose copies are among subBuffers
 	judged       judged   // likewise its record
 	holdsProgram bool
-	isInput      bool // the newest argument is known to be only read
 }
 
 var argLists = sync.Pool{New: func() any { return new(argList) }}
@@ -70,10 +69,6 @@ func (l *argList) add(q *Queue, p *param, value any) error {
 	arg := &l.args[len(l.args)-1]
 	var err error
 	known := p.Type != ""
-	input, isInput := value.(hook.Input)
-	if l.isInput = isInput; isInput {
-		value = input.Buffer
-	}
 	switch v := value.(type) {
 	case nil:
 		if known && (!p.pointer || p.Space == SpaceLocal) {

@@ -11,6 +11,7 @@ import (
 	"github.com/clove-cl/clove/internal/core"
 	"github.com/clove-cl/clove/internal/driver"
 	"github.com/clove-cl/clove/internal/front/spirv"
+	"github.com/clove-cl/clove/internal/hook"
 	"github.com/clove-cl/clove/internal/program"
 )
 
@@ -102,6 +103,9 @@ func link(sources []program.Input) *program.Program {
 // mayVary reports whether the source may have a conditional, in itself or in a header. Each driver
 // has macros of its own to test.
 func (in buildInput) mayVary() bool {
+	if slices.Contains(in.flags, hook.SameEverywhere) {
+		return false
+	}
 	text := in.text()
 	if strings.Contains(in.options(), "-include") || strings.Contains(text, "%:") || strings.Contains(text, "??=") {
 		return true

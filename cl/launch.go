@@ -68,9 +68,6 @@ func (l *argList) hold(q *Queue, u use) error {
 	}
 	i := len(l.args) - 1
 	u.access, u.param, u.holds = l.effects.through(i, &l.kernel.function.params[i], u.mem), int32(i), true
-	if l.isInput {
-		u.access &= reads
-	}
 	l.uses = append(l.uses, u)
 	return nil
 }
@@ -100,7 +97,7 @@ func (l *argList) guessUses(args []any) {
 	var given []use
 	for _, arg := range args {
 		switch v := arg.(type) {
-		case nil, *hook.Verdict, hook.Input:
+		case nil, *hook.Verdict:
 			given = append(given, use{})
 		case anyBuffer:
 			s, _ := v.untyped()

@@ -55,7 +55,8 @@ func ImageOf(q *Queue, img image.Image, flags ...MemoryFlags) (*Image, error) {
 
 // Pixels views the pixels of a picture, or of its SubImage.
 //
-// [Image.Read] and [Image.Write] convert between the colours of any picture and the image's format.
+// [Image.Read] and [Image.Write] convert between the colours of any picture and the image's format, or say that
+// they cannot, as for signed, packed and two-channel formats.
 // A [Region] moves the bytes as they are, so it takes only pictures with 8-bit channels in a Pix. For
 // those T has a pixel's size: [Uchar4] for an [*image.RGBA], [*image.NRGBA] or [*image.CMYK], and
 // uint8 for an [*image.Gray], [*image.Alpha] or [*image.Paletted].

@@ -140,7 +140,9 @@ func (a *arguments) read(p *program, args unsafe.Pointer) bool {
 		case reflect.Array:
 			e, a.words = extent{at, param.size, param.size}, append(a.words, 0)
 		default:
-			a.words = append(a.words, param.number(at))
+			if a.words = append(a.words, param.number(at)); param.hops != nil { // the device gets a copy, which no write would reach
+				e = extent{at, param.size, param.size}
+			}
 		}
 		a.extents = append(a.extents, e)
 	}

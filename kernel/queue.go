@@ -179,7 +179,7 @@ func (c *command) build(m mode) (*cl.Program, error) {
 	k := key{c.program, m, string(c.proofs)}
 	return programs.Get(c.queue, k, func(q *cl.Queue) (*cl.Program, error) {
 		p := k.program
-		code, err := q.Build(p.text(m, true, []byte(k.proofs)), cl.Flags(p.options()), cl.Unchecked()) // it has Go's own checks
+		code, err := q.Build(p.text(m, true, []byte(k.proofs)), cl.Flags(p.options(), hook.SameEverywhere), cl.Unchecked()) // it has Go's own checks
 		if err != nil {
 			return nil, fmt.Errorf("kernel %s does not compile for %s: %w", p.Name, q.Device(), err)
 		}
@@ -200,14 +200,10 @@ func (c *command) workItems() cl.NDRange {
 
 func (c *command) args(verdict any) []any {
 	memory := func(i int) any {
-		switch b := c.buffers[i]; {
-		case b == nil || b.Len() == 0:
-			return nil
-		case c.params[i].Written:
+		if b := c.buffers[i]; b != nil && b.Len() > 0 {
 			return b
-		default:
-			return hook.Input{Buffer: b}
 		}
+		return nil
 	}
 	args := []any{int64(c.size[0]), int64(c.size[1]), int64(c.size[2]), verdict}
 	if c.Reduce != "" {

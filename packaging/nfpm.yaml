@@ -8,7 +8,7 @@ homepage: https://github.com/clove-cl/clove
 maintainer: The Clove project
 description: |
   OpenCL for the CPU, with a compiler of its own
-  Clove is an OpenCL 3.0 driver that compiles kernels to SIMD machine code without
+  Clove is an OpenCL 3.1 driver that compiles kernels to SIMD machine code without
   LLVM. The clove command runs, checks and measures kernels on any installed driver.
 depends:
   - libc6 (>= ${LIBC})

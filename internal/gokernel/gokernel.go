@@ -12,6 +12,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,11 @@ func Generate(ctx context.Context, output string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, source := &file{pkg: pkg}, translate.NewSource(pkg)
+	others, err := otherFiles(pkg, output)
+	if err != nil {
+		return nil, err
+	}
+	file, source := &file{pkg: pkg, elsewhere: slices.Collect(maps.Keys(translate.Declared(pkg.Name, others)))}, translate.NewSource(pkg)
 	var failures []error
 	for _, syntax := range pkg.Syntax {
 		requests, err := requestsIn(pkg.Fset, syntax)
@@ -47,7 +52,7 @@ func Generate(ctx context.Context, output string) ([]byte, error) {
 			failures = append(failures, err)
 		}
 	}
-	if err := errors.Join(append(failures, checkIgnored(pkg))...); err != nil {
+	if err := errors.Join(append(failures, checkIgnored(pkg, others))...); err != nil {
 		return nil, err
 	}
 	return file.text()
@@ -135,14 +140,22 @@ func parseOptions(r *translate.Request, line string) (problem string) {
 	return ""
 }
 
-// checkIgnored refuses a kernel in a test or in another platform's file, which would be passed over in silence.
-func checkIgnored(pkg *packages.Package) error {
+// otherFiles lists a package's tests, and the files of its other builds but for output.
+func otherFiles(pkg *packages.Package, output string) (paths []string, err error) {
 	entries, err := os.ReadDir(pkg.Dir)
 	for _, entry := range entries {
 		path := filepath.Join(pkg.Dir, entry.Name())
-		if !strings.HasSuffix(path, "_test.go") && !slices.Contains(pkg.IgnoredFiles, path) {
-			continue
+		isIgnored := slices.Contains(pkg.IgnoredFiles, path) && entry.Name() != filepath.Base(output)
+		if isIgnored || strings.HasSuffix(path, "_test.go") {
+			paths = append(paths, path)
 		}
+	}
+	return paths, err
+}
+
+// checkIgnored refuses a kernel in a test or in another platform's file, which would be passed over in silence.
+func checkIgnored(pkg *packages.Package, others []string) (err error) {
+	for _, path := range others {
 		text, _ := os.ReadFile(path) // one that cannot be read or parsed is not for us to report
 		if !bytes.Contains(text, []byte(directive)) {
 			continue

@@ -10,8 +10,8 @@ type Verdict struct {
 	Judge func(error) error
 }
 
-// Input is an argument whose buffer the kernel does not write. For an installed driver, package cl could not tell.
-type Input struct{ Buffer any }
+// SameEverywhere is a build option. It says that what the kernels read and write depends on no driver's macros.
+const SameEverywhere = "-DCLOVE_SAME_EVERYWHERE"
 
 // Refuse returns a command of a *cl.Queue that fails with err as one with a wrong argument does, and
 // was to write those buffers. Package cl sets it.

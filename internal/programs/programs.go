@@ -3,6 +3,7 @@
 package programs
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
@@ -44,6 +45,8 @@ func find(q *cl.Queue, key any, build func(*cl.Queue) (*cl.Program, error)) (e e
 		all[0] = e
 		return e, nil
 	}
+	all = slices.DeleteFunc(all, func(e entry) bool { return errors.Is(e.home.Flush(), cl.ErrClosed) })
+	kept.entries = all
 	var home *cl.Queue
 	if i := slices.IndexFunc(all, serves); i >= 0 {
 		home = all[i].home

@@ -422,6 +422,85 @@ if (!P0 && (ulong)ix >= (ulong)endslen_5) FAIL(PLACE(0), 1, ix, endslen_5, LEAVE
 	},
 )
 
+// runRescale calls rescale for each index of the range, in parallel.
+func runRescale(ctx context.Context, n int, factor *int, s *scaled) (err error) {
+	var short kernel.Short
+	if !cloveKernel_rescale.IsShort(ctx, &short, n, 1, 1) {
+		_, err = cloveKernel_rescale.Run(ctx, n, 1, 1, cloveArgs_rescale{factor, s})
+		return err
+	}
+	defer short.End(&err)
+	for i := 0; i < n; i++ {
+		short.At = i
+		rescale(i, factor, s)
+	}
+	return nil
+}
+
+// There is no enqueueRescale, since rescale writes s.values, for which no buffer can stand.
+
+type cloveArgs_rescale struct {
+	f0 *int
+	f1 *scaled
+}
+
+var cloveKernel_rescale = kernel.New(`{
+	"Version": 1,
+	"Name": "rescale",
+	"Entry": "kernel_rescale",
+	"Indices": [
+		"i"
+	],
+	"Layout": "*i64; *{values@0 []i64, factor@24 i64}32",
+	"Params": [
+		{"Name": "factor","CName": "factor_1","Written": true},
+		{"Name": "s.values","CName": "svalues_2","Written": true},
+		{"Name": "s.factor"}
+	],
+	"Sites": [
+		{
+			"File": "sample.go",
+			"Line": 47,
+			"Message": "index out of range [$1] with length $2"
+		}
+	],
+	"Decls": [
+		{"File": "sample.go","Name": "rescale","Line": 44,"Last": 49,"Sum": "370155e4ab47388e"},
+		{"File": "sample.go","Name": "scaled","Line": 38,"Last": 41,"Sum": "7e3d0816177d14b5"},
+		{"File": "sample.go","Name": "set","Line": 51,"Last": 51,"Sum": "5f10c8de54a56565"}
+	],
+	"Bounds": [[1,2,0],[0,-1,-1],[8,0,1]],
+	"Proofs": [2],
+	"Replayable": true
+}`, `
+#define PLACE(item) (ix + nx * (iy + ny * iz))
+#define LEAVE return
+kernel void kernel_rescale(long nx, long ny, long nz, global ulong *status, global long *factor_1, global long *svalues_2, long svalueslen_3, long svaluescap_4, long sfactor_5)
+{
+const long ix = get_global_id(0);
+const long iy = 0;
+const long iz = 0;
+bool t7;
+long t9, t10;
+if (PADDED && ix >= nx) return;
+#line 45 "sample.go"
+t7 = ix == 0L; if (t7) {
+#line 51 "sample.go"
+if (LIVE) (*factor_1) = 9L;
+#line 47 "sample.go"
+if (!P0 && (ulong)0L >= (ulong)svalueslen_3) FAIL(PLACE(0), 0, 0L, svalueslen_3, LEAVE); t9 = svalues_2[0L]; t10 = (long)((ulong)t9 * (ulong)sfactor_5); if (LIVE) svalues_2[0L] = t10; }
+}
+`, cloveFiles,
+	func(loop *kernel.Loop[int], args *cloveArgs_rescale) {
+		factor := args.f0
+		s := args.f1
+		for at, end := loop.From, loop.To; at < end; at++ {
+			loop.At = at
+			rescale(at, factor, s)
+		}
+	},
+)
+
 // runNumber calls number for each index of the range, in parallel.
 func runNumber(ctx context.Context, nx, ny, nz int, size [3]int, out []int) (err error) {
 	var short kernel.Short
@@ -468,12 +547,12 @@ var cloveKernel_number = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 39,
+			"Line": 54,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "number","Line": 39,"Last": 39,"Sum": "bd2d311ac10774b1"}
+		{"File": "sample.go","Name": "number","Line": 54,"Last": 54,"Sum": "bd2d311ac10774b1"}
 	],
 	"Bounds": [[2,2,0],[0,-9223372036854775808,9223372036854775807],[9,0,1],[3,2,1],[2,1,0],[8,3,4],[9,5,1],[3,6,1],[2,0,0],[8,7,8],[15,9,9],[0,-1,-1],[9,7,11],[1,2,0],[9,8,11],[8,14,11],[8,13,15],[8,12,16],[15,17,9],[12,10,18]],
 	"Proofs": [19],
@@ -490,7 +569,7 @@ const long iy = get_global_id(1);
 const long iz = get_global_id(2);
 long t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17;
 if (PADDED && ix >= nx) return;
-#line 39 "sample.go"
+#line 54 "sample.go"
 t6 = (*size_1).e[1L]; t7 = (long)((ulong)iz * (ulong)t6); t8 = (long)((ulong)t7 + (ulong)iy); t9 = (*size_1).e[0L]; t10 = (long)((ulong)t8 * (ulong)t9); t11 = (long)((ulong)t10 + (ulong)ix); if (!P0 && (ulong)t11 >= (ulong)outlen_3) FAIL(PLACE(0), 0, t11, outlen_3, LEAVE); t12 = out_2[t11]; t13 = (long)((ulong)100L * (ulong)iy); t14 = (long)((ulong)ix + (ulong)t13); t15 = (long)((ulong)10000L * (ulong)iz); t16 = (long)((ulong)t14 + (ulong)t15); t17 = (long)((ulong)t12 + (ulong)t16); if (LIVE) out_2[t11] = t17;
 }
 `, cloveFiles,
@@ -556,12 +635,12 @@ var cloveKernel_total = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 42,
+			"Line": 57,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "total","Line": 42,"Last": 42,"Sum": "c14fcd873146dfd9"}
+		{"File": "sample.go","Name": "total","Line": 57,"Last": 57,"Sum": "c14fcd873146dfd9"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
@@ -574,7 +653,7 @@ INLINE float call(long place, long nx, long ny, long nz, global ulong *status, g
 const long ix = place;
 float t5;
 
-#line 42 "sample.go"
+#line 57 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t5 = x_1[ix];
 return t5;
 }
@@ -639,12 +718,12 @@ var cloveKernel_least = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 45,
+			"Line": 60,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "least","Line": 45,"Last": 45,"Sum": "d2c26bc4f8ea7e47"}
+		{"File": "sample.go","Name": "least","Line": 60,"Last": 60,"Sum": "d2c26bc4f8ea7e47"}
 	],
 	"Bounds": [[2,1,0],[1,0,0],[9,0,1],[0,-9223372036854775808,9223372036854775807],[3,2,3],[2,0,0],[8,4,5],[15,6,6],[0,-1,-1],[9,4,8],[1,2,0],[9,5,8],[8,11,8],[8,10,12],[8,9,13],[15,14,6],[12,7,15]],
 	"Proofs": [16],
@@ -658,7 +737,7 @@ const long ix = (ulong)place % nx, iy = (ulong)place / nx;
 long t6, t7;
 char t8;
 
-#line 45 "sample.go"
+#line 60 "sample.go"
 t6 = (long)((ulong)iy * (ulong)width_1); t7 = (long)((ulong)t6 + (ulong)ix); if (!P0 && (ulong)t7 >= (ulong)vlen_3) FAIL(PLACE(0), 0, t7, vlen_3, LEAVE); t8 = v_2[t7];
 return t8;
 }
@@ -730,12 +809,12 @@ var cloveKernel_loudest = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 48,
+			"Line": 63,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "loudest","Line": 48,"Last": 48,"Sum": "e7dead7d77b63419"}
+		{"File": "sample.go","Name": "loudest","Line": 63,"Last": 63,"Sum": "e7dead7d77b63419"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
@@ -748,7 +827,7 @@ INLINE short call(long place, long nx, long ny, long nz, global ulong *status, g
 const long ix = place;
 short t5;
 
-#line 48 "sample.go"
+#line 63 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t5 = x_1[ix];
 return t5;
 }
@@ -810,12 +889,12 @@ var cloveKernel_darkest = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 51,
+			"Line": 66,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "darkest","Line": 51,"Last": 51,"Sum": "b0f93d591b1e7363"}
+		{"File": "sample.go","Name": "darkest","Line": 66,"Last": 66,"Sum": "b0f93d591b1e7363"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
@@ -828,7 +907,7 @@ INLINE ushort call(long place, long nx, long ny, long nz, global ulong *status, 
 const long ix = place;
 ushort t5;
 
-#line 51 "sample.go"
+#line 66 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t5 = x_1[ix];
 return t5;
 }
@@ -890,12 +969,12 @@ var cloveKernel_greatest = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 54,
+			"Line": 69,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "greatest","Line": 54,"Last": 54,"Sum": "615761b5fa33a1e8"}
+		{"File": "sample.go","Name": "greatest","Line": 69,"Last": 69,"Sum": "615761b5fa33a1e8"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
@@ -908,7 +987,7 @@ INLINE double call(long place, long nx, long ny, long nz, global ulong *status, 
 const long ix = place;
 double t5;
 
-#line 54 "sample.go"
+#line 69 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t5 = x_1[ix];
 return t5;
 }
@@ -973,7 +1052,7 @@ var cloveKernel_masses = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 57,
+			"Line": 72,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
@@ -984,7 +1063,7 @@ var cloveKernel_masses = kernel.New(`{
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "masses","Line": 57,"Last": 57,"Sum": "73eee09bc36245b4"},
+		{"File": "sample.go","Name": "masses","Line": 72,"Last": 72,"Sum": "73eee09bc36245b4"},
 		{"File": "sample.go","Name": "the import of \"github.com/clove-cl/clove/internal/gokernel/sample/shapes\"","Line": 11,"Last": 11,"Sum": "f03efe6f1978df83"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8]],
@@ -1016,15 +1095,15 @@ type0 t8;
 uchar t9, t13;
 float t11, t14, t15, t16, t17, t19, t20, t22, t23;
 if (PADDED && ix >= nx) return;
-#line 57 "sample.go"
+#line 72 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)boxeslen_2) FAIL(PLACE(0), 0, ix, boxeslen_2, LEAVE); t8 = boxes_1[ix].f0; t9 = boxes_1[ix].f1;
 #line 23 "shapes.go"
 if ((uint)t9 >= (uint)min(4L, 1L << 31)) FAIL(PLACE(0), 1, t9, 4L, LEAVE);
-#line 57 "sample.go"
+#line 72 "sample.go"
 if (!P1 && (ulong)ix >= (ulong)outlen_5) FAIL(PLACE(0), 0, ix, outlen_5, LEAVE);
 #line 23 "shapes.go"
 t11 = t8.e[0L]; t13 = t9 % ((uchar)4); t14 = margins_12.e[t13]; t15 = t11 + t14; t16 = t8.e[1L]; t17 = t15 + t16; t19 = densities_18.e[t9].f1; t20 = t17 * t19; t22 = (*Scale_21); t23 = t20 * t22;
-#line 57 "sample.go"
+#line 72 "sample.go"
 if (LIVE) out_4[ix] = t23;
 }
 `, cloveFiles,
@@ -1088,12 +1167,12 @@ var cloveKernel_invert = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 61,
+			"Line": 76,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "invert","Line": 60,"Last": 62,"Sum": "168f38453e138fdf"},
+		{"File": "sample.go","Name": "invert","Line": 75,"Last": 77,"Sum": "168f38453e138fdf"},
 		{"File": "sample.go","Name": "the import of \"image\"","Line": 6,"Last": 6,"Sum": "453ba5fc08a353e8"},
 		{"File": "sample.go","Name": "the import of \"image/color\"","Line": 7,"Last": 7,"Sum": "bbe0a152d7e12a74"}
 	],
@@ -1115,7 +1194,7 @@ bool t21, t22, t23, t24, t25, t26, t27, t39, t40, t41, t42, t43, t44, t45;
 long t29, t30, t31, t32, t33, t47, t48, t49, t50, t51;
 uchar t34, t35, t36;
 if (PADDED && ix >= nx) return;
-#line 61 "sample.go"
+#line 76 "sample.go"
 t21 = srcRectMinX_5 <= ix; t22 = t21; if (t21) { t23 = ix < srcRectMaxX_7; t22 = t23; } t24 = t22; if (t22) { t25 = srcRectMinY_6 <= iy; t24 = t25; } t26 = t24; if (t24) { t27 = iy < srcRectMaxY_8; t26 = t27; } if ((!t26)) { result_19.f0 = ((uchar)0); goto return_18; } t29 = (long)((ulong)iy - (ulong)srcRectMinY_6); t30 = (long)((ulong)t29 * (ulong)srcStride_4); t31 = (long)((ulong)ix - (ulong)srcRectMinX_5); t32 = (long)((ulong)t31 * (ulong)1L); t33 = (long)((ulong)t30 + (ulong)t32); if (!P0 && (ulong)t33 >= (ulong)srcPixlen_2) FAIL(PLACE(0), 0, t33, srcPixlen_2, LEAVE); t34 = srcPix_1[t33]; result_19.f0 = t34; return_18:; t35 = result_19.f0; t36 = (uchar)((uint)((uchar)255) - (uint)t35); t39 = dstRectMinX_13 <= ix; t40 = t39; if (t39) { t41 = ix < dstRectMaxX_15; t40 = t41; } t42 = t40; if (t40) { t43 = dstRectMinY_14 <= iy; t42 = t43; } t44 = t42; if (t42) { t45 = iy < dstRectMaxY_16; t44 = t45; } if ((!t44)) { goto return_37; } t47 = (long)((ulong)iy - (ulong)dstRectMinY_14); t48 = (long)((ulong)t47 * (ulong)dstStride_12); t49 = (long)((ulong)ix - (ulong)dstRectMinX_13); t50 = (long)((ulong)t49 * (ulong)1L); t51 = (long)((ulong)t48 + (ulong)t50); if (!P1 && (ulong)t51 >= (ulong)dstPixlen_10) FAIL(PLACE(0), 0, t51, dstPixlen_10, LEAVE); if (LIVE) dstPix_9[t51] = t36; return_37:;
 }
 `, cloveFiles,
@@ -1178,18 +1257,18 @@ var cloveKernel_count = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 71,
+			"Line": 86,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 74,
+			"Line": 89,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "count","Line": 70,"Last": 77,"Sum": "ccf4af206da0101b"},
-		{"File": "sample.go","Name": "tally","Line": 64,"Last": 67,"Sum": "832fa7acf305be85"},
+		{"File": "sample.go","Name": "count","Line": 85,"Last": 92,"Sum": "ccf4af206da0101b"},
+		{"File": "sample.go","Name": "tally","Line": 79,"Last": 82,"Sum": "832fa7acf305be85"},
 		{"File": "sample.go","Name": "the import of \"sync/atomic\"","Line": 9,"Last": 9,"Sum": "d3f3549a1ee07428"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
@@ -1214,13 +1293,13 @@ long new_11, t13, t15, t16;
 global long *t12;
 global uint *t18, *t26, *t33;
 if (PADDED && ix >= nx) return;
-#line 71 "sample.go"
+#line 86 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t6 = x_1[ix]; t7 = t6 % 2U; t8 = t7 == 1U; if (t8) {
-#line 72 "sample.go"
+#line 87 "sample.go"
 t9 = &(*t_4).f0; new_11 = 0L; t12 = &(*t9).f2; t13 = 0; t13 = LIVE ? atom_add(t12, 1L) : 0; t15 = (ulong)t13 + 1L; new_11 = t15; t16 = new_11; }
-#line 74 "sample.go"
+#line 89 "sample.go"
 t18 = &(*t_4).f1; t19 = 0; t19 = LIVE ? atomic_or(t18, 0U) : 0; old_21 = t19; for (;;) { if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 1, ix, xlen_2, LEAVE); t22 = x_1[ix]; t23 = old_21; t24 = t23 < t22; t25 = t24; if (t24) { if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 1, ix, xlen_2, LEAVE); t26 = &(*t_4).f1; t27 = old_21; t28 = x_1[ix]; t29 = 0; t29 = LIVE ? atomic_cmpxchg(t26, t27, t28) : 0; t31 = t29 == t27; t25 = (!t31); } if (!t25) break;
-#line 75 "sample.go"
+#line 90 "sample.go"
 t33 = &(*t_4).f1; t34 = 0; t34 = LIVE ? atomic_or(t33, 0U) : 0; old_21 = t34; }
 }
 `, cloveFiles,
@@ -1274,12 +1353,12 @@ var cloveKernel_spin = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 82,
+			"Line": 97,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "spin","Line": 80,"Last": 84,"Sum": "cbd2dd1e08a6410f"}
+		{"File": "sample.go","Name": "spin","Line": 95,"Last": 99,"Sum": "cbd2dd1e08a6410f"}
 	],
 	"Bounds": [[2,0,0],[1,2,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
@@ -1295,9 +1374,9 @@ const long iz = 0;
 long k_7;
 ulong t9, t10, t11, t12;
 if (PADDED && ix >= nx) return;
-#line 81 "sample.go"
+#line 96 "sample.go"
 for (k_7 = 0; k_7 < trips_1; k_7++) {
-#line 82 "sample.go"
+#line 97 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); if (!P0 && (ulong)ix >= (ulong)xlen_3) FAIL(PLACE(0), 0, ix, xlen_3, LEAVE); t9 = x_2[ix]; t10 = x_2[ix]; t11 = (ulong)((ulong)t9 * (ulong)t10); t12 = (ulong)((ulong)t11 + (ulong)1UL); if (LIVE) x_2[ix] = t12; }
 }
 `, cloveFiles,
@@ -1354,23 +1433,23 @@ var cloveKernel_blockSums = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 92,
+			"Line": 107,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 96,
+			"Line": 111,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 99,
+			"Line": 114,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "blockSums","Line": 89,"Last": 101,"Sum": "a79a4e3dddf57c44"},
-		{"File": "sample.go","Name": "block","Line": 86,"Last": 86,"Sum": "cc1496f86260771a"},
+		{"File": "sample.go","Name": "blockSums","Line": 104,"Last": 116,"Sum": "a79a4e3dddf57c44"},
+		{"File": "sample.go","Name": "block","Line": 101,"Last": 101,"Sum": "cc1496f86260771a"},
 		{"File": "sample.go","Name": "the import of \"github.com/clove-cl/clove/kernel\"","Line": 12,"Last": 12,"Sum": "1a12826b72655015"},
 		{"File": "sample.go","Name": "the import of \"sync/atomic\"","Line": 9,"Last": 9,"Sum": "d3f3549a1ee07428"}
 	],
@@ -1395,23 +1474,23 @@ bool t21;
 local int told_38;
 local int failed;
 START_GROUP;
-#line 90 "sample.go"
+#line 105 "sample.go"
 BARRIER; for (k_10 = ITEM; k_10 < 512L; k_10 += 256) { part_9.e[k_10] = 0; } BARRIER;
-#line 91 "sample.go"
+#line 106 "sample.go"
 BARRIER; for (item_12 = ITEM; item_12 < 512L; item_12 += 256) {
-#line 92 "sample.go"
+#line 107 "sample.go"
 t15 = (long)((ulong)ix * (ulong)512L); t16 = (long)((ulong)t15 + (ulong)item_12); if (!P0 && (ulong)t16 >= (ulong)xlen_2) FAIL(PLACE(item_12), 0, t16, xlen_2, failed = 1; goto items_13); t17 = x_1[t16]; part_9.e[item_12] = t17; } items_13: END_ITEMS;
-#line 94 "sample.go"
+#line 109 "sample.go"
 step_19 = 256L; for (;;) { t20 = step_19; t21 = 0L < t20; if (!t21) break;
-#line 95 "sample.go"
+#line 110 "sample.go"
 t24 = step_19; BARRIER; for (item_25 = ITEM; item_25 < t24; item_25 += 256) {
-#line 96 "sample.go"
+#line 111 "sample.go"
 if (!P1 && (ulong)item_25 >= (ulong)512L) FAIL(PLACE(item_25), 1, item_25, 512L, failed = 1; goto items_26); t29 = step_19; t30 = (long)((ulong)item_25 + (ulong)t29); if (!P2 && (ulong)t30 >= (ulong)512L) FAIL(PLACE(item_25), 1, t30, 512L, failed = 1; goto items_26); t28 = part_9.e[item_25]; t31 = part_9.e[t30]; t32 = (int)((uint)t28 + (uint)t31); part_9.e[item_25] = t32; } items_26: END_ITEMS;
-#line 94 "sample.go"
+#line 109 "sample.go"
 t33 = step_19; t34 = t33 / 2L; step_19 = t34; }
-#line 99 "sample.go"
+#line 114 "sample.go"
 if (!P3 && (ulong)ix >= (ulong)sumslen_5) FAIL(PLACE(0), 2, ix, sumslen_5, LEAVE); t35 = part_9.e[0L]; BARRIER; if (ITEM == 0) { if (LIVE) sums_4[ix] = t35; } BARRIER;
-#line 100 "sample.go"
+#line 115 "sample.go"
 t36 = part_9.e[0L]; t37 = 0; BARRIER; if (ITEM == 0) told_38 = LIVE ? atomic_add(grand_7, t36) : 0; BARRIER; t37 = told_38; t39 = (uint)t37 + t36;
 }
 `, cloveFiles,
@@ -1467,35 +1546,35 @@ var cloveKernel_groupLevel = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 122,
+			"Line": 137,
 			"Message": "slice bounds out of range [$1:$2]"
 		},
 		{
 			"File": "sample.go",
-			"Line": 109,
+			"Line": 124,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 127,
+			"Line": 142,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 129,
+			"Line": 144,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 135,
+			"Line": 150,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "groupLevel","Line": 117,"Last": 136,"Sum": "bfa6adadec456435"},
+		{"File": "sample.go","Name": "groupLevel","Line": 132,"Last": 151,"Sum": "bfa6adadec456435"},
 		{"File": "sample.go","Name": "the import of \"github.com/clove-cl/clove/kernel\"","Line": 12,"Last": 12,"Sum": "1a12826b72655015"},
 		{"File": "sample.go","Name": "the import of \"sync/atomic\"","Line": 9,"Last": 9,"Sum": "d3f3549a1ee07428"},
-		{"File": "sample.go","Name": "scan","Line": 104,"Last": 114,"Sum": "9e2987ff9d50ec27"}
+		{"File": "sample.go","Name": "scan","Line": 119,"Last": 129,"Sum": "9e2987ff9d50ec27"}
 	],
 	"Bounds": [[2,0,0],[0,3,3],[6,0,1],[1,1,0],[0,-1,-1],[9,2,4],[8,3,5],[12,2,6],[0,-9223372036854775808,9223372036854775807],[9,8,4],[0,0,49],[8,9,10],[15,11,11],[8,8,10],[15,13,11],[12,12,14],[0,0,0],[0,1,1],[8,2,17],[14,16,18],[3,19,8],[4,20,16],[5,21,17],[4,22,17],[9,23,4],[0,49,49],[8,24,25],[9,21,4],[8,27,25],[1,4,0],[8,5,4],[8,29,30],[12,2,31]],
 	"Proofs": [7,15,26,28,32],
@@ -1523,47 +1602,47 @@ local type1 next_22;
 local int *t41, odd_49, second_50, *t61, *t67, told_69;
 local int failed;
 START_GROUP;
-#line 118 "sample.go"
+#line 133 "sample.go"
 t8 = ix == 3L; if (t8) {
-#line 119 "sample.go"
-goto return_7; }
-#line 121 "sample.go"
-for (k_10 = 0; k_10 < 50L; k_10++) { part_9.e[k_10] = 0; }
-#line 122 "sample.go"
-if (!P0 && (ulong)ix > (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t11 = part_9.e + 0L; t12 = (long)((ulong)xlen_2 - (ulong)ix); t13 = (long)((ulong)max(xcap_3, 0L) - (ulong)ix); t14 = x_1 + ix; t15 = min((long)50L, (long)t12); backward_16 = 0; for (k_17 = 0; k_17 < t15; k_17++) { t18 = backward_16 ? t15 - 1 - k_17 : k_17; t19 = t14[t18]; t11[t18] = t19; }
-#line 123 "sample.go"
-t20 = part_9.e + 0L;
-#line 105 "sample.go"
-BARRIER; for (k_23 = ITEM; k_23 < 64L; k_23 += 64) { next_22.e[k_23] = 0; } BARRIER;
-#line 106 "sample.go"
-d_25 = 1L; for (;;) { t26 = d_25; t27 = t26 < 50L; if (!t27) break;
-#line 107 "sample.go"
-BARRIER; if ((item_30 = ITEM) < 50L) {
-#line 108 "sample.go"
-t33 = t20[item_30]; next_22.e[item_30] = t33; t34 = d_25; t35 = t34 <= item_30; if (t35) {
-#line 109 "sample.go"
-t37 = d_25; t38 = (long)((ulong)item_30 - (ulong)t37); if (!P1 && (ulong)t38 >= (ulong)50L) FAIL(PLACE(item_30), 1, t38, 50L, failed = 1; goto items_31); t36 = next_22.e[item_30]; t39 = t20[t38]; t40 = (int)((uint)t36 + (uint)t39); next_22.e[item_30] = t40; } } items_31: END_ITEMS;
-#line 112 "sample.go"
-t41 = next_22.e + 0L; t42 = min((long)50L, (long)64L); backward_43 = 0; for (k_44 = 0; k_44 < t42; k_44++) { t45 = backward_43 ? t42 - 1 - k_44 : k_44; t46 = t41[t45]; t20[t45] = t46; }
-#line 106 "sample.go"
-t47 = d_25; t48 = (long)((ulong)t47 * (ulong)2L); d_25 = t48; }
-#line 124 "sample.go"
-BARRIER; if (ITEM == 0) { odd_49 = 0; } BARRIER; BARRIER; if (ITEM == 0) { second_50 = 0; } BARRIER;
-#line 125 "sample.go"
-t52 = (long)((ulong)ix + (ulong)2L); BARRIER; for (item_53 = ITEM; item_53 < t52; item_53 += 64) {
-#line 126 "sample.go"
-t56 = item_53 == 1L; if (t56) {
-#line 127 "sample.go"
-if (!P2 && (ulong)item_53 >= (ulong)50L) FAIL(PLACE(item_53), 2, item_53, 50L, failed = 1; goto items_54); t57 = part_9.e[item_53]; second_50 = t57; }
-#line 129 "sample.go"
-if (!P3 && (ulong)item_53 >= (ulong)50L) FAIL(PLACE(item_53), 3, item_53, 50L, failed = 1; goto items_54); t58 = part_9.e[item_53]; t59 = t58 % 2; t60 = t59 == 0; if (t60) {
-#line 130 "sample.go"
-goto continue_55; }
-#line 132 "sample.go"
-t61 = &odd_49; t62 = 0; t62 = atomic_add(t61, 1); t64 = (uint)t62 + 1; continue_55:; } items_54: END_ITEMS;
 #line 134 "sample.go"
+goto return_7; }
+#line 136 "sample.go"
+for (k_10 = 0; k_10 < 50L; k_10++) { part_9.e[k_10] = 0; }
+#line 137 "sample.go"
+if (!P0 && (ulong)ix > (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t11 = part_9.e + 0L; t12 = (long)((ulong)xlen_2 - (ulong)ix); t13 = (long)((ulong)max(xcap_3, 0L) - (ulong)ix); t14 = x_1 + ix; t15 = min((long)50L, (long)t12); backward_16 = 0; for (k_17 = 0; k_17 < t15; k_17++) { t18 = backward_16 ? t15 - 1 - k_17 : k_17; t19 = t14[t18]; t11[t18] = t19; }
+#line 138 "sample.go"
+t20 = part_9.e + 0L;
+#line 120 "sample.go"
+BARRIER; for (k_23 = ITEM; k_23 < 64L; k_23 += 64) { next_22.e[k_23] = 0; } BARRIER;
+#line 121 "sample.go"
+d_25 = 1L; for (;;) { t26 = d_25; t27 = t26 < 50L; if (!t27) break;
+#line 122 "sample.go"
+BARRIER; if ((item_30 = ITEM) < 50L) {
+#line 123 "sample.go"
+t33 = t20[item_30]; next_22.e[item_30] = t33; t34 = d_25; t35 = t34 <= item_30; if (t35) {
+#line 124 "sample.go"
+t37 = d_25; t38 = (long)((ulong)item_30 - (ulong)t37); if (!P1 && (ulong)t38 >= (ulong)50L) FAIL(PLACE(item_30), 1, t38, 50L, failed = 1; goto items_31); t36 = next_22.e[item_30]; t39 = t20[t38]; t40 = (int)((uint)t36 + (uint)t39); next_22.e[item_30] = t40; } } items_31: END_ITEMS;
+#line 127 "sample.go"
+t41 = next_22.e + 0L; t42 = min((long)50L, (long)64L); backward_43 = 0; for (k_44 = 0; k_44 < t42; k_44++) { t45 = backward_43 ? t42 - 1 - k_44 : k_44; t46 = t41[t45]; t20[t45] = t46; }
+#line 121 "sample.go"
+t47 = d_25; t48 = (long)((ulong)t47 * (ulong)2L); d_25 = t48; }
+#line 139 "sample.go"
+BARRIER; if (ITEM == 0) { odd_49 = 0; } BARRIER; BARRIER; if (ITEM == 0) { second_50 = 0; } BARRIER;
+#line 140 "sample.go"
+t52 = (long)((ulong)ix + (ulong)2L); BARRIER; for (item_53 = ITEM; item_53 < t52; item_53 += 64) {
+#line 141 "sample.go"
+t56 = item_53 == 1L; if (t56) {
+#line 142 "sample.go"
+if (!P2 && (ulong)item_53 >= (ulong)50L) FAIL(PLACE(item_53), 2, item_53, 50L, failed = 1; goto items_54); t57 = part_9.e[item_53]; second_50 = t57; }
+#line 144 "sample.go"
+if (!P3 && (ulong)item_53 >= (ulong)50L) FAIL(PLACE(item_53), 3, item_53, 50L, failed = 1; goto items_54); t58 = part_9.e[item_53]; t59 = t58 % 2; t60 = t59 == 0; if (t60) {
+#line 145 "sample.go"
+goto continue_55; }
+#line 147 "sample.go"
+t61 = &odd_49; t62 = 0; t62 = atomic_add(t61, 1); t64 = (uint)t62 + 1; continue_55:; } items_54: END_ITEMS;
+#line 149 "sample.go"
 t65 = odd_49; t66 = (int)((uint)t65 + (uint)5); BARRIER; if (ITEM == 0) { odd_49 = t66; } BARRIER;
-#line 135 "sample.go"
+#line 150 "sample.go"
 t67 = &odd_49; t68 = 0; BARRIER; if (ITEM == 0) told_69 = atomic_add(t67, 1); BARRIER; t68 = told_69; if (!P4 && (ulong)ix >= (ulong)outlen_5) FAIL(PLACE(0), 4, ix, outlen_5, LEAVE); t70 = (uint)t68 + 1; t71 = part_9.e[49L]; t72 = second_50; t73 = (int)((uint)t71 + (uint)t72); t74 = (int)((uint)t73 + (uint)t70); BARRIER; if (ITEM == 0) { if (LIVE) out_4[ix] = t74; } BARRIER; return_7:;
 }
 `, cloveFiles,
@@ -1623,18 +1702,18 @@ var cloveKernel_transpose = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 144,
+			"Line": 159,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 147,
+			"Line": 162,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "transpose","Line": 141,"Last": 149,"Sum": "bfb4150c82ed7f21"},
-		{"File": "sample.go","Name": "side","Line": 138,"Last": 138,"Sum": "86ac7cbcdadd4750"},
+		{"File": "sample.go","Name": "transpose","Line": 156,"Last": 164,"Sum": "bfb4150c82ed7f21"},
+		{"File": "sample.go","Name": "side","Line": 153,"Last": 153,"Sum": "86ac7cbcdadd4750"},
 		{"File": "sample.go","Name": "the import of \"github.com/clove-cl/clove/kernel\"","Line": 12,"Last": 12,"Sum": "1a12826b72655015"}
 	],
 	"Bounds": [[0,0,7],[2,1,0],[0,8,8],[9,1,2],[8,0,3],[1,0,0],[9,4,5],[0,-9223372036854775808,9223372036854775807],[3,6,7],[2,0,0],[9,9,2],[8,0,10],[8,8,11],[15,12,12],[0,-1,-1],[9,8,14],[0,-7,0],[1,2,0],[0,-8,-8],[9,9,18],[8,19,14],[8,17,20],[8,16,21],[8,15,22],[15,23,12],[12,13,24],[9,11,5],[3,26,7],[8,27,4],[15,28,28],[9,27,14],[1,5,0],[9,1,18],[8,32,14],[8,31,33],[8,16,34],[8,30,35],[15,36,28],[12,29,37]],
@@ -1658,15 +1737,15 @@ long k_10, k_11, item_13, t15, t16, t18, t19, t20, t21, t22, t23, item_26, t28, 
 int t24, t37;
 local int failed;
 START_GROUP;
-#line 142 "sample.go"
+#line 157 "sample.go"
 BARRIER; for (k_10 = ITEM; k_10 < 8L; k_10 += 64) { for (k_11 = 0; k_11 < 8L; k_11++) { tile_9.e[k_10].e[k_11] = 0; } } BARRIER;
-#line 143 "sample.go"
+#line 158 "sample.go"
  if ((item_13 = ITEM) < 64L) { t15 = (ulong)item_13 % 8L; t16 = (ulong)item_13 / 8L;
-#line 144 "sample.go"
+#line 159 "sample.go"
 t18 = (long)((ulong)iy * (ulong)8L); t19 = (long)((ulong)t18 + (ulong)t16); t20 = (long)((ulong)t19 * (ulong)n_1); t21 = (long)((ulong)ix * (ulong)8L); t22 = (long)((ulong)t20 + (ulong)t21); t23 = (long)((ulong)t22 + (ulong)t15); if (!P0 && (ulong)t23 >= (ulong)srclen_3) FAIL(PLACE(item_13), 0, t23, srclen_3, failed = 1; goto items_14); t24 = src_2[t23]; tile_9.e[t16].e[t15] = t24; } items_14: END_ITEMS;
-#line 146 "sample.go"
+#line 161 "sample.go"
  if ((item_26 = ITEM) < 64L) { t28 = (ulong)item_26 % 8L; t29 = (ulong)item_26 / 8L;
-#line 147 "sample.go"
+#line 162 "sample.go"
 t31 = (long)((ulong)ix * (ulong)8L); t32 = (long)((ulong)t31 + (ulong)t29); t33 = (long)((ulong)t32 * (ulong)n_1); t34 = (long)((ulong)iy * (ulong)8L); t35 = (long)((ulong)t33 + (ulong)t34); t36 = (long)((ulong)t35 + (ulong)t28); if (!P1 && (ulong)t36 >= (ulong)dstlen_6) FAIL(PLACE(item_26), 1, t36, dstlen_6, failed = 1; goto items_27); t37 = tile_9.e[t28].e[t29]; if (LIVE) dst_5[t36] = t37; } items_27: END_ITEMS;
 }
 `, cloveFiles,
@@ -1728,18 +1807,18 @@ var cloveKernel_either = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 156,
+			"Line": 171,
 			"Message": "index out of range [$1] with length $2"
 		},
-		{"File": "sample.go","Line": 158,"Message": "invalid memory address or nil pointer dereference","Literal": true},
+		{"File": "sample.go","Line": 173,"Message": "invalid memory address or nil pointer dereference","Literal": true},
 		{
 			"File": "sample.go",
-			"Line": 159,
+			"Line": 174,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "either","Line": 152,"Last": 160,"Sum": "ff6bec67c153fa1f"}
+		{"File": "sample.go","Name": "either","Line": 167,"Last": 175,"Sum": "ff6bec67c153fa1f"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
@@ -1761,17 +1840,17 @@ long t9;
 bool t10, t13;
 global int *t11;
 if (PADDED && ix >= nx) return;
-#line 153 "sample.go"
+#line 168 "sample.go"
 spare_5 = 5;
-#line 154 "sample.go"
+#line 169 "sample.go"
 t6 = &spare_5; p_7 = t6; p_8 = 0;
-#line 155 "sample.go"
+#line 170 "sample.go"
 t9 = ix % 2L; t10 = t9 == 0L; if (t10) {
-#line 156 "sample.go"
+#line 171 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t11 = &x_1[ix]; p_7 = t11; p_8 = 0; }
-#line 158 "sample.go"
+#line 173 "sample.go"
 t13 = p_8; if (t13) FAIL(PLACE(0), 1, 0, 0, LEAVE); t12 = p_7; t14 = (*t12); t15 = (int)((uint)t14 + (uint)10); (*t12) = t15;
-#line 159 "sample.go"
+#line 174 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 2, ix, xlen_2, LEAVE); t16 = x_1[ix]; t17 = spare_5; t18 = (int)((uint)t16 + (uint)t17); if (LIVE) x_1[ix] = t18;
 }
 `, cloveFiles,
@@ -1824,18 +1903,18 @@ var cloveKernel_approximate = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 166,
+			"Line": 181,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 168,
+			"Line": 183,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "approximate","Line": 165,"Last": 173,"Sum": "a8e26038f40d9ac7"},
-		{"File": "sample.go","Name": "functions","Line": 162,"Last": 162,"Sum": "a32d199d829796f2"},
+		{"File": "sample.go","Name": "approximate","Line": 180,"Last": 188,"Sum": "a8e26038f40d9ac7"},
+		{"File": "sample.go","Name": "functions","Line": 177,"Last": 177,"Sum": "a32d199d829796f2"},
 		{"File": "sample.go","Name": "the import of \"math\"","Line": 8,"Last": 8,"Sum": "d97f71bd08e8dcb7"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8]],
@@ -1870,21 +1949,21 @@ ulong v_89, t91, t95, v_99, t101, v_104, t106, v_124, t126, v_197, t199, v_207, 
 long t96, signgam_172, t174, t175, t195, t271, t405;
 type0 t563;
 if (PADDED && ix >= nx) return;
-#line 166 "sample.go"
+#line 181 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)xlen_2) FAIL(PLACE(0), 0, ix, xlen_2, LEAVE); t8 = x_1[ix];
-#line 167 "sample.go"
+#line 182 "sample.go"
 t9 = sin(t8); t10 = cos(t8);
-#line 169 "sample.go"
+#line 184 "sample.go"
 t11 = acos(t8); t12 = t8 + (0x1p+01); t13 = acosh(t12); t14 = asin(t8); t15 = asinh(t8); t16 = atan(t8); t17 = atan2(t8, (-0x1p+01)); t18 = atanh(t8); t19 = cbrt(t8);
-#line 170 "sample.go"
+#line 185 "sample.go"
 t20 = cosh(t8); t21 = erf(t8); t22 = erfc(t8); t23 = exp(t8); t24 = exp2(t8); t25 = expm1(t8); t26 = hypot(t8, (0x1.8p+01)); t27 = log(t8); t28 = log10(t8);
-#line 171 "sample.go"
+#line 186 "sample.go"
 t29 = log1p(t8); t30 = log2(t8); t31 = pow(t8, (0x1.4p+01)); t32 = sinh(t8); t33 = tan(t8); t34 = tanh(t8); x_36 = t8; t41 = x_36; t44 = t41 < (0x0p+00); if (t44) { integer_46 = (0x0p+00); fractional_47 = (0x0p+00); t48 = trunc(t41); integer_46 = t48; t49 = integer_46; t50 = t41 - t49; t51 = copysign(t50, t41); fractional_47 = t51; t52 = integer_46; t53 = fractional_47; t54 = t53 == (0x0p+00); result_43 = t54; goto return_42; } result_43 = 0; return_42:; t55 = result_43; t56 = (!t55); if ((!t55)) { t57 = x_36; f_59 = t57; t60 = (-1L) == 0L; if (t60) { t61 = f_59; t62 = fabs(t61); f_59 = t62; } else { t63 = (-1L) < 0L; if (t63) { t64 = f_59; t65 = -t64; f_59 = t65; } } t66 = f_59; t67 = (0x1.fffffffffffffp+1023) < t66; t56 = (!t67); } t68 = (!(!t56)); if ((!(!t56))) { t69 = x_36; t70 = isnan(t69); t68 = (!t70); } if ((!t68)) goto case_40; t72 = x_36; f_74 = t72; t75 = 1L == 0L; if (t75) { t76 = f_74; t77 = fabs(t76); f_74 = t77; } else { t78 = 1L < 0L; if (t78) { t79 = f_74; t80 = -t79; f_74 = t80; } } t81 = f_74; t82 = (0x1.fffffffffffffp+1023) < t81; if (t82) goto case_71; t84 = x_36; t85 = t84 == (0x0p+00); if (t85) goto case_83; goto break_39; case_40:; t87 = as_double(9221120237041090561UL); result_37 = t87; goto return_35; goto break_39; case_71:; v_89 = 0UL; t90 = 0L <= 1L; if (t90) { v_89 = 9218868437227405312UL; } else { v_89 = 18442240474082181120UL; } t91 = v_89; t92 = as_double(t91); result_37 = t92; goto return_35; goto break_39; case_83:; t93 = x_36; t95 = as_ulong(t93); t96 = (long)t95; t97 = t96 < 0L; if (t97) { v_99 = 0UL; t100 = 0L <= (-1L); if (t100) { v_99 = 9218868437227405312UL; } else { v_99 = 18442240474082181120UL; } t101 = v_99; t102 = as_double(t101); result_37 = t102; goto return_35; } v_104 = 0UL; t105 = 0L <= 1L; if (t105) { v_104 = 9218868437227405312UL; } else { v_104 = 18442240474082181120UL; } t106 = v_104; t107 = as_double(t106); result_37 = t107; goto return_35; goto break_39; break_39:; t108 = x_36; t109 = fabs(t108); q_110 = t109; t111 = q_110; t112 = floor(t111); p_113 = t112; t114 = q_110; t115 = (0x1.08p+05) < t114; if (t115) { t116 = x_36; t117 = (0x0p+00) <= t116; if (t117) { t118 = x_36; t122 = (0x1.9p+07) < t118; if (t122) { v_124 = 0UL; t125 = 0L <= 1L; if (t125) { v_124 = 9218868437227405312UL; } else { v_124 = 18442240474082181120UL; } t126 = v_124; t127 = as_double(t126); result_120 = t127; result_121 = (0x1p+00); goto return_119; } t128 = (0x1p+00) / t118; w_129 = t128; t130 = w_129; t132 = gamS_131.e[0L]; t133 = w_129; t134 = t132 * t133; t135 = gamS_131.e[1L]; t136 = t134 + t135; t137 = w_129; t138 = t136 * t137; t139 = gamS_131.e[2L]; t140 = t138 + t139; t141 = w_129; t142 = t140 * t141; t143 = gamS_131.e[3L]; t144 = t142 + t143; t145 = w_129; t146 = t144 * t145; t147 = gamS_131.e[4L]; t148 = t146 + t147; t149 = t130 * t148; t150 = (0x1p+00) + t149; w_129 = t150; t151 = exp(t118); y1_152 = t151; y2_153 = (0x1p+00); t154 = (0x1.1e083ba3443d4p+07) < t118; if (t154) { t155 = (0x1p-01) * t118; t156 = t155 - (0x1p-02); t157 = pow(t118, t156); t158 = y1_152; t159 = t157 / t158; y1_152 = t157; y2_153 = t159; } else { t160 = t118 - (0x1p-01); t161 = pow(t118, t160); t162 = y1_152; t163 = t161 / t162; y1_152 = t163; } t164 = y1_152; t165 = w_129; t166 = (0x1.40d931ff62706p+01) * t165; t167 = y2_153; t168 = t166 * t167; result_120 = t164; result_121 = t168; return_119:; t169 = result_120; t170 = result_121; t171 = t169 * t170; result_37 = t171; goto return_35; } signgam_172 = 1L; t173 = p_113; t174 = (long)go_long_double(t173); t175 = t174 & 1L; t176 = t175 == 0L; if (t176) { signgam_172 = (-1L); } t177 = q_110; t178 = p_113; t179 = t177 - t178; z_180 = t179; t181 = z_180; t182 = (0x1p-01) < t181; if (t182) { t183 = p_113; t184 = t183 + (0x1p+00); p_113 = t184; t185 = q_110; t186 = p_113; t187 = t185 - t186; z_180 = t187; } t188 = z_180; t189 = (0x1.921fb54442d18p+01) * t188; t190 = sin(t189); t191 = q_110; t192 = t191 * t190; z_180 = t192; t193 = z_180; t194 = t193 == (0x0p+00); if (t194) { t195 = signgam_172; v_197 = 0UL; t198 = 0L <= t195; if (t198) { v_197 = 9218868437227405312UL; } else { v_197 = 18442240474082181120UL; } t199 = v_197; t200 = as_double(t199); result_37 = t200; goto return_35; } t201 = q_110; t205 = (0x1.9p+07) < t201; if (t205) { v_207 = 0UL; t208 = 0L <= 1L; if (t208) { v_207 = 9218868437227405312UL; } else { v_207 = 18442240474082181120UL; } t209 = v_207; t210 = as_double(t209); result_203 = t210; result_204 = (0x1p+00); goto return_202; } t211 = (0x1p+00) / t201; w_212 = t211; t213 = w_212; t214 = gamS_131.e[0L]; t215 = w_212; t216 = t214 * t215; t217 = gamS_131.e[1L]; t218 = t216 + t217; t219 = w_212; t220 = t218 * t219; t221 = gamS_131.e[2L]; t222 = t220 + t221; t223 = w_212; t224 = t222 * t223; t225 = gamS_131.e[3L]; t226 = t224 + t225; t227 = w_212; t228 = t226 * t227; t229 = gamS_131.e[4L]; t230 = t228 + t229; t231 = t213 * t230; t232 = (0x1p+00) + t231; w_212 = t232; t233 = exp(t201); y1_234 = t233; y2_235 = (0x1p+00); t236 = (0x1.1e083ba3443d4p+07) < t201; if (t236) { t237 = (0x1p-01) * t201; t238 = t237 - (0x1p-02); t239 = pow(t201, t238); t240 = y1_234; t241 = t239 / t240; y1_234 = t239; y2_235 = t241; } else { t242 = t201 - (0x1p-01); t243 = pow(t201, t242); t244 = y1_234; t245 = t243 / t244; y1_234 = t245; } t246 = y1_234; t247 = w_212; t248 = (0x1.40d931ff62706p+01) * t247; t249 = y2_235; t250 = t248 * t249; result_203 = t246; result_204 = t250; return_202:; t251 = result_203; t252 = result_204; t253 = z_180; t254 = fabs(t253); t255 = t254 * t251; t256 = t255 * t252; f_258 = t256; t259 = 0L == 0L; if (t259) { t260 = f_258; t261 = fabs(t260); f_258 = t261; } else { t262 = 0L < 0L; if (t262) { t263 = f_258; t264 = -t263; f_258 = t264; } } t265 = f_258; t266 = (0x1.fffffffffffffp+1023) < t265; if (t266) { t267 = (0x1.921fb54442d18p+01) / t254; t268 = t267 / t251; t269 = t268 / t252; z_180 = t269; } else { t270 = (0x1.921fb54442d18p+01) / t256; z_180 = t270; } t271 = signgam_172; t272 = (double)t271; t273 = z_180; t274 = t272 * t273; result_37 = t274; goto return_35; } z_275 = (0x1p+00); for (;;) { t277 = x_36; t278 = (0x1.8p+01) <= t277; if (!t278) break; t280 = x_36; t281 = t280 - (0x1p+00); x_36 = t281; t282 = z_275; t283 = x_36; t284 = t282 * t283; z_275 = t284; } for (;;) { t286 = x_36; t287 = t286 < (0x0p+00); if (!t287) break; t289 = x_36; t290 = (-0x1.12e0be826d695p-30) < t289; if (t290) { goto small_38; } t291 = z_275; t292 = x_36; t293 = t291 / t292; z_275 = t293; t294 = x_36; t295 = t294 + (0x1p+00); x_36 = t295; } for (;;) { t297 = x_36; t298 = t297 < (0x1p+01); if (!t298) break; t300 = x_36; t301 = t300 < (0x1.12e0be826d695p-30); if (t301) { goto small_38; } t302 = z_275; t303 = x_36; t304 = t302 / t303; z_275 = t304; t305 = x_36; t306 = t305 + (0x1p+00); x_36 = t306; } t307 = x_36; t308 = t307 == (0x1p+01); if (t308) { t309 = z_275; result_37 = t309; goto return_35; } t310 = x_36; t311 = t310 - (0x1p+01); x_36 = t311; t312 = x_36; t314 = gamP_313.e[0L]; t315 = t312 * t314; t316 = gamP_313.e[1L]; t317 = t315 + t316; t318 = x_36; t319 = t317 * t318; t320 = gamP_313.e[2L]; t321 = t319 + t320; t322 = x_36; t323 = t321 * t322; t324 = gamP_313.e[3L]; t325 = t323 + t324; t326 = x_36; t327 = t325 * t326; t328 = gamP_313.e[4L]; t329 = t327 + t328; t330 = x_36; t331 = t329 * t330; t332 = gamP_313.e[5L]; t333 = t331 + t332; t334 = x_36; t335 = t333 * t334; t336 = gamP_313.e[6L]; t337 = t335 + t336; p_113 = t337; t338 = x_36; t340 = gamQ_339.e[0L]; t341 = t338 * t340; t342 = gamQ_339.e[1L]; t343 = t341 + t342; t344 = x_36; t345 = t343 * t344; t346 = gamQ_339.e[2L]; t347 = t345 + t346; t348 = x_36; t349 = t347 * t348; t350 = gamQ_339.e[3L]; t351 = t349 + t350; t352 = x_36; t353 = t351 * t352; t354 = gamQ_339.e[4L]; t355 = t353 + t354; t356 = x_36; t357 = t355 * t356; t358 = gamQ_339.e[5L]; t359 = t357 + t358; t360 = x_36; t361 = t359 * t360; t362 = gamQ_339.e[6L]; t363 = t361 + t362; t364 = x_36; t365 = t363 * t364; t366 = gamQ_339.e[7L]; t367 = t365 + t366; q_110 = t367; t368 = z_275; t369 = p_113; t370 = t368 * t369; t371 = q_110; t372 = t370 / t371; result_37 = t372; goto return_35; small_38:; t373 = x_36; t374 = t373 == (0x0p+00); if (t374) { v_376 = 0UL; t377 = 0L <= 1L; if (t377) { v_376 = 9218868437227405312UL; } else { v_376 = 18442240474082181120UL; } t378 = v_376; t379 = as_double(t378); result_37 = t379; goto return_35; } t380 = z_275; t381 = x_36; t382 = (0x1.2788cfc6fb619p-01) * t381; t383 = (0x1p+00) + t382; t384 = x_36; t385 = t383 * t384; t386 = t380 / t385; result_37 = t386; return_35:; t387 = result_37; x_389 = t8; t391 = x_389; t392 = isnan(t391); t393 = (!t392); if ((!t392)) { t394 = x_389; t395 = t394 <= (-0x1p+00); t393 = (!t395); } t396 = (!(!t393)); if ((!(!t393))) { t397 = x_389; t398 = (0x1p+00) <= t397; t396 = (!t398); } if ((!t396)) { t399 = x_389; t400 = t399 == (-0x1p+00); t401 = (!t400); if ((!t400)) { t402 = x_389; t403 = t402 == (0x1p+00); t401 = (!t403); } if ((!t401)) { t404 = x_389; t405 = (long)go_long_double(t404); v_407 = 0UL; t408 = 0L <= t405; if (t408) { v_407 = 9218868437227405312UL; } else { v_407 = 18442240474082181120UL; } t409 = v_407; t410 = as_double(t409); result_390 = t410; goto return_388; } t412 = as_double(9221120237041090561UL); result_390 = t412; goto return_388; } sign_413 = 0; t414 = x_389; t415 = t414 < (0x0p+00); if (t415) { t416 = x_389; t417 = -t416; x_389 = t417; sign_413 = 1; } ans_418 = (0x0p+00); t419 = x_389; t420 = t419 <= (0x1.b333333333333p-01); if (t420) { t421 = x_389; t422 = (0x1p-02) * t421; t423 = x_389; t424 = t422 * t423; t425 = (0x1.71eb851eb851fp-03) - t424; t426 = (0x1.bb8c0a7936704p+09) * t425; t427 = t426 + (0x1.715bf25ff1d11p+13); t428 = t427 * t425; t429 = t428 + (0x1.73982a6012afbp+14); t430 = t429 * t425; t431 = t430 + (0x1.fb5ee66e5a285p+13); t432 = t431 * t425; t433 = t432 + (0x1.2f6e30b2ec51ep+12); t434 = t433 * t425; t435 = t434 + (0x1.5c88056b01502p+09); t436 = t435 * t425; t437 = t436 + (0x1.7894dd814bfa3p+05); t438 = t437 * t425; t439 = t438 + (0x1.32917a42157d1p+00); t440 = (0x1.46a7eca984b69p+12) * t425; t441 = t440 + (0x1.c0e457cb1ae76p+14); t442 = t441 * t425; t443 = t442 + (0x1.3317caa64f4bep+15); t444 = t443 * t425; t445 = t444 + (0x1.4b772d5d65266p+14); t446 = t445 * t425; t447 = t446 + (0x1.512322e75c89fp+12); t448 = t447 * t425; t449 = t448 + (0x1.5797efdc8b3f7p+09); t450 = t449 * t425; t451 = t450 + (0x1.5281b386e1ab5p+05); t452 = t451 * t425; t453 = t452 + (0x1p+00); t454 = x_389; t455 = t454 * t439; t456 = t455 / t453; ans_418 = t456; } else { z1_457 = (0x0p+00); z2_458 = (0x0p+00); t459 = x_389; t460 = (0x1p+00) - t459; t461 = log(t460); t462 = (0x1.62e42fefa39efp-01) - t461; t463 = sqrt(t462); r_464 = t463; t465 = r_464; t466 = t465 <= (0x1.4p+02); if (t466) { t467 = r_464; t468 = t467 - (0x1.999999999999ap+00); r_464 = t468; t469 = r_464; t470 = (0x1.9615ac0b7ace9p-11) * t469; t471 = t470 + (0x1.744eb6c45ec67p-06); t472 = r_464; t473 = t471 * t472; t474 = t473 + (0x1.ef2abb9b85c37p-03); t475 = r_464; t476 = t474 * t475; t477 = t476 + (0x1.453cc085375b2p+00); t478 = r_464; t479 = t477 * t478; t480 = t479 + (0x1.d2ecb1a3d02c4p+01); t481 = r_464; t482 = t480 * t481; t483 = t482 + (0x1.713f71462256ap+02); t484 = r_464; t485 = t483 * t484; t486 = t485 + (0x1.2857748cab19bp+02); t487 = r_464; t488 = t486 * t487; t489 = t488 + (0x1.6c665fde9526ap+00); z1_457 = t489; t490 = r_464; t491 = (0x1.9876e6013e192p-30) * t490; t492 = t491 + (0x1.96042ab9205bep-11); t493 = r_464; t494 = t492 * t493; t495 = t494 + (0x1.60290af9f12bcp-06); t496 = r_464; t497 = t495 * t496; t498 = t497 + (0x1.acf476a756d3dp-03); t499 = r_464; t500 = t498 * t499; t501 = t500 + (0x1.f371e4f4de1ap-01); t502 = r_464; t503 = t501 * t502; t504 = t503 + (0x1.2f7543ff6ba47p+01); t505 = r_464; t506 = t504 * t505; t507 = t506 + (0x1.73aad9bca5405p+01); t508 = r_464; t509 = t507 * t508; t510 = t509 + (0x1.6a09e667f3bcdp+00); z2_458 = t510; } else { t511 = r_464; t512 = t511 - (0x1.4p+02); r_464 = t512; t513 = r_464; t514 = (0x1.afb74d693bf93p-23) * t513; t515 = t514 + (0x1.c6ec6cc59e02ap-16); t516 = r_464; t517 = t515 * t516; t518 = t517 + (0x1.45c1908425345p-10); t519 = r_464; t520 = t518 * t519; t521 = t520 + (0x1.b2b41193b4ee7p-06); t522 = r_464; t523 = t521 * t522; t524 = t523 + (0x1.2fad9315255cfp-02); t525 = r_464; t526 = t524 * t525; t527 = t526 + (0x1.c8ea6461fa445p+00); t528 = r_464; t529 = t527 * t528; t530 = t529 + (0x1.5daea6e875003p+02); t531 = r_464; t532 = t530 * t531; t533 = t532 + (0x1.aa1b1c13ee526p+02); z1_457 = t533; t534 = r_464; t535 = (0x1.a0a3fb665cb0ap-49) * t534; t536 = t535 + (0x1.afb693c174d2p-23); t537 = r_464; t538 = t536 * t537; t539 = t538 + (0x1.b61164a01861ap-16); t540 = r_464; t541 = t539 * t540; t542 = t541 + (0x1.23b6cf8ec177ap-10); t543 = r_464; t544 = t542 * t543; t545 = t544 + (0x1.58ab4fd6bcd5p-06); t546 = r_464; t547 = t545 * t546; t548 = t547 + (0x1.8c975f4d2f24bp-03); t549 = r_464; t550 = t548 * t549; t551 = t550 + (0x1.b2532d5cd90e5p-01); t552 = r_464; t553 = t551 * t552; t554 = t553 + (0x1.6a09e667f3bcdp+00); z2_458 = t554; } t555 = z1_457; t556 = z2_458; t557 = t555 / t556; ans_418 = t557; } t558 = sign_413; if (t558) { t559 = ans_418; t560 = -t559; result_390 = t560; goto return_388; } t561 = ans_418; result_390 = t561; return_388:; t562 = result_390;
-#line 168 "sample.go"
+#line 183 "sample.go"
 t563.e[0L] = t11; t563.e[1L] = t13; t563.e[2L] = t14; t563.e[3L] = t15; t563.e[4L] = t16; t563.e[5L] = t17; t563.e[6L] = t18; t563.e[7L] = t19; t563.e[8L] = t20; t563.e[9L] = t21; t563.e[10L] = t22; t563.e[11L] = t23; t563.e[12L] = t24; t563.e[13L] = t25; t563.e[14L] = t26; t563.e[15L] = t27; t563.e[16L] = t28; t563.e[17L] = t29; t563.e[18L] = t30; t563.e[19L] = t31; t563.e[20L] = t32; t563.e[21L] = t33; t563.e[22L] = t34;
-#line 171 "sample.go"
+#line 186 "sample.go"
 t564 = (0x1p+01) * t10; t565 = t9 + t564; t566 = t565 + (0x1.8p+01); t563.e[23L] = t566; t563.e[24L] = t387; t563.e[25L] = t562;
-#line 168 "sample.go"
+#line 183 "sample.go"
 if (!P1 && (ulong)ix >= (ulong)outlen_5) FAIL(PLACE(0), 1, ix, outlen_5, LEAVE); if (LIVE) out_4[ix] = t563;
 }
 `, cloveFiles,
@@ -1951,25 +2030,25 @@ var cloveKernel_spell = kernel.New(`{
 	"Sites": [
 		{
 			"File": "sample.go",
-			"Line": 179,
+			"Line": 194,
 			"Message": "index out of range [$1] with length $2"
 		},
 		{
 			"File": "sample.go",
-			"Line": 180,
+			"Line": 195,
 			"Message": "panic: fmt.Sprint(\"no unit \", unit[i])",
 			"Literal": true
 		},
 		{
 			"File": "sample.go",
-			"Line": 183,
+			"Line": 198,
 			"Message": "index out of range [$1] with length $2"
 		}
 	],
 	"Decls": [
-		{"File": "sample.go","Name": "spell","Line": 178,"Last": 185,"Sum": "43067bf6220641d1"},
+		{"File": "sample.go","Name": "spell","Line": 193,"Last": 200,"Sum": "43067bf6220641d1"},
 		{"File": "sample.go","Name": "the import of \"fmt\"","Line": 5,"Last": 5,"Sum": "3f88b8af349e062e"},
-		{"File": "sample.go","Name": "units","Line": 175,"Last": 175,"Sum": "9d382c1f47eefd7a"}
+		{"File": "sample.go","Name": "units","Line": 190,"Last": 190,"Sum": "9d382c1f47eefd7a"}
 	],
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8],[0,-9223372036854775808,9223372036854775807],[8,10,2]],
 	"Proofs": [6,9,11],
@@ -1989,17 +2068,17 @@ bool t9, t27, t37;
 global uchar *t22, *t26, *t32, *t36;
 uchar t23, t33, t40;
 if (PADDED && ix >= nx) return;
-#line 179 "sample.go"
+#line 194 "sample.go"
 if (!P0 && (ulong)ix >= (ulong)unitlen_2) FAIL(PLACE(0), 0, ix, unitlen_2, LEAVE); t8 = unit_1[ix]; t9 = t8 < 0L; if (t9) {
-#line 180 "sample.go"
+#line 195 "sample.go"
 if (1) FAIL(PLACE(0), 1, 0, 0, LEAVE); }
-#line 182 "sample.go"
+#line 197 "sample.go"
 for (k_20 = 0; k_20 < 3L; k_20++) { t22 = 0; t23 = 1; t24 = 0L; t25 = 0L; if (k_20 == 0) { t22 = units0_11; t23 = (units0cap_13 < 0); t24 = units0len_12; t25 = max(units0cap_13, 0L); } if (k_20 == 1) { t22 = units1_14; t23 = (units1cap_16 < 0); t24 = units1len_15; t25 = max(units1cap_16, 0L); } if (k_20 == 2) { t22 = units2_17; t23 = (units2cap_19 < 0); t24 = units2len_18; t25 = max(units2cap_19, 0L); }
-#line 183 "sample.go"
+#line 198 "sample.go"
 if (!P1 && (ulong)ix >= (ulong)letterslen_5) FAIL(PLACE(0), 2, ix, letterslen_5, LEAVE); if (!P0 && (ulong)ix >= (ulong)unitlen_2) FAIL(PLACE(0), 2, ix, unitlen_2, LEAVE); t31 = unit_1[ix]; if ((ulong)t31 >= (ulong)3L) FAIL(PLACE(0), 2, t31, 3L, LEAVE);
-#line 182 "sample.go"
+#line 197 "sample.go"
 t26 = t22; t27 = t23; t28 = t24; t29 = t25;
-#line 183 "sample.go"
+#line 198 "sample.go"
 t30 = letters_4[ix]; t32 = 0; t33 = 1; t34 = 0L; t35 = 0L; if (t31 == 0) { t32 = units0_11; t33 = (units0cap_13 < 0); t34 = units0len_12; t35 = max(units0cap_13, 0L); } if (t31 == 1) { t32 = units1_14; t33 = (units1cap_16 < 0); t34 = units1len_15; t35 = max(units1cap_16, 0L); } if (t31 == 2) { t32 = units2_17; t33 = (units2cap_19 < 0); t34 = units2len_18; t35 = max(units2cap_19, 0L); } t38 = t34; if (!P2 && (ulong)0L >= (ulong)t38) FAIL(PLACE(0), 2, 0L, t38, LEAVE); t36 = t32; t37 = t33; t39 = t35; t40 = t36[0L]; t41 = (long)t40; t42 = (long)((ulong)t28 * (ulong)t41); t43 = (long)((ulong)t30 + (ulong)t42); if (LIVE) letters_4[ix] = t43; }
 }
 `, cloveFiles,

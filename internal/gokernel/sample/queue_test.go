@@ -119,9 +119,9 @@ func TestQueuePanicLeavesItsOutputTorn(t *testing.T) {
 			_, err = y.Get(ctx)
 			says(t, err, "half-written")
 		}
-		y.Fill(1)
+		enqueueAdd(q, 4, x, x, y) // which overwrites it
 		enqueueGather(q, 4, must(cl.BufferOf(q, []int{0, 1, 3, 2})), x, y)
-		same(t, must(y.Get(ctx)), []int32{1, 2, 4, 3})
+		same(t, must(y.Get(ctx)), []int32{0, 3, 7, 8})
 	})
 }
 
@@ -131,6 +131,11 @@ func TestQueueTakesASecondTry(t *testing.T) {
 		says(t, enqueueGather(q, 2, from, x, x).Wait(ctx), "x and y overlap")
 		enqueueGather(q, 2, from, x, y)
 		same(t, must(y.Get(ctx)), []int32{6, 5})
+
+		v, result := must(cl.BufferOf(q, []float32{1, 2})), must(cl.NewBuffer[float32](q, 1))
+		says(t, enqueueTotal(q, 3, v, result).Wait(ctx), "index out of range")
+		enqueueTotal(q, 2, v, result)
+		same(t, must(result.Get(ctx)), []float32{3})
 	})
 }
 

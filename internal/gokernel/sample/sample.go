@@ -35,6 +35,21 @@ func wanders(i int, next, ends []int) {
 	ends[i] = at
 }
 
+type scaled struct {
+	values []int
+	factor int
+}
+
+//clove:kernel
+func rescale(i int, factor *int, s *scaled) {
+	if i == 0 {
+		(set(factor, 9))
+		s.values[0] *= s.factor
+	}
+}
+
+func set(p *int, to int) { *p = to }
+
 //clove:kernel 3d
 func number(x, y, z int, size [3]int, out []int) { out[(z*size[1]+y)*size[0]+x] += x + 100*y + 10000*z }
 

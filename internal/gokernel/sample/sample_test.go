@@ -143,6 +143,9 @@ func TestOverlapGivesTheLoopsResult(t *testing.T) {
 		check(t, runAdd(ctx, n, got, got, got[shift:]))
 		same(t, slices.Equal(got, want), true)
 	}
+	s := scaled{[]int{2}, 1}
+	check(t, runRescale(ctx, 1<<20, &s.factor, &s))
+	same(t, s.values[0], 18)
 	// A slice expression may reach past the length, into what the call writes.
 	got, want := ramp[int32](2*n), ramp[int32](2*n)
 	for i := range n {

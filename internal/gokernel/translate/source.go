@@ -20,6 +20,7 @@ type Source struct {
 	decls    map[*packages.Package][]*declaration
 	changes  map[*packages.Package]map[types.Object][]token.Pos
 	digests  map[*ast.File][]digest.Decl
+	replaced map[*packages.Package]map[string]string // see checkBuilds
 }
 
 // declaration is one of digest's.
@@ -35,6 +36,7 @@ func NewSource(main *packages.Package) *Source {
 	s := &Source{
 		main: main, packages: map[*types.Package]*packages.Package{}, decls: map[*packages.Package][]*declaration{},
 		changes: map[*packages.Package]map[types.Object][]token.Pos{}, digests: map[*ast.File][]digest.Decl{},
+		replaced: map[*packages.Package]map[string]string{},
 	}
 	packages.Visit([]*packages.Package{main}, nil, func(p *packages.Package) { s.packages[p.Types] = p })
 	return s
@@ -67,6 +69,7 @@ func (t *translator) use(d *declaration) {
 		return
 	}
 	t.used[d] = true
+	t.checkBuilds(d)
 	for _, e := range d.pkg.TypeErrors {
 		if holds(d.node, e.Pos) {
 			t.refuseAt(e.Pos, "%s", e.Msg)

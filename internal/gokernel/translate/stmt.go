@@ -96,14 +96,15 @@ func (t *translator) stmt(s ast.Stmt, name types.Object) (leaves bool) {
 	switch s := s.(type) {
 	case *ast.EmptyStmt:
 	case *ast.ExprStmt:
-		t.discards = t.discardsAtomic(s.X)
-		t.hoist(s.X)
+		x := ast.Unparen(s.X)
+		t.discards = t.discardsAtomic(x)
+		t.hoist(x)
 		t.discards = false
-		call, ok := s.X.(*ast.CallExpr)
+		call, ok := x.(*ast.CallExpr)
 		if !ok {
-			t.expr(s.X)
+			t.expr(x)
 		}
-		return ok && t.info().Types[call.Fun].IsBuiltin() && types.ExprString(call.Fun) == "panic"
+		return ok && t.info().Types[call.Fun].IsBuiltin() && types.ExprString(ast.Unparen(call.Fun)) == "panic"
 	case *ast.DeclStmt:
 		t.declStmt(s.Decl.(*ast.GenDecl))
 	case *ast.AssignStmt:

@@ -1,0 +1,72 @@
+package translate
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clove-cl/clove/internal/gokernel/digest"
+)
+
+// Declared gives the file of each top-level name in those of some files that belong to the package of that name.
+func Declared(pkg string, paths []string) map[string]string {
+	files := map[string]string{}
+	for _, path := range paths {
+		// One that cannot be parsed is not for us to report.
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments|parser.SkipObjectResolution)
+		if err != nil || file.Name.Name != pkg || slices.ContainsFunc(file.Comments, neverBuilds) {
+			continue
+		}
+		for _, node := range digest.Nodes(file) {
+			for _, name := range namesOf(node) {
+				files[name] = filepath.Base(path)
+			}
+		}
+	}
+	return files
+}
+
+func neverBuilds(group *ast.CommentGroup) bool {
+	return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return c.Text == "//go:build ignore" })
+}
+
+func namesOf(node ast.Node) (names []string) {
+	switch n := node.(type) {
+	case *ast.FuncDecl:
+		if n.Recv == nil || len(n.Recv.List) == 0 {
+			return []string{n.Name.Name}
+		}
+		receiver, _, _ := strings.Cut(strings.Trim(types.ExprString(n.Recv.List[0].Type), "(*)"), "[")
+		return []string{receiver + "." + n.Name.Name}
+	case *ast.GenDecl:
+		for _, spec := range n.Specs {
+			names = append(names, namesOf(spec)...)
+		}
+	case *ast.ValueSpec:
+		for _, id := range n.Names {
+			if id.Name != "_" {
+				names = append(names, id.Name)
+			}
+		}
+	case *ast.TypeSpec:
+		return []string{n.Name.Name}
+	}
+	return names
+}
+
+// checkBuilds refuses a declaration that another build of its package replaces, since all builds share the translation.
+func (t *translator) checkBuilds(d *declaration) {
+	if t.replaced[d.pkg] == nil {
+		isTest := func(path string) bool { return strings.HasSuffix(path, "_test.go") }
+		t.replaced[d.pkg] = Declared(d.pkg.Name, slices.DeleteFunc(slices.Clone(d.pkg.IgnoredFiles), isTest))
+	}
+	for _, name := range namesOf(d.node) {
+		if file, ok := t.replaced[d.pkg][name]; ok {
+			t.refuse("a kernel cannot use %s.%s, since other builds have the one in %s; pass what differs as an argument", d.pkg.Name, name, file)
+		}
+	}
+}
