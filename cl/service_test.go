@@ -27,6 +27,21 @@ func TestMemoryLimit(t *testing.T) {
 	}
 }
 
+func TestKernelsLeaveTheLimitToBuffers(t *testing.T) {
+	const size, items = 8 << 20, 1024
+	q := openBuiltin(t)
+	cl.FreeDropped()
+	defer cl.SetMemoryLimit(cl.SetMemoryLimit(cl.ReadStats().BytesInUse + size + size/2))
+	k := must(q.Build(`kernel void k(global int *x) {
+		int i = get_global_id(0), own[4096];
+		for (int k = 0; k < 4096; k++) own[k] = k + x[i];
+		barrier(CLK_GLOBAL_MEM_FENCE);
+		if ((x[i] = own[x[i] & 4095]) < 0) printf("%d", i);
+	}`)).Kernel("k")
+	check(t, k.Launch(cl.Range(2*items).Group(items), must(cl.NewBuffer[int32](q, 2*items))).Wait(ctx))
+	check(t, errorOf(cl.NewBuffer[byte](q, size)))
+}
+
 func TestStatsCountLaunches(t *testing.T) {
 	q := openBuiltin(t)
 	p, b, stay := must(q.Build(kernelSource)), must(cl.NewBuffer[int32](q, 4)), must(cl.BufferOf(q, []int32{1}))

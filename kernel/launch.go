@@ -159,13 +159,14 @@ type watcher struct {
 	cancel cpu.Cancel
 	timer  *time.Timer
 	isSet  bool
+	isFake bool // the timer belongs to a bubble of testing/synctest, and may not be used outside it
 }
 
 func (w *watcher) watch(ctx context.Context) *cpu.Cancel {
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	if w.timer == nil {
-		w.timer = time.AfterFunc(pollTime, w.poll)
+		w.timer, w.isFake = time.AfterFunc(pollTime, w.poll), cpu.InBubble()
 	} else if !w.isSet {
 		w.timer.Reset(pollTime)
 	}
@@ -176,7 +177,10 @@ func (w *watcher) watch(ctx context.Context) *cpu.Cancel {
 func (w *watcher) release() {
 	w.lock.Lock()
 	defer w.lock.Unlock()
-	w.ctx = nil
+	if w.ctx = nil; w.isFake {
+		w.timer.Stop()
+		w.timer = nil
+	}
 }
 
 func (w *watcher) poll() {

@@ -19,7 +19,6 @@ var kernelFiles embed.FS
 type processor struct {
 	device     *cpu.Device
 	target     *codegen.Target // nil where there is no back end
-	threads    int
 	cacheBytes uint64
 }
 
@@ -29,7 +28,7 @@ var machine = sync.OnceValues(func() (*processor, error) {
 		return nil, err
 	}
 	info := device.Info()
-	return &processor{device, codegen.Lookup(info.ISA), info.Threads, info.CacheBytes}, nil
+	return &processor{device, codegen.Lookup(info.ISA), info.CacheBytes}, nil
 })
 
 // kind is an element type that has routines.

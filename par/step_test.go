@@ -3,6 +3,8 @@ package par
 import (
 	"context"
 	"errors"
+	"os"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -54,5 +56,17 @@ func TestAnEndlessCallHoldsNobodyUp(t *testing.T) {
 	})
 	if all.Wait(); short.err != nil || !errors.Is(long.err, context.Canceled) {
 		t.Errorf("the short call gave %v, and the long one %v", short.err, long.err)
+	}
+}
+
+func TestCallsFollowGOMAXPROCS(t *testing.T) {
+	if os.Getenv("CLOVE_THREADS") != "" {
+		t.Skip("the limit is fixed")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, limit := range []int{1, min(2, runtime.NumCPU())} {
+		if runtime.GOMAXPROCS(limit); start(t.Context()).threads != limit {
+			t.Errorf("a call does not take %d threads", limit)
+		}
 	}
 }

@@ -20,15 +20,16 @@ const (
 type job struct {
 	ctx context.Context
 	*processor
-	err error
+	threads int // that the limit allowed at its start
+	err     error
 }
 
 func start(ctx context.Context) job {
 	p, err := machine()
 	if err != nil {
-		return job{ctx, &processor{threads: 1}, err}
+		return job{ctx, new(processor), 1, err}
 	}
-	return job{ctx, p, ctx.Err()}
+	return job{ctx, p, p.device.Threads(), ctx.Err()}
 }
 
 // load returns k for elements of type T.
@@ -47,7 +48,7 @@ func (j *job) isPastCaches(bytes int) bool {
 
 // finish runs a step that must not be left half done, whatever has happened to j.
 func (j *job) finish(step func(j *job)) {
-	step(&job{ctx: context.Background(), processor: &processor{device: j.device, threads: j.threads}})
+	step(&job{ctx: context.Background(), processor: &processor{device: j.device}, threads: j.threads})
 }
 
 // block is a stretch of a slice.

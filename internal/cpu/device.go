@@ -155,6 +155,9 @@ func (d *Device) Info() Info {
 	return info
 }
 
+// Threads is how many may run at once now.
+func (d *Device) Threads() int { return len(d.team()) }
+
 var machine = sync.OnceValue(func() Info {
 	// These stand where the system does not tell.
 	info := Info{CPU: runtime.GOARCH + " processor", Vendor: "unknown", CacheLine: 64, CacheBytes: 1 << 20, MemoryBytes: 1 << 30}

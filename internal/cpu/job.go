@@ -92,6 +92,7 @@ func (j *job) free() {
 		j.failure.Store(nil)
 	}
 	j.launch, j.own.repeatable = &j.own, false
+	j.thread.trim()
 	if j = idle.last.Swap(j); j == nil {
 		return
 	}
@@ -199,6 +200,7 @@ func (j *job) help(t *thread, own *seat) {
 	}
 	t.origin = j.thread.origin
 	j.work(t, own)
+	t.trim()
 	w.scheduler.leave(&t.permit)
 }
 

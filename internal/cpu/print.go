@@ -30,6 +30,7 @@ func takePrinter() (*printer, error) {
 		if err != nil {
 			return nil, err
 		}
+		memory.Discount() // or a few launches that print nothing would use up the limit
 		p = &printer{memory, unsafe.Slice((*uint64)(unsafe.Pointer(&memory.Bytes()[0])), printWords)}
 	}
 	p.records.Reset()

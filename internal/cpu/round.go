@@ -143,7 +143,9 @@ func (r *rounds) join(w *worker, on *thread, call uint64) {
 		j := r.job
 		on.permit.serve(j)
 		on.origin = r.origin
-		w.turn.finish(call, r.runShare(on, call, w.index))
+		spent := r.runShare(on, call, w.index)
+		on.trim()
+		w.turn.finish(call, spent)
 		j.bell.ring()
 	}
 }

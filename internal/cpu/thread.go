@@ -76,6 +76,15 @@ func (t *thread) scratchOf(size int) ([]byte, error) {
 	return all[len(all)-size:], nil
 }
 
+// trim gives up scratch that is large beside the limit on memory, where buffers would lack it.
+func (t *thread) trim() {
+	const share = 256 // of the limit, that one thread may keep between jobs
+	if t.scratch != nil && int64(len(t.scratch.Bytes())) > max(minScratchBytes, SetBudget(-1)/share) {
+		t.scratch.Free()
+		t.scratch, t.scratchUsed = nil, 0
+	}
+}
+
 func (t *thread) free() {
 	if t.stack != nil {
 		t.stack.Free()

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 type worker struct {
 	inbox     atomic.Pointer[seat] // nil, an offer, or taken
 	bell      bell
-	start     sync.Once
+	started   atomic.Bool
 	spins     bool // false where that would keep a thread with work from its core
 	index     int
 	rounds    *rounds // or nil
@@ -28,6 +27,9 @@ var taken = new(seat)
 
 // offer reports whether w was free for s.
 func (w *worker) offer(s *seat) bool {
+	if !w.started.Load() && InBubble() { // which would wait for it to end
+		return false
+	}
 	if w.inbox.Load() != nil || !w.scheduler.hasRoomFor(w) || !w.inbox.CompareAndSwap(nil, s) {
 		return false
 	}
@@ -36,9 +38,16 @@ func (w *worker) offer(s *seat) bool {
 }
 
 func (w *worker) wake() {
-	w.start.Do(func() { go w.serve() })
+	if !w.started.Load() && !InBubble() && w.started.CompareAndSwap(false, true) {
+		go w.serve()
+	}
 	w.bell.ring()
 }
+
+var began = time.Now()
+
+// InBubble reports whether the caller is in a bubble of testing/synctest, whose clock starts in the year 2000.
+func InBubble() bool { return time.Since(began) < 0 }
 
 // withdraw reports whether it took back an offer that w had not got to.
 func (w *worker) withdraw(s *seat) bool { return w.inbox.CompareAndSwap(s, nil) }

@@ -46,6 +46,12 @@ func WithinBudget(size int, alloc func(int) (*Buffer, error)) (*Buffer, error) {
 	return alloc(size)
 }
 
+// Discount takes b out of the budget. It is for a large buffer of which little is ever touched.
+func (b *Buffer) Discount() {
+	inUse.Add(-b.cost)
+	b.cost = 0
+}
+
 // Usage returns the bytes of the buffers that are in use, and of those that are kept for reuse.
 func Usage() (used, kept int64) {
 	spares.Lock()

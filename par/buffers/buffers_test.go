@@ -131,3 +131,15 @@ func TestClosedBuffers(t *testing.T) {
 		}
 	})
 }
+
+func TestBuffersThatTheHostMayNotTouch(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		b, err := cl.BufferOf(q, []int32{3, 1, 2}, cl.HostNoAccess)
+		must(t, errors.Join(err, buffers.Sort(t.Context(), q, b), buffers.PrefixSum(t.Context(), q, b, b)))
+		sum, errSum := buffers.Sum(t.Context(), q, b)
+		most, errMax := buffers.Max(t.Context(), q, b)
+		if must(t, errors.Join(errSum, errMax)); sum != 1+3+6 || most != 6 {
+			t.Errorf("the sum is %d, and the greatest %d", sum, most)
+		}
+	})
+}

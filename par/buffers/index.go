@@ -14,7 +14,7 @@ func checkIndices[I par.Integer](j *job, fn, name string, indices *cl.Buffer[I],
 		return
 	}
 	if score, at := find(j, indices, stray, limit); score == 0 {
-		j.fail(refuse.Index(fn, name, at, read(j, indices, at, at+1)[0], limit))
+		j.fail(refuse.Index(fn, name, at, element(j, indices, at), limit))
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -166,13 +167,31 @@ func read[T any](j *job, b *cl.Buffer[T], lo, hi int) []T {
 	return make([]T, hi-lo)
 }
 
-// isOnHost reports whether the job is to go on in package par.
-func (j *job) isOnHost() bool {
+// element is read for one of the caller's buffers, which the host may be forbidden.
+func element[T any](j *job, b *cl.Buffer[T], at int) T {
+	if j.err == nil && restrictsHost(raw(b)) {
+		own := scratch[T](j, 1)
+		j.copy(raw(own), raw(b.Slice(at, at+1)))
+		b, at = own, 0
+	}
+	return read(j, b, at, at+1)[0]
+}
+
+// isOnHost reports whether the job is to go on in package par, with views of those buffers.
+func (j *job) isOnHost(buffers ...*memory) bool {
 	if j.err != nil {
 		return false
 	}
 	builtIn, err := cl.FindDevice("builtin")
-	return err == nil && j.queue.Device() == builtIn
+	return err == nil && j.queue.Device() == builtIn && !slices.ContainsFunc(buffers, restrictsHost)
+}
+
+func restrictsHost(b *memory) bool {
+	if length(b) == 0 {
+		return false
+	}
+	info, _ := b.Info() // the job's first command reports that
+	return info.Flags&(cl.HostNoAccess|cl.HostReadOnly|cl.HostWriteOnly) != 0
 }
 
 // view maps b until the job ends.

@@ -34,7 +34,7 @@ func MatMul[T par.Float](ctx context.Context, q *cl.Queue, c, a, b Matrix[T]) er
 		return err
 	}
 	j := start(ctx, q, refuse.Overlap(fn, "c", "a factor", overlaps(c.Data, a.Data) || overlaps(c.Data, b.Data)))
-	if j.isOnHost() {
+	if j.isOnHost(raw(c.Data), raw(a.Data), raw(b.Data)) {
 		c, a, b := c.view(j, cl.MapRead|cl.MapWrite), a.view(j, cl.MapRead), b.view(j, cl.MapRead)
 		return j.onHost(func() error { return par.MatMul(ctx, c, a, b) })
 	}

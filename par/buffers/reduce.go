@@ -14,7 +14,7 @@ import (
 // Sum is [par.Sum].
 func Sum[T par.Number](ctx context.Context, q *cl.Queue, b *cl.Buffer[T]) (sum T, err error) {
 	j := start(ctx, q)
-	if j.isOnHost() {
+	if j.isOnHost(raw(b)) {
 		s := view(j, b, cl.MapRead)
 		err = j.onHost(func() (err error) { sum, err = par.Sum(ctx, s); return err })
 		return sum, err
@@ -67,7 +67,7 @@ func ExclusivePrefixSum[T par.Number](ctx context.Context, q *cl.Queue, dst, src
 
 func scan[T par.Number](ctx context.Context, q *cl.Queue, fn string, dst, src *cl.Buffer[T], exclusive bool) error {
 	j := start(ctx, q, refuse.Unequal(fn, "dst", length(dst), "src", length(src)), refuse.Overlap(fn, "dst", "src", isShifted(dst, src)))
-	if !j.isOnHost() {
+	if !j.isOnHost(raw(dst), raw(src)) {
 		scanWith(j, dst, src, sumsFor[T](j, groupsFor(length(src))), exclusive)
 		return j.end()
 	}
@@ -91,13 +91,13 @@ func scanWith[T par.Number](j *job, dst, src *cl.Buffer[T], sums *memory, exclus
 // Min is [par.Min].
 func Min[T par.Number](ctx context.Context, q *cl.Queue, b *cl.Buffer[T]) (T, error) {
 	j, at := extreme(ctx, q, "buffers.Min", b, par.Least)
-	return result(j, read(j, b, at, at+1)[0])
+	return result(j, element(j, b, at))
 }
 
 // Max is [par.Max].
 func Max[T par.Number](ctx context.Context, q *cl.Queue, b *cl.Buffer[T]) (T, error) {
 	j, at := extreme(ctx, q, "buffers.Max", b, par.Greatest)
-	return result(j, read(j, b, at, at+1)[0])
+	return result(j, element(j, b, at))
 }
 
 // MinIndex is [par.MinIndex].

@@ -12,7 +12,7 @@ import (
 // Sort is [par.Sort]. It needs a copy of b.
 func Sort[T par.Number](ctx context.Context, q *cl.Queue, b *cl.Buffer[T]) error {
 	j := start(ctx, q)
-	if j.isOnHost() {
+	if j.isOnHost(raw(b)) {
 		s := view(j, b, cl.MapRead|cl.MapWrite)
 		return j.onHost(func() error { return par.Sort(ctx, s) })
 	}
@@ -24,7 +24,7 @@ func Sort[T par.Number](ctx context.Context, q *cl.Queue, b *cl.Buffer[T]) error
 func SortByKey[K par.Number, V any](ctx context.Context, q *cl.Queue, keys *cl.Buffer[K], values *cl.Buffer[V]) error {
 	const fn = "buffers.SortByKey"
 	j := start(ctx, q, refuse.Unequal(fn, "keys", length(keys), "values", length(values)), refuse.Overlap(fn, "keys", "values", overlaps(keys, values)))
-	if j.isOnHost() {
+	if j.isOnHost(raw(keys), raw(values)) {
 		keys, values := view(j, keys, cl.MapRead|cl.MapWrite), view(j, values, cl.MapRead|cl.MapWrite)
 		return j.onHost(func() error { return par.SortByKey(ctx, keys, values) })
 	}
@@ -36,7 +36,7 @@ func SortByKey[K par.Number, V any](ctx context.Context, q *cl.Queue, keys *cl.B
 func Order[K par.Number](ctx context.Context, q *cl.Queue, order *cl.Buffer[int], keys *cl.Buffer[K]) error {
 	const fn = "buffers.Order"
 	j := start(ctx, q, refuse.Unequal(fn, "order", length(order), "keys", length(keys)), refuse.Overlap(fn, "order", "keys", overlaps(order, keys)))
-	if j.isOnHost() {
+	if j.isOnHost(raw(order), raw(keys)) {
 		order, keys := view(j, order, cl.MapRead|cl.MapWrite), view(j, keys, cl.MapRead)
 		return j.onHost(func() error { return par.Order(ctx, order, keys) })
 	}

@@ -3,6 +3,7 @@ package spirv
 import (
 	"errors"
 	"fmt"
+	"math"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ const (
 	MaxOperations = 2 << 20  // of IR, with the elements of initialisers
 	MaxDataBytes  = 64 << 20 // of initialisers that are not all zeros
 	MaxBlocks     = 1 << 16  // of a function
-	MaxTypeBytes  = 1 << 32
+	MaxTypeBytes  = min(1<<32, math.MaxInt/2+1)
 )
 
 // translation is some modules as IR. Once made, it never changes.
