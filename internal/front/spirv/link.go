@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -68,8 +69,8 @@ func (r *reach) function(f *ir.Func, depth int) *visit {
 	case v != nil && !v.done:
 		r.fail("recursive call to %q is not allowed in OpenCL", f.Name)
 	case v != nil:
-	case r.missing[f] != "":
-		r.fail("undefined reference to %s", r.missing[f])
+	case r.bodies[f] == nil:
+		r.fail("undefined reference to %s", cmp.Or(r.missing[f], strconv.Quote(f.Name)))
 		return &visit{}
 	default:
 		v = &visit{}
