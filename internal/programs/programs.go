@@ -31,7 +31,13 @@ func Get(q *cl.Queue, key any, build func(*cl.Queue) (*cl.Program, error)) (*cl.
 	if err != nil {
 		return nil, err
 	}
-	return e.get()
+	program, err := e.get()
+	if err != nil { // a driver may only have been short of memory
+		kept.Lock()
+		defer kept.Unlock()
+		kept.entries = slices.DeleteFunc(kept.entries, func(old entry) bool { return old.home == e.home && old.key == key })
+	}
+	return program, err
 }
 
 func find(q *cl.Queue, key any, build func(*cl.Queue) (*cl.Program, error)) (e entry, err error) {

@@ -167,7 +167,7 @@ func read[T any](j *job, b *cl.Buffer[T], lo, hi int) []T {
 	return make([]T, hi-lo)
 }
 
-// element is read for one of the caller's buffers, which the host may be forbidden.
+// element fetches one of the caller's elements, through a copy if the host may not read its buffer.
 func element[T any](j *job, b *cl.Buffer[T], at int) T {
 	if j.err == nil && restrictsHost(raw(b)) {
 		own := scratch[T](j, 1)

@@ -12,7 +12,7 @@ import (
 	"github.com/clove-cl/clove/internal/gokernel/digest"
 )
 
-// Declared gives the file of each top-level name in those of some files that belong to the package of that name.
+// Declared maps the top-level names of some files to their file. It passes over those of another package than pkg.
 func Declared(pkg string, paths []string) map[string]string {
 	files := map[string]string{}
 	for _, path := range paths {

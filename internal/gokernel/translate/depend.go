@@ -87,6 +87,7 @@ func (t *translator) checkStore(store access, by variance, who, advice string) {
 	if sameForAll && store.guard(by) == differs {
 		t.refuseAt(store.pos, "all %s write the same place in %s, so they depend on each other; %s", who, name, advice)
 	}
+	ignored := t.ignoredIndex(index)
 	for _, other := range t.accesses {
 		if !store.mayMeet(other, by) {
 			continue
@@ -96,8 +97,8 @@ func (t *translator) checkStore(store access, by variance, who, advice string) {
 		case !distance.isConst():
 		case distance.k == 0 && sameForAll && !other.writes:
 			t.refuseAt(store.pos, "all %s update the same place in %s, so they depend on each other; %s", who, name, advice)
-		case distance.k == 0 && !other.writes && by == byIndex && t.ignoredIndex(index) != "":
-			t.refuseAt(store.pos, "the calls for all %s update the same place in %s, so they depend on each other; make that a loop inside the kernel, or use sync/atomic", t.ignoredIndex(index), name)
+		case distance.k == 0 && !other.writes && by == byIndex && ignored != "":
+			t.refuseAt(store.pos, "the calls for all %s update the same place in %s, so they depend on each other; make that a loop inside the kernel, or use sync/atomic", ignored, name)
 		case distance.k != 0 && store.guard(by) != selective && store.movesBy(distance.k, by):
 			t.refuseAt(store.pos, "the %s depend on each other: one writes the element of %s that another uses; write to a second slice", who, name)
 		}
