@@ -12,6 +12,17 @@ func init() {
 		list.guessUses(outputs)
 		return queue.(*Queue).submit(command{kind: CommandKernel, launch: list, err: worded{err}}, nil)
 	}
+	hook.Unusable = func(queue, buffer any) error {
+		s, _ := buffer.(anyBuffer).untyped()
+		if s.err != nil {
+			return s.err
+		}
+		err := s.mem.holdFor(queue.(*Queue))
+		if err == nil {
+			s.mem.res.release()
+		}
+		return err
+	}
 }
 
 // worded is an error that already names its command.

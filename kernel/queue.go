@@ -35,10 +35,7 @@ func (f *Func[A, R]) Enqueue(q *cl.Queue, nx, ny, nz int, args A, result *cl.Buf
 	c := &command{program: &f.program, arguments: new(arguments), queue: q, size: [3]int{nx, ny, nz}, err: f.err}
 	defer c.close()
 	if c.err == nil && f.Reduce != "" {
-		c.result = Bind(0, result).bytes
-		if result == nil || result.Len() == 0 {
-			c.err = fmt.Errorf("kernel %s: the result needs a buffer of one element: %w", f.Name, cl.ErrInvalidArgValue)
-		}
+		c.bindResult(Bind(0, result).bytes)
 	}
 	proved := c.bind(unsafe.Pointer(&args), buffers)
 	n := 0
@@ -90,6 +87,25 @@ func (c *command) close() {
 	}
 }
 
+func (c *command) bindResult(b *rawBuffer) {
+	c.result = b
+	if err := hook.Unusable(c.queue, b); b != nil && err != nil {
+		c.err = fmt.Errorf("kernel %s: the result: %w", c.Name, err)
+	} else if b == nil || b.Len() == 0 {
+		c.err = fmt.Errorf("kernel %s: the result needs a buffer of one element: %w", c.Name, cl.ErrInvalidArgValue)
+	}
+}
+
+// checkBuffer refuses what the launch would, but names the argument as Go does.
+func (c *command) checkBuffer(b Buffer, name string) {
+	if c.err != nil || b.bytes == nil {
+		return
+	}
+	if err := hook.Unusable(c.queue, b.bytes); err != nil {
+		c.err = &cl.ArgError{Kernel: c.Name, Index: len(c.Indices) + b.field, Name: name, Err: err}
+	}
+}
+
 // bind takes the caller's buffers, and copies the rest of the memory to the device. It reports whether the
 // kernel cannot panic.
 func (c *command) bind(args unsafe.Pointer, given []Buffer) (proved bool) {
@@ -99,6 +115,7 @@ func (c *command) bind(args unsafe.Pointer, given []Buffer) (proved bool) {
 		i := slices.IndexFunc(c.params, func(p param) bool { return p.field == b.field })
 		if i >= 0 {
 			c.buffers[i], isGiven[i] = b.bytes, true
+			c.checkBuffer(b, c.params[i].Name)
 		}
 		if b.bytes != nil && (i < 0 || c.params[i].Written) {
 			c.outputs = append(c.outputs, b.bytes)

@@ -16,3 +16,6 @@ const SameEverywhere = "-DCLOVE_SAME_EVERYWHERE"
 // Refuse returns a command of a *cl.Queue that fails with err as one with a wrong argument does, and
 // was to write those buffers. Package cl sets it.
 var Refuse func(queue any, err error, outputs []any) (event any)
+
+// Unusable returns why the commands of a *cl.Queue cannot use a buffer, or nil. Package cl sets it.
+var Unusable func(queue, buffer any) error

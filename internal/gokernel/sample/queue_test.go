@@ -98,6 +98,19 @@ func TestQueueFailuresFollowTheData(t *testing.T) {
 	})
 }
 
+func TestQueueNamesAWrongBufferAsGoDoes(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
+		x, closed := must(cl.BufferOf(q, ramp[int32](4))), must(cl.NewBuffer[int32](q, 4))
+		check(t, closed.Close())
+		says(t, enqueueAdd(q, 4, x, x, closed).Wait(ctx), "kernel add: argument 4 (sum): the buffer is closed")
+		says(t, enqueueAdd(q, 0, x.Slice(2, 9), x, must(cl.NewBuffer[int32](q, 4))).Wait(ctx), "kernel add: argument 2 (")
+
+		v, result := must(cl.BufferOf(q, []float32{1, 2})), must(cl.NewBuffer[float32](q, 1))
+		check(t, result.Close())
+		says(t, enqueueTotal(q, 2, v, result).Wait(ctx), "kernel total: the result: the buffer is closed")
+	})
+}
+
 func TestQueueCloseWaitsForKernels(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, q *cl.Queue) {
 		from, x := must(cl.BufferOf(q, ramp[int](1000))), must(cl.BufferOf(q, ramp[int32](1000)))
