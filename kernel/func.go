@@ -71,13 +71,13 @@ type program struct {
 }
 
 func (f *Func[A, R]) prepare() {
-	f.err = f.load(reflect.TypeFor[A]())
+	f.err = f.load(reflect.TypeFor[A](), f.loop)
 	f.identity = identity[R](f.Reduce)
 	f.frames.New = func() any { return new(frame[A, R]) }
 	f.ready.Store(f.err == nil)
 }
 
-func (p *program) load(args reflect.Type) error {
+func (p *program) load(args reflect.Type, loop any) error {
 	if err := json.Unmarshal([]byte(p.description), &p.Spec); err != nil {
 		return fmt.Errorf("%w: %w", ErrStale, err)
 	}
@@ -86,6 +86,11 @@ func (p *program) load(args reflect.Type) error {
 	}
 	if err := p.checkSource(); err != nil {
 		return err
+	}
+	if t, found := treeOf(loop, p.description); found {
+		if err := t.check(&p.Spec); err != nil {
+			return err
+		}
 	}
 	if err := p.findParams(args); err != nil {
 		return err

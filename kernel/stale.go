@@ -18,25 +18,32 @@ var ErrStale = errors.New("the generated code is out of date; run go generate")
 // checkSource finds each declaration that the kernel was translated from in the embedded files. They may
 // have moved, since the rest of a file is free to change.
 func (p *program) checkSource() error {
-	files, was := map[string][]digest.Decl{}, slices.Clone(p.Decls)
-	for i, d := range was {
+	was := slices.Clone(p.Decls)
+	err := findDecls(p.Name, p.Decls, func(name string) ([]byte, error) { return fs.ReadFile(p.files, name) })
+	if err == nil && !slices.Equal(was, p.Decls) {
+		p.moveLines(was)
+	}
+	return err
+}
+
+// findDecls gives each of decls the lines that it has now.
+func findDecls(kernel string, decls []abi.Decl, read func(name string) ([]byte, error)) error {
+	files := map[string][]digest.Decl{}
+	for i, d := range decls {
 		if files[d.File] == nil {
-			text, err := fs.ReadFile(p.files, d.File)
+			text, err := read(d.File)
 			if err == nil {
 				files[d.File], err = digest.File(text)
 			}
 			if err != nil {
-				return fmt.Errorf("kernel %s: %w: %w", p.Name, err, ErrStale)
+				return fmt.Errorf("kernel %s: %w: %w", kernel, err, ErrStale)
 			}
 		}
 		now := slices.IndexFunc(files[d.File], func(now digest.Decl) bool { return now.Sum == d.Sum })
 		if now < 0 {
-			return fmt.Errorf("kernel %s: %s in %s has changed: %w", p.Name, d.Name, d.File, ErrStale)
+			return fmt.Errorf("kernel %s: %s in %s has changed: %w", kernel, d.Name, d.File, ErrStale)
 		}
-		p.Decls[i].Decl = files[d.File][now]
-	}
-	if !slices.Equal(was, p.Decls) {
-		p.moveLines(was)
+		decls[i].Decl = files[d.File][now]
 	}
 	return nil
 }

@@ -42,10 +42,7 @@ var cloveKernel_shade = kernel.New(`{
 	"Version": 1,
 	"Name": "shade",
 	"Entry": "kernel_shade",
-	"Indices": [
-		"x",
-		"y"
-	],
+	"Indices": ["x","y"],
 	"Layout": "*{Pix@0 []u8, Stride@24 i64, Rect@32 {Min@0 {X@0 i64, Y@8 i64}16, Max@16 {X@0 i64, Y@8 i64}16}32}64",
 	"Params": [
 		{"Name": "picture.Pix","CName": "picturePix_1","Written": true},
@@ -67,6 +64,9 @@ var cloveKernel_shade = kernel.New(`{
 		{"File": "main.go","Name": "the import of \"image\"","Line": 9,"Last": 9,"Sum": "453ba5fc08a353e8"},
 		{"File": "main.go","Name": "maxTrips","Line": 18,"Last": 18,"Sum": "17b4bc67fdd485e9"}
 	],
+	"Absent": {
+		".": ["float32","int","int32","min","uint8"]
+	},
 	"Bounds": [[2,1,0],[1,3,0],[9,0,1],[0,-9223372036854775808,9223372036854775807],[3,2,3],[2,0,0],[8,4,5],[15,6,6],[0,-1,-1],[9,4,8],[1,1,0],[9,5,8],[8,11,8],[8,10,12],[8,9,13],[15,14,6],[12,7,15]],
 	"Proofs": [16],
 	"Replayable": true,

@@ -44,9 +44,7 @@ var cloveKernel_isLarge = kernel.New(`{
 	"Version": 1,
 	"Name": "isLarge",
 	"Entry": "kernel_isLarge",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]bool; []i64",
 	"Params": [
 		{"Name": "dst","CName": "dst_1","Written": true,"Elementwise": true},
@@ -62,6 +60,9 @@ var cloveKernel_isLarge = kernel.New(`{
 	"Decls": [
 		{"File": "main.go","Name": "isLarge","Line": 34,"Last": 34,"Sum": "31cc3ba6b8891896"}
 	],
+	"Absent": {
+		".": ["bool","int64"]
+	},
 	"Bounds": [[2,0,0],[1,4,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,1,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true

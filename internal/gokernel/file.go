@@ -94,8 +94,8 @@ func (f *file) text() ([]byte, error) {
 	return format.Source(fmt.Appendf(nil, layout, Banner, f.pkg.Name, imports[0], imports[1], files, f.body.String()))
 }
 
-// shortList is a list of numbers that JSON's indentation has spread over lines.
-var shortList = regexp.MustCompile(`\[[-\d,\s\[\]]+\]|\{[^{}\[\]]*\}`)
+// shortList is a list of numbers or names, or a flat object, that JSON's indentation has spread over lines.
+var shortList = regexp.MustCompile(`\[[-\d,\s\[\]]+\]|\[[\w.",\s]+\]|\{[^{}\[\]]*\}`)
 
 var lineBreak = regexp.MustCompile(`\n\t*`)
 

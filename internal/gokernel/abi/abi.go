@@ -53,6 +53,10 @@ type Spec struct {
 	Sites     []Site   `json:",omitempty"`
 	Decls     []Decl   // that it was translated from, in its own package
 
+	// These have paths from the kernel's folder, with slashes, and stay within its module.
+	Imported []Decl              `json:",omitempty"` // that it was translated from, in other packages
+	Absent   map[string][]string `json:",omitempty"` // by folder, names that would hide one of its built-ins or promoted methods
+
 	Bounds []interval.Node `json:",omitempty"`
 	Proofs []int           `json:",omitempty"` // the macro Pk is 1 if node Proofs[k] is not negative
 
@@ -87,7 +91,7 @@ type Site struct {
 	Unsigned int  `json:",omitempty"`
 }
 
-// Decl is a declaration in one of the embedded files.
+// Decl is a declaration in a file.
 type Decl struct {
 	File string
 	digest.Decl

@@ -47,9 +47,7 @@ var cloveKernel_saxpy = kernel.New(`{
 	"Version": 1,
 	"Name": "saxpy",
 	"Entry": "kernel_saxpy",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "f32; []f32; []f32",
 	"Params": [
 		{"Name": "a"},
@@ -66,6 +64,9 @@ var cloveKernel_saxpy = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "saxpy","Line": 16,"Last": 16,"Sum": "1391f051cb700b85"}
 	],
+	"Absent": {
+		".": ["float32","int"]
+	},
 	"Bounds": [[2,0,0],[1,5,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,2,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true,
@@ -124,9 +125,7 @@ var cloveKernel_polynomial = kernel.New(`{
 	"Version": 1,
 	"Name": "polynomial",
 	"Entry": "kernel_polynomial",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]f32; []f32",
 	"Params": [
 		{"Name": "x","CName": "x_1","Elementwise": true},
@@ -147,6 +146,9 @@ var cloveKernel_polynomial = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "polynomial","Line": 19,"Last": 22,"Sum": "f5e22e0a5895b866"}
 	],
+	"Absent": {
+		".": ["float32","int"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true,
@@ -210,9 +212,7 @@ var cloveKernel_dot = kernel.New(`{
 	"Version": 1,
 	"Name": "dot",
 	"Entry": "kernel_dot",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Reduce": "sum",
 	"Layout": "[]f32; []f32",
 	"Params": [
@@ -229,6 +229,9 @@ var cloveKernel_dot = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "dot","Line": 25,"Last": 25,"Sum": "5380e43fb2a317f1"}
 	],
+	"Absent": {
+		".": ["float32","int"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true
@@ -292,9 +295,7 @@ var cloveKernel_filter = kernel.New(`{
 	"Version": 1,
 	"Name": "filter",
 	"Entry": "kernel_filter",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]f32; []f32; []f32",
 	"Params": [
 		{
@@ -325,6 +326,9 @@ var cloveKernel_filter = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "filter","Line": 28,"Last": 34,"Sum": "9670fa71c9b5f4c2"}
 	],
+	"Absent": {
+		".": ["float32","int","len"]
+	},
 	"Bounds": [[1,4,0],[2,0,0],[8,0,1],[15,2,2],[0,-1,-1],[9,0,4],[1,1,0],[9,1,4],[8,6,7],[8,5,8],[15,9,2],[12,3,10],[15,0,2],[12,1,12],[1,7,0],[8,7,4],[8,14,15],[12,1,16]],
 	"Proofs": [11,13,17],
 	"Replayable": true,
@@ -392,9 +396,7 @@ var cloveKernel_gravity = kernel.New(`{
 	"Version": 1,
 	"Name": "gravity",
 	"Entry": "kernel_gravity",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]{at@0 {x@0 f32, y@4 f32, z@8 f32}12, mass@12 f32}16; []{x@0 f32, y@4 f32, z@8 f32}12",
 	"Params": [
 		{"Name": "bodies","CName": "bodies_1"},
@@ -423,6 +425,9 @@ var cloveKernel_gravity = kernel.New(`{
 		{"File": "kernels.go","Name": "scale","Line": 40,"Last": 40,"Sum": "a11728ab49b09c43"},
 		{"File": "kernels.go","Name": "add","Line": 38,"Last": 38,"Sum": "7b51210c67bdf98d"}
 	],
+	"Absent": {
+		".": ["float32","float64","int"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true,
@@ -513,9 +518,7 @@ var cloveKernel_murmur = kernel.New(`{
 	"Version": 1,
 	"Name": "murmur",
 	"Entry": "kernel_murmur",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "u32; []u32; []u32",
 	"Params": [
 		{"Name": "seed"},
@@ -538,6 +541,9 @@ var cloveKernel_murmur = kernel.New(`{
 		{"File": "kernels.go","Name": "murmur","Line": 63,"Last": 69,"Sum": "949ee7233e5d37c4"},
 		{"File": "kernels.go","Name": "the import of \"math/bits\"","Line": 9,"Last": 9,"Sum": "567de6d6eee4d9be"}
 	],
+	"Absent": {
+		".": ["int","uint32"]
+	},
 	"Bounds": [[2,0,0],[1,2,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,5,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true
@@ -604,9 +610,7 @@ var cloveKernel_checksum = kernel.New(`{
 	"Version": 1,
 	"Name": "checksum",
 	"Entry": "kernel_checksum",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]u8; []u32; *[256]u32",
 	"Params": [
 		{
@@ -640,6 +644,9 @@ var cloveKernel_checksum = kernel.New(`{
 		{"File": "kernels.go","Name": "crcTable","Line": 73,"Last": 73,"Sum": "b5deb5e2cd552d9f"},
 		{"File": "kernels.go","Name": "the import of \"hash/crc32\"","Line": 6,"Last": 6,"Sum": "ac807b41914d5f21"}
 	],
+	"Absent": {
+		".": ["byte","int","uint32"]
+	},
 	"Bounds": [[2,0,0],[0,64,64],[9,0,1],[8,2,1],[15,3,3],[1,1,0],[0,-64,-64],[9,0,6],[8,7,6],[8,5,8],[15,9,3],[12,4,10],[15,2,2],[15,1,2],[15,13,3],[12,12,14],[1,4,0],[0,-1,-1],[9,0,17],[8,18,17],[8,16,19],[12,0,20]],
 	"Proofs": [11,15,21],
 	"Replayable": true,
@@ -707,10 +714,7 @@ var cloveKernel_grey = kernel.New(`{
 	"Version": 1,
 	"Name": "grey",
 	"Entry": "kernel_grey",
-	"Indices": [
-		"x",
-		"y"
-	],
+	"Indices": ["x","y"],
 	"Layout": "*{Pix@0 []u8, Stride@24 i64, Rect@32 {Min@0 {X@0 i64, Y@8 i64}16, Max@16 {X@0 i64, Y@8 i64}16}32}64; *{Pix@0 []u8, Stride@24 i64, Rect@32 {Min@0 {X@0 i64, Y@8 i64}16, Max@16 {X@0 i64, Y@8 i64}16}32}64",
 	"Params": [
 		{"Name": "src.Pix","CName": "srcPix_1"},
@@ -742,6 +746,9 @@ var cloveKernel_grey = kernel.New(`{
 		{"File": "kernels.go","Name": "grey","Line": 85,"Last": 88,"Sum": "87e33b597e60bac9"},
 		{"File": "kernels.go","Name": "the import of \"image\"","Line": 7,"Last": 7,"Sum": "453ba5fc08a353e8"}
 	],
+	"Absent": {
+		".": ["int","uint32","uint8"]
+	},
 	"Bounds": [[2,1,0],[1,3,0],[9,0,1],[0,-9223372036854775808,9223372036854775807],[3,2,3],[2,0,0],[0,4,4],[9,5,6],[8,4,7],[15,8,8],[0,-1,-1],[9,4,10],[1,1,0],[0,-4,-4],[9,5,13],[8,12,14],[8,11,15],[15,16,8],[12,9,17],[8,14,10],[8,12,19],[8,11,20],[15,21,16],[0,-2,-2],[8,14,23],[8,12,24],[8,11,25],[15,26,16],[0,-3,-3],[8,14,28],[8,12,29],[8,11,30],[15,31,16],[1,11,0],[9,0,33],[3,34,3],[8,35,5],[15,36,36],[9,35,10],[1,9,0],[9,5,10],[8,40,10],[8,39,41],[8,38,42],[15,43,36],[12,37,44]],
 	"Proofs": [18,22,27,32,45],
 	"Replayable": true
@@ -820,10 +827,7 @@ var cloveKernel_blur = kernel.New(`{
 	"Version": 1,
 	"Name": "blur",
 	"Entry": "kernel_blur",
-	"Indices": [
-		"x",
-		"y"
-	],
+	"Indices": ["x","y"],
 	"Layout": "i64; i64; []u8; []u8",
 	"Params": [
 		{"Name": "width"},
@@ -846,6 +850,9 @@ var cloveKernel_blur = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "blur","Line": 91,"Last": 99,"Sum": "87d3d6b8c2d78b06"}
 	],
+	"Absent": {
+		".": ["int","max","min","uint8"]
+	},
 	"Bounds": [[0,-1,1],[2,1,0],[8,0,1],[0,0,0],[13,2,3],[0,-9223372036854775808,9223372036854775807],[3,4,5],[1,1,0],[0,-1,-1],[8,7,8],[12,6,9],[3,10,5],[1,0,0],[9,11,12],[3,13,5],[2,0,0],[8,0,15],[13,16,3],[3,17,5],[8,12,8],[12,18,19],[3,20,5],[8,14,21],[15,22,22],[9,14,8],[9,21,8],[1,3,0],[8,26,8],[8,25,27],[8,24,28],[15,29,22],[12,23,30],[9,1,12],[3,32,5],[8,33,15],[15,34,34],[9,33,8],[1,6,0],[9,15,8],[8,38,8],[8,37,39],[8,36,40],[15,41,34],[12,35,42]],
 	"Proofs": [31,43],
 	"Replayable": true,
@@ -928,10 +935,7 @@ var cloveKernel_heat = kernel.New(`{
 	"Version": 1,
 	"Name": "heat",
 	"Entry": "kernel_heat",
-	"Indices": [
-		"x",
-		"y"
-	],
+	"Indices": ["x","y"],
 	"Layout": "i64; i64; []f32; []f32",
 	"Params": [
 		{"Name": "width"},
@@ -949,6 +953,9 @@ var cloveKernel_heat = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "heat","Line": 102,"Last": 111,"Sum": "4fb03bcf58b1c1f2"}
 	],
+	"Absent": {
+		".": ["float32","int"]
+	},
 	"Bounds": [[2,1,0],[0,0,0],[6,0,1],[1,1,0],[0,-1,-1],[8,3,4],[15,5,5],[6,2,6],[1,0,0],[9,7,8],[0,-9223372036854775808,9223372036854775807],[3,9,10],[2,0,0],[6,12,1],[8,8,4],[15,14,14],[6,13,15],[8,11,16],[15,17,17],[9,11,4],[1,3,0],[9,16,4],[8,21,4],[8,20,22],[8,19,23],[15,24,17],[12,18,25],[8,16,4],[8,11,27],[15,28,28],[8,20,21],[8,19,30],[15,31,28],[12,29,32],[0,1,1],[8,16,34],[8,11,35],[15,36,36],[0,-2,-2],[8,21,38],[8,20,39],[8,19,40],[15,41,36],[12,37,42],[9,8,4],[8,44,16],[8,11,45],[15,46,46],[8,8,22],[8,20,48],[8,19,49],[15,50,46],[12,47,51],[8,8,16],[8,11,53],[15,54,54],[8,44,22],[8,20,56],[8,19,57],[15,58,54],[12,55,59],[1,6,0],[8,61,22],[8,19,62],[15,63,17],[12,18,64]],
 	"Proofs": [26,33,43,52,60,65],
 	"Replayable": true,
@@ -1032,10 +1039,7 @@ var cloveKernel_mandelbrot = kernel.New(`{
 	"Version": 1,
 	"Name": "mandelbrot",
 	"Entry": "kernel_mandelbrot",
-	"Indices": [
-		"x",
-		"y"
-	],
+	"Indices": ["x","y"],
 	"Layout": "i64; f32; []i32",
 	"Params": [
 		{"Name": "width"},
@@ -1052,6 +1056,9 @@ var cloveKernel_mandelbrot = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "mandelbrot","Line": 114,"Last": 122,"Sum": "d151f50a47ccee95"}
 	],
+	"Absent": {
+		".": ["float32","int","int32"]
+	},
 	"Bounds": [[2,1,0],[1,0,0],[9,0,1],[0,-9223372036854775808,9223372036854775807],[3,2,3],[2,0,0],[8,4,5],[15,6,6],[0,-1,-1],[9,4,8],[1,3,0],[9,5,8],[8,11,8],[8,10,12],[8,9,13],[15,14,6],[12,7,15]],
 	"Proofs": [16],
 	"Replayable": true,
@@ -1137,9 +1144,7 @@ var cloveKernel_blackScholes = kernel.New(`{
 	"Version": 1,
 	"Name": "blackScholes",
 	"Entry": "kernel_blackScholes",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "f64; f64; []{spot@0 f64, strike@8 f64, years@16 f64}24; []f64",
 	"Params": [
 		{"Name": "rate"},
@@ -1165,6 +1170,9 @@ var cloveKernel_blackScholes = kernel.New(`{
 		{"File": "kernels.go","Name": "the import of \"math\"","Line": 8,"Last": 8,"Sum": "d97f71bd08e8dcb7"},
 		{"File": "kernels.go","Name": "normal","Line": 126,"Last": 126,"Sum": "bd16d1efda45975d"}
 	],
+	"Absent": {
+		".": ["float64","int"]
+	},
 	"Bounds": [[2,0,0],[1,3,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,6,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true,
@@ -1244,9 +1252,7 @@ var cloveKernel_inPolygon = kernel.New(`{
 	"Version": 1,
 	"Name": "inPolygon",
 	"Entry": "kernel_inPolygon",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]{x@0 f32, y@4 f32}8; []{x@0 f32, y@4 f32}8; []bool",
 	"Params": [
 		{"Name": "points","CName": "points_1","Elementwise": true},
@@ -1269,6 +1275,9 @@ var cloveKernel_inPolygon = kernel.New(`{
 		{"File": "kernels.go","Name": "inPolygon","Line": 139,"Last": 148,"Sum": "af9058dc94cf5dda"},
 		{"File": "kernels.go","Name": "point","Line": 136,"Last": 136,"Sum": "b1a3355bebf2c736"}
 	],
+	"Absent": {
+		".": ["bool","false","float32","int","len"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,2],[15,8,8],[0,0,0],[15,10,8],[12,9,11],[1,7,0],[8,13,4],[12,0,14]],
 	"Proofs": [6,12,15],
 	"Replayable": true,
@@ -1348,10 +1357,7 @@ var cloveKernel_matmul = kernel.New(`{
 	"Version": 1,
 	"Name": "matmul",
 	"Entry": "kernel_matmul",
-	"Indices": [
-		"x",
-		"y"
-	],
+	"Indices": ["x","y"],
 	"Layout": "i64; []f32; []f32; []f32",
 	"Params": [
 		{"Name": "n"},
@@ -1374,6 +1380,9 @@ var cloveKernel_matmul = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "matmul","Line": 151,"Last": 157,"Sum": "886c5a36d00ce684"}
 	],
+	"Absent": {
+		".": ["float32","int"]
+	},
 	"Bounds": [[2,1,0],[1,0,0],[9,0,1],[0,-9223372036854775808,9223372036854775807],[3,2,3],[0,0,0],[0,-1,-1],[8,1,6],[14,5,7],[3,8,3],[4,9,5],[5,10,7],[8,4,11],[15,12,12],[9,4,6],[9,11,6],[1,2,0],[8,16,6],[8,15,17],[8,14,18],[15,19,12],[12,13,20],[9,11,1],[3,22,3],[2,0,0],[8,23,24],[15,25,25],[9,23,6],[1,5,0],[9,24,6],[8,29,6],[8,28,30],[8,27,31],[15,32,25],[12,26,33],[8,4,24],[15,35,35],[1,8,0],[8,37,30],[8,14,38],[15,39,35],[12,36,40]],
 	"Proofs": [21,34,41],
 	"Replayable": true,
@@ -1450,9 +1459,7 @@ var cloveKernel_histogram = kernel.New(`{
 	"Version": 1,
 	"Name": "histogram",
 	"Entry": "kernel_histogram",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]i32; []i32",
 	"Params": [
 		{"Name": "buckets","CName": "buckets_1","Elementwise": true},
@@ -1469,6 +1476,9 @@ var cloveKernel_histogram = kernel.New(`{
 		{"File": "kernels.go","Name": "histogram","Line": 160,"Last": 160,"Sum": "ee231909c37253ed"},
 		{"File": "kernels.go","Name": "the import of \"sync/atomic\"","Line": 10,"Last": 10,"Sum": "d3f3549a1ee07428"}
 	],
+	"Absent": {
+		".": ["int","int32"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"MayPanic": true,
@@ -1528,9 +1538,7 @@ var cloveKernel_interpolate = kernel.New(`{
 	"Version": 1,
 	"Name": "interpolate",
 	"Entry": "kernel_interpolate",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]f32; []f32; []f32",
 	"Params": [
 		{"Name": "curve","CName": "curve_1"},
@@ -1552,6 +1560,9 @@ var cloveKernel_interpolate = kernel.New(`{
 	"Decls": [
 		{"File": "kernels.go","Name": "interpolate","Line": 163,"Last": 166,"Sum": "0ed1ad8e7dc41956"}
 	],
+	"Absent": {
+		".": ["float32","int","int32"]
+	},
 	"Bounds": [[2,0,0],[1,4,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,7,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"MayPanic": true,

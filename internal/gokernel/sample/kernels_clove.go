@@ -47,9 +47,7 @@ var cloveKernel_add = kernel.New(`{
 	"Version": 1,
 	"Name": "add",
 	"Entry": "kernel_add",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]i32; []i32; []i32",
 	"Params": [
 		{"Name": "x","CName": "x_1","Elementwise": true},
@@ -66,6 +64,9 @@ var cloveKernel_add = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "add","Line": 18,"Last": 18,"Sum": "9389e9e018df9e0c"}
 	],
+	"Absent": {
+		".": ["int","int32"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8],[1,7,0],[8,10,4],[12,0,11]],
 	"Proofs": [6,9,12],
 	"Replayable": true
@@ -124,9 +125,7 @@ var cloveKernel_gather = kernel.New(`{
 	"Version": 1,
 	"Name": "gather",
 	"Entry": "kernel_gather",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]i64; []i32; []i32",
 	"Params": [
 		{"Name": "from","CName": "from_1","Elementwise": true},
@@ -143,6 +142,9 @@ var cloveKernel_gather = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "gather","Line": 21,"Last": 21,"Sum": "6237e4e9ee1aa4da"}
 	],
+	"Absent": {
+		".": ["int","int32"]
+	},
 	"Bounds": [[2,0,0],[1,7,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,1,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"MayPanic": true,
@@ -201,9 +203,7 @@ var cloveKernel_chase = kernel.New(`{
 	"Version": 1,
 	"Name": "chase",
 	"Entry": "kernel_chase",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]i64",
 	"Params": [
 		{"Name": "next","CName": "next_1","Written": true,"Elementwise": true}
@@ -219,6 +219,9 @@ var cloveKernel_chase = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "chase","Line": 24,"Last": 24,"Sum": "2f5e73f132a62d0a"}
 	],
+	"Absent": {
+		".": ["int"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[0,-9223372036854775808,9223372036854775807],[0,-2,-2],[8,7,8],[8,7,2],[15,9,10]],
 	"Proofs": [6,11]
 }`, `
@@ -273,9 +276,7 @@ var cloveKernel_windows = kernel.New(`{
 	"Version": 1,
 	"Name": "windows",
 	"Entry": "kernel_windows",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]i32; []i32",
 	"Params": [
 		{
@@ -305,6 +306,9 @@ var cloveKernel_windows = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "windows","Line": 27,"Last": 27,"Sum": "0c5e462e61068a41"}
 	],
+	"Absent": {
+		".": ["int","int32"]
+	},
 	"Bounds": [[2,0,0],[0,2,2],[8,0,1],[15,2,2],[1,1,0],[0,-1,-1],[9,0,5],[0,-2,-2],[8,6,7],[8,4,8],[15,9,2],[12,3,10],[15,1,2],[12,0,12],[1,4,0],[8,6,5],[8,14,15],[12,0,16]],
 	"Proofs": [11,13,17],
 	"Replayable": true
@@ -363,9 +367,7 @@ var cloveKernel_wanders = kernel.New(`{
 	"Version": 1,
 	"Name": "wanders",
 	"Entry": "kernel_wanders",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]i64; []i64",
 	"Params": [
 		{"Name": "next","CName": "next_1"},
@@ -386,6 +388,9 @@ var cloveKernel_wanders = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "wanders","Line": 30,"Last": 36,"Sum": "f2f3c37dc64c91b3"}
 	],
+	"Absent": {
+		".": ["int"]
+	},
 	"Bounds": [[2,0,0],[1,4,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"MayPanic": true,
@@ -448,9 +453,7 @@ var cloveKernel_rescale = kernel.New(`{
 	"Version": 1,
 	"Name": "rescale",
 	"Entry": "kernel_rescale",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "*i64; *{values@0 []i64, factor@24 i64}32",
 	"Params": [
 		{"Name": "factor","CName": "factor_1","Written": true},
@@ -469,6 +472,9 @@ var cloveKernel_rescale = kernel.New(`{
 		{"File": "sample.go","Name": "scaled","Line": 38,"Last": 41,"Sum": "7e3d0816177d14b5"},
 		{"File": "sample.go","Name": "set","Line": 51,"Last": 51,"Sum": "5f10c8de54a56565"}
 	],
+	"Absent": {
+		".": ["int"]
+	},
 	"Bounds": [[1,2,0],[0,-1,-1],[8,0,1]],
 	"Proofs": [2],
 	"Replayable": true
@@ -534,11 +540,7 @@ var cloveKernel_number = kernel.New(`{
 	"Version": 1,
 	"Name": "number",
 	"Entry": "kernel_number",
-	"Indices": [
-		"x",
-		"y",
-		"z"
-	],
+	"Indices": ["x","y","z"],
 	"Layout": "[3]i64; []i64",
 	"Params": [
 		{"Name": "size","CName": "size_1"},
@@ -554,6 +556,9 @@ var cloveKernel_number = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "number","Line": 54,"Last": 54,"Sum": "bd2d311ac10774b1"}
 	],
+	"Absent": {
+		".": ["int"]
+	},
 	"Bounds": [[2,2,0],[0,-9223372036854775808,9223372036854775807],[9,0,1],[3,2,1],[2,1,0],[8,3,4],[9,5,1],[3,6,1],[2,0,0],[8,7,8],[15,9,9],[0,-1,-1],[9,7,11],[1,2,0],[9,8,11],[8,14,11],[8,13,15],[8,12,16],[15,17,9],[12,10,18]],
 	"Proofs": [19],
 	"Replayable": true
@@ -624,9 +629,7 @@ var cloveKernel_total = kernel.New(`{
 	"Version": 1,
 	"Name": "total",
 	"Entry": "kernel_total",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Reduce": "sum",
 	"Layout": "[]f32",
 	"Params": [
@@ -642,6 +645,9 @@ var cloveKernel_total = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "total","Line": 57,"Last": 57,"Sum": "c14fcd873146dfd9"}
 	],
+	"Absent": {
+		".": ["float32","int"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"Replayable": true
@@ -705,10 +711,7 @@ var cloveKernel_least = kernel.New(`{
 	"Version": 1,
 	"Name": "least",
 	"Entry": "kernel_least",
-	"Indices": [
-		"x",
-		"y"
-	],
+	"Indices": ["x","y"],
 	"Reduce": "min",
 	"Layout": "i64; []i8",
 	"Params": [
@@ -725,6 +728,9 @@ var cloveKernel_least = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "least","Line": 60,"Last": 60,"Sum": "d2c26bc4f8ea7e47"}
 	],
+	"Absent": {
+		".": ["int","int8"]
+	},
 	"Bounds": [[2,1,0],[1,0,0],[9,0,1],[0,-9223372036854775808,9223372036854775807],[3,2,3],[2,0,0],[8,4,5],[15,6,6],[0,-1,-1],[9,4,8],[1,2,0],[9,5,8],[8,11,8],[8,10,12],[8,9,13],[15,14,6],[12,7,15]],
 	"Proofs": [16],
 	"Replayable": true
@@ -798,9 +804,7 @@ var cloveKernel_loudest = kernel.New(`{
 	"Version": 1,
 	"Name": "loudest",
 	"Entry": "kernel_loudest",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Reduce": "max",
 	"Layout": "[]i16",
 	"Params": [
@@ -816,6 +820,9 @@ var cloveKernel_loudest = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "loudest","Line": 63,"Last": 63,"Sum": "e7dead7d77b63419"}
 	],
+	"Absent": {
+		".": ["int","int16"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"Replayable": true
@@ -878,9 +885,7 @@ var cloveKernel_darkest = kernel.New(`{
 	"Version": 1,
 	"Name": "darkest",
 	"Entry": "kernel_darkest",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Reduce": "min",
 	"Layout": "[]u16",
 	"Params": [
@@ -896,6 +901,9 @@ var cloveKernel_darkest = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "darkest","Line": 66,"Last": 66,"Sum": "b0f93d591b1e7363"}
 	],
+	"Absent": {
+		".": ["int","uint16"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"Replayable": true
@@ -958,9 +966,7 @@ var cloveKernel_greatest = kernel.New(`{
 	"Version": 1,
 	"Name": "greatest",
 	"Entry": "kernel_greatest",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Reduce": "max",
 	"Layout": "[]f64",
 	"Params": [
@@ -976,6 +982,9 @@ var cloveKernel_greatest = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "greatest","Line": 69,"Last": 69,"Sum": "615761b5fa33a1e8"}
 	],
+	"Absent": {
+		".": ["float64","int"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"Replayable": true
@@ -1040,9 +1049,7 @@ var cloveKernel_masses = kernel.New(`{
 	"Version": 1,
 	"Name": "masses",
 	"Entry": "kernel_masses",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]{sides@0 [2]f32, Kind@8 u8}12; []f32; *f32",
 	"Params": [
 		{"Name": "boxes","CName": "boxes_1","Elementwise": true},
@@ -1066,6 +1073,17 @@ var cloveKernel_masses = kernel.New(`{
 		{"File": "sample.go","Name": "masses","Line": 72,"Last": 72,"Sum": "73eee09bc36245b4"},
 		{"File": "sample.go","Name": "the import of \"github.com/clove-cl/clove/internal/gokernel/sample/shapes\"","Line": 11,"Last": 11,"Sum": "f03efe6f1978df83"}
 	],
+	"Imported": [
+		{"File": "shapes/shapes.go","Name": "Box","Line": 5,"Last": 8,"Sum": "71b6de12539d051c"},
+		{"File": "shapes/shapes.go","Name": "Mass","Line": 22,"Last": 24,"Sum": "9a65d141e70b06d1"},
+		{"File": "shapes/shapes.go","Name": "margins","Line": 15,"Last": 15,"Sum": "6458e587458d5f9c"},
+		{"File": "shapes/shapes.go","Name": "densities","Line": 14,"Last": 14,"Sum": "def520f492c5fd8c"},
+		{"File": "shapes/shapes.go","Name": "Scale","Line": 19,"Last": 19,"Sum": "473e08424de2ef1e"}
+	],
+	"Absent": {
+		".": ["float32","int"],
+		"shapes": ["float32","uint8"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"MayPanic": true,
@@ -1145,10 +1163,7 @@ var cloveKernel_invert = kernel.New(`{
 	"Version": 1,
 	"Name": "invert",
 	"Entry": "kernel_invert",
-	"Indices": [
-		"x",
-		"y"
-	],
+	"Indices": ["x","y"],
 	"Layout": "*{Pix@0 []u8, Stride@24 i64, Rect@32 {Min@0 {X@0 i64, Y@8 i64}16, Max@16 {X@0 i64, Y@8 i64}16}32}64; *{Pix@0 []u8, Stride@24 i64, Rect@32 {Min@0 {X@0 i64, Y@8 i64}16, Max@16 {X@0 i64, Y@8 i64}16}32}64",
 	"Params": [
 		{"Name": "src.Pix","CName": "srcPix_1"},
@@ -1176,6 +1191,9 @@ var cloveKernel_invert = kernel.New(`{
 		{"File": "sample.go","Name": "the import of \"image\"","Line": 6,"Last": 6,"Sum": "453ba5fc08a353e8"},
 		{"File": "sample.go","Name": "the import of \"image/color\"","Line": 7,"Last": 7,"Sum": "bbe0a152d7e12a74"}
 	],
+	"Absent": {
+		".": ["int"]
+	},
 	"Bounds": [[1,5,0],[0,-1,-1],[9,0,1],[2,1,0],[4,3,0],[1,7,0],[8,5,1],[5,4,6],[8,2,7],[1,3,0],[9,8,9],[0,-9223372036854775808,9223372036854775807],[3,10,11],[1,4,0],[9,13,1],[2,0,0],[4,15,13],[1,6,0],[8,17,1],[5,16,18],[8,14,19],[8,12,20],[15,21,21],[9,12,1],[1,1,0],[9,19,1],[8,25,1],[8,24,26],[8,13,27],[8,23,28],[15,29,21],[12,22,30],[1,13,0],[9,32,1],[4,3,32],[1,15,0],[8,35,1],[5,34,36],[8,33,37],[1,11,0],[9,38,39],[3,40,11],[1,12,0],[9,42,1],[4,15,42],[1,14,0],[8,45,1],[5,44,46],[8,43,47],[8,41,48],[15,49,49],[9,41,1],[1,9,0],[9,47,1],[8,53,1],[8,52,54],[8,42,55],[8,51,56],[15,57,49],[12,50,58]],
 	"Proofs": [31,59],
 	"Replayable": true
@@ -1246,9 +1264,7 @@ var cloveKernel_count = kernel.New(`{
 	"Version": 1,
 	"Name": "count",
 	"Entry": "kernel_count",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]u32; *{odd@0 {_@0 {}0, _@0 {}0, v@0 i64}8, top@8 u32}16",
 	"Params": [
 		{"Name": "x","CName": "x_1","Elementwise": true},
@@ -1271,6 +1287,9 @@ var cloveKernel_count = kernel.New(`{
 		{"File": "sample.go","Name": "tally","Line": 79,"Last": 82,"Sum": "832fa7acf305be85"},
 		{"File": "sample.go","Name": "the import of \"sync/atomic\"","Line": 9,"Last": 9,"Sum": "d3f3549a1ee07428"}
 	],
+	"Absent": {
+		".": ["int","uint32"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"Loops": true
@@ -1342,9 +1361,7 @@ var cloveKernel_spin = kernel.New(`{
 	"Version": 1,
 	"Name": "spin",
 	"Entry": "kernel_spin",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "i64; []u64",
 	"Params": [
 		{"Name": "trips"},
@@ -1360,6 +1377,9 @@ var cloveKernel_spin = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "spin","Line": 95,"Last": 99,"Sum": "cbd2dd1e08a6410f"}
 	],
+	"Absent": {
+		".": ["int","uint64"]
+	},
 	"Bounds": [[2,0,0],[1,2,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"Loops": true
@@ -1420,9 +1440,7 @@ var cloveKernel_blockSums = kernel.New(`{
 	"Version": 1,
 	"Name": "blockSums",
 	"Entry": "kernel_blockSums",
-	"Indices": [
-		"g"
-	],
+	"Indices": ["g"],
 	"GroupSize": 256,
 	"Layout": "[]i32; []i32; *i32",
 	"Params": [
@@ -1453,6 +1471,9 @@ var cloveKernel_blockSums = kernel.New(`{
 		{"File": "sample.go","Name": "the import of \"github.com/clove-cl/clove/kernel\"","Line": 12,"Last": 12,"Sum": "1a12826b72655015"},
 		{"File": "sample.go","Name": "the import of \"sync/atomic\"","Line": 9,"Last": 9,"Sum": "d3f3549a1ee07428"}
 	],
+	"Absent": {
+		".": ["int","int32"]
+	},
 	"Bounds": [[0,0,511],[2,0,0],[0,512,512],[9,1,2],[8,0,3],[15,4,4],[0,-511,0],[1,1,0],[0,-512,-512],[9,1,8],[0,-1,-1],[8,9,10],[8,7,11],[8,6,12],[15,13,4],[12,5,14],[0,0,0],[0,-9223372036854775808,9223372036854775807],[8,17,10],[14,16,18],[3,19,17],[4,20,16],[9,21,10],[0,511,511],[8,22,23],[8,17,21],[15,25,25],[9,17,10],[8,27,24],[15,28,25],[12,26,29],[1,4,0],[9,1,10],[8,32,10],[8,31,33],[12,1,34]],
 	"Proofs": [15,24,30,35],
 	"Replayable": true,
@@ -1534,9 +1555,7 @@ var cloveKernel_groupLevel = kernel.New(`{
 	"Version": 1,
 	"Name": "groupLevel",
 	"Entry": "kernel_groupLevel",
-	"Indices": [
-		"g"
-	],
+	"Indices": ["g"],
 	"GroupSize": 64,
 	"Layout": "[]i32; []i32",
 	"Params": [
@@ -1576,6 +1595,9 @@ var cloveKernel_groupLevel = kernel.New(`{
 		{"File": "sample.go","Name": "the import of \"sync/atomic\"","Line": 9,"Last": 9,"Sum": "d3f3549a1ee07428"},
 		{"File": "sample.go","Name": "scan","Line": 119,"Last": 129,"Sum": "9e2987ff9d50ec27"}
 	],
+	"Absent": {
+		".": ["copy","int","int32","len"]
+	},
 	"Bounds": [[2,0,0],[0,3,3],[6,0,1],[1,1,0],[0,-1,-1],[9,2,4],[8,3,5],[12,2,6],[0,-9223372036854775808,9223372036854775807],[9,8,4],[0,0,49],[8,9,10],[15,11,11],[8,8,10],[15,13,11],[12,12,14],[0,0,0],[0,1,1],[8,2,17],[14,16,18],[3,19,8],[4,20,16],[5,21,17],[4,22,17],[9,23,4],[0,49,49],[8,24,25],[9,21,4],[8,27,25],[1,4,0],[8,5,4],[8,29,30],[12,2,31]],
 	"Proofs": [7,15,26,28,32],
 	"Replayable": true,
@@ -1688,10 +1710,7 @@ var cloveKernel_transpose = kernel.New(`{
 	"Version": 1,
 	"Name": "transpose",
 	"Entry": "kernel_transpose",
-	"Indices": [
-		"gx",
-		"gy"
-	],
+	"Indices": ["gx","gy"],
 	"GroupSize": 64,
 	"Layout": "i64; []i32; []i32",
 	"Params": [
@@ -1716,6 +1735,9 @@ var cloveKernel_transpose = kernel.New(`{
 		{"File": "sample.go","Name": "side","Line": 153,"Last": 153,"Sum": "86ac7cbcdadd4750"},
 		{"File": "sample.go","Name": "the import of \"github.com/clove-cl/clove/kernel\"","Line": 12,"Last": 12,"Sum": "1a12826b72655015"}
 	],
+	"Absent": {
+		".": ["int","int32"]
+	},
 	"Bounds": [[0,0,7],[2,1,0],[0,8,8],[9,1,2],[8,0,3],[1,0,0],[9,4,5],[0,-9223372036854775808,9223372036854775807],[3,6,7],[2,0,0],[9,9,2],[8,0,10],[8,8,11],[15,12,12],[0,-1,-1],[9,8,14],[0,-7,0],[1,2,0],[0,-8,-8],[9,9,18],[8,19,14],[8,17,20],[8,16,21],[8,15,22],[15,23,12],[12,13,24],[9,11,5],[3,26,7],[8,27,4],[15,28,28],[9,27,14],[1,5,0],[9,1,18],[8,32,14],[8,31,33],[8,16,34],[8,30,35],[15,36,28],[12,29,37]],
 	"Proofs": [25,38],
 	"Replayable": true,
@@ -1797,9 +1819,7 @@ var cloveKernel_either = kernel.New(`{
 	"Version": 1,
 	"Name": "either",
 	"Entry": "kernel_either",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]i32",
 	"Params": [
 		{"Name": "x","CName": "x_1","Written": true}
@@ -1820,6 +1840,9 @@ var cloveKernel_either = kernel.New(`{
 	"Decls": [
 		{"File": "sample.go","Name": "either","Line": 167,"Last": 175,"Sum": "ff6bec67c153fa1f"}
 	],
+	"Absent": {
+		".": ["int","int32"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5]],
 	"Proofs": [6],
 	"MayPanic": true,
@@ -1892,9 +1915,7 @@ var cloveKernel_approximate = kernel.New(`{
 	"Version": 1,
 	"Name": "approximate",
 	"Entry": "kernel_approximate",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]f64; [][26]f64",
 	"Params": [
 		{"Name": "x","CName": "x_1","Elementwise": true},
@@ -1917,6 +1938,9 @@ var cloveKernel_approximate = kernel.New(`{
 		{"File": "sample.go","Name": "functions","Line": 177,"Last": 177,"Sum": "a32d199d829796f2"},
 		{"File": "sample.go","Name": "the import of \"math\"","Line": 8,"Last": 8,"Sum": "d97f71bd08e8dcb7"}
 	],
+	"Absent": {
+		".": ["float64","int"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true,
@@ -2007,9 +2031,7 @@ var cloveKernel_spell = kernel.New(`{
 	"Version": 1,
 	"Name": "spell",
 	"Entry": "kernel_spell",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]i64; []i64; *[3]string",
 	"Params": [
 		{"Name": "unit","CName": "unit_1","Elementwise": true},
@@ -2050,6 +2072,9 @@ var cloveKernel_spell = kernel.New(`{
 		{"File": "sample.go","Name": "the import of \"fmt\"","Line": 5,"Last": 5,"Sum": "3f88b8af349e062e"},
 		{"File": "sample.go","Name": "units","Line": 190,"Last": 190,"Sum": "9d382c1f47eefd7a"}
 	],
+	"Absent": {
+		".": ["int","len","panic","string"]
+	},
 	"Bounds": [[2,0,0],[1,1,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,4,0],[8,7,4],[12,0,8],[0,-9223372036854775808,9223372036854775807],[8,10,2]],
 	"Proofs": [6,9,11],
 	"MayPanic": true,

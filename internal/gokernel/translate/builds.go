@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ func Declared(pkg string, paths []string) map[string]string {
 			continue
 		}
 		for _, node := range digest.Nodes(file) {
-			for _, name := range namesOf(node) {
+			for _, name := range digest.Declares(node) {
 				files[name] = filepath.Base(path)
 			}
 		}
@@ -34,37 +33,13 @@ func neverBuilds(group *ast.CommentGroup) bool {
 	return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return c.Text == "//go:build ignore" })
 }
 
-func namesOf(node ast.Node) (names []string) {
-	switch n := node.(type) {
-	case *ast.FuncDecl:
-		if n.Recv == nil || len(n.Recv.List) == 0 {
-			return []string{n.Name.Name}
-		}
-		receiver, _, _ := strings.Cut(strings.Trim(types.ExprString(n.Recv.List[0].Type), "(*)"), "[")
-		return []string{receiver + "." + n.Name.Name}
-	case *ast.GenDecl:
-		for _, spec := range n.Specs {
-			names = append(names, namesOf(spec)...)
-		}
-	case *ast.ValueSpec:
-		for _, id := range n.Names {
-			if id.Name != "_" {
-				names = append(names, id.Name)
-			}
-		}
-	case *ast.TypeSpec:
-		return []string{n.Name.Name}
-	}
-	return names
-}
-
 // checkBuilds refuses a declaration that another build of its package replaces, since all builds share the translation.
 func (t *translator) checkBuilds(d *declaration) {
 	if t.replaced[d.pkg] == nil {
 		isTest := func(path string) bool { return strings.HasSuffix(path, "_test.go") }
 		t.replaced[d.pkg] = Declared(d.pkg.Name, slices.DeleteFunc(slices.Clone(d.pkg.IgnoredFiles), isTest))
 	}
-	for _, name := range namesOf(d.node) {
+	for _, name := range digest.Declares(d.node) {
 		if file, ok := t.replaced[d.pkg][name]; ok {
 			t.refuse("a kernel cannot use %s.%s, since other builds have the one in %s; pass what differs as an argument", d.pkg.Name, name, file)
 		}

@@ -41,6 +41,7 @@ func (t *translator) kernel(r Request) {
 	t.pos = r.Func.Name.Pos()
 	results := t.invoke(body, args)
 
+	t.watchPromoted()
 	t.share()
 	t.checkAddresses()
 	t.summarize(args[0].form)

@@ -4,10 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"os"
 	"slices"
 
-	"github.com/clove-cl/clove/internal/gokernel/abi"
 	"github.com/clove-cl/clove/internal/gokernel/digest"
 	"golang.org/x/tools/go/packages"
 )
@@ -20,7 +18,8 @@ type Source struct {
 	decls    map[*packages.Package][]*declaration
 	changes  map[*packages.Package]map[types.Object][]token.Pos
 	digests  map[*ast.File][]digest.Decl
-	replaced map[*packages.Package]map[string]string // see checkBuilds
+	replaced map[*packages.Package]map[string]string   // see checkBuilds
+	folders  map[*packages.Package]map[string][]string // see digest.Folder
 }
 
 // declaration is one of digest's.
@@ -36,7 +35,7 @@ func NewSource(main *packages.Package) *Source {
 	s := &Source{
 		main: main, packages: map[*types.Package]*packages.Package{}, decls: map[*packages.Package][]*declaration{},
 		changes: map[*packages.Package]map[types.Object][]token.Pos{}, digests: map[*ast.File][]digest.Decl{},
-		replaced: map[*packages.Package]map[string]string{},
+		replaced: map[*packages.Package]map[string]string{}, folders: map[*packages.Package]map[string][]string{},
 	}
 	packages.Visit([]*packages.Package{main}, nil, func(p *packages.Package) { s.packages[p.Types] = p })
 	return s
@@ -61,50 +60,6 @@ func (s *Source) declarationOf(o types.Object) *declaration {
 		return s.decls[p][i]
 	}
 	return nil
-}
-
-// use notes that the kernel depends on a declaration, and so on the constants and types that it names.
-func (t *translator) use(d *declaration) {
-	if d == nil || t.used[d] || isStandard(d.pkg) {
-		return
-	}
-	t.used[d] = true
-	t.checkBuilds(d)
-	for _, e := range d.pkg.TypeErrors {
-		if holds(d.node, e.Pos) {
-			t.refuseAt(e.Pos, "%s", e.Msg)
-		}
-	}
-	if d.pkg == t.main {
-		file, _ := t.place(d.node.Pos())
-		t.Decls = append(t.Decls, abi.Decl{File: file, Decl: t.digestOf(d)})
-	}
-	ast.Inspect(d.node, func(n ast.Node) bool {
-		if id, ok := n.(*ast.Ident); ok {
-			switch o := d.pkg.TypesInfo.Uses[id].(type) {
-			case *types.Const, *types.TypeName, *types.PkgName:
-				t.use(t.declarationOf(o))
-			}
-		}
-		return true
-	})
-}
-
-func (t *translator) digestOf(d *declaration) digest.Decl {
-	if t.digests[d.file] == nil {
-		path := t.main.Fset.File(d.file.Pos()).Name()
-		if !slices.Contains(t.main.GoFiles, path) {
-			t.refuseAt(d.node.Pos(), "a kernel's code cannot be in a file that uses cgo")
-		}
-		text, err := os.ReadFile(path)
-		if err == nil {
-			t.digests[d.file], err = digest.File(text)
-		}
-		if err != nil {
-			t.refuseAt(d.node.Pos(), "%v", err)
-		}
-	}
-	return t.digests[d.file][d.index]
 }
 
 // changesOf returns where a variable is assigned, or has its address taken, after its declaration.

@@ -80,6 +80,7 @@ type translator struct {
 	accesses []access
 	holders  []*origin
 	used     map[*declaration]bool
+	methods  map[*types.Func]bool // that those name
 
 	multiplies, adds bool // floats
 }
@@ -95,7 +96,11 @@ type line struct {
 
 // Translate translates a function of the source's own package. Its error is an *Error.
 func (s *Source) Translate(r Request) (k *Kernel, err error) {
-	t := &translator{Source: s, globals: map[*types.Var]*place{}, strings: map[string]value{}, used: map[*declaration]bool{}}
+	t := &translator{
+		Source: s, globals: map[*types.Var]*place{}, strings: map[string]value{},
+		used: map[*declaration]bool{}, methods: map[*types.Func]bool{},
+	}
+	t.Absent = map[string][]string{}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

@@ -44,9 +44,7 @@ var cloveKernel_IsAbove = kernel.New(`{
 	"Version": 1,
 	"Name": "IsAbove",
 	"Entry": "kernel_IsAbove",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]bool; []{X@0 i32, Y@4 i32, Z@8 i32}12",
 	"Params": [
 		{"Name": "dst","CName": "dst_1","Written": true,"Elementwise": true},
@@ -64,6 +62,9 @@ var cloveKernel_IsAbove = kernel.New(`{
 		{"File": "kernels.go","Name": "IsAbove","Line": 11,"Last": 11,"Sum": "c51bd88b93eba7a7"},
 		{"File": "kernels.go","Name": "Point","Line": 6,"Last": 6,"Sum": "4677bbd6c7ad39c7"}
 	],
+	"Absent": {
+		".": ["bool","int32"]
+	},
 	"Bounds": [[2,0,0],[1,4,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,1,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"MayPanic": true,
@@ -125,9 +126,7 @@ var cloveKernel_Scaled = kernel.New(`{
 	"Version": 1,
 	"Name": "Scaled",
 	"Entry": "kernel_Scaled",
-	"Indices": [
-		"i"
-	],
+	"Indices": ["i"],
 	"Layout": "[]f32; []{X@0 i32, Y@4 i32, Z@8 i32}12; f32",
 	"Params": [
 		{"Name": "dst","CName": "dst_1","Written": true,"Elementwise": true},
@@ -145,6 +144,9 @@ var cloveKernel_Scaled = kernel.New(`{
 		{"File": "kernels.go","Name": "Scaled","Line": 16,"Last": 16,"Sum": "acc58cd0a9a9b0f6"},
 		{"File": "kernels.go","Name": "Point","Line": 6,"Last": 6,"Sum": "4677bbd6c7ad39c7"}
 	],
+	"Absent": {
+		".": ["float32","int32"]
+	},
 	"Bounds": [[2,0,0],[1,4,0],[0,-1,-1],[9,0,2],[8,3,2],[8,1,4],[12,0,5],[1,1,0],[8,7,4],[12,0,8]],
 	"Proofs": [6,9],
 	"Replayable": true
