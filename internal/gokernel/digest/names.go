@@ -9,9 +9,13 @@ import (
 	"strings"
 )
 
-// Declares returns the names that one of Nodes declares. That of a method is Type.method.
+// Declares returns the names that a file, or one of its Nodes, declares. That of a method is Type.method.
 func Declares(node ast.Node) (names []string) {
 	switch n := node.(type) {
+	case *ast.File:
+		for _, decl := range n.Decls {
+			names = append(names, Declares(decl)...)
+		}
 	case *ast.FuncDecl:
 		if n.Recv == nil || len(n.Recv.List) == 0 {
 			return []string{n.Name.Name}
@@ -50,10 +54,8 @@ func Folder(dir string) map[string][]string {
 		if err != nil {
 			continue
 		}
-		for _, node := range Nodes(file) {
-			for _, name := range Declares(node) {
-				paths[name] = append(paths[name], path)
-			}
+		for _, name := range Declares(file) {
+			paths[name] = append(paths[name], path)
 		}
 	}
 	return paths

@@ -20,10 +20,8 @@ func Declared(pkg string, paths []string) map[string]string {
 		if err != nil || file.Name.Name != pkg || slices.ContainsFunc(file.Comments, neverBuilds) {
 			continue
 		}
-		for _, node := range digest.Nodes(file) {
-			for _, name := range digest.Declares(node) {
-				files[name] = filepath.Base(path)
-			}
+		for _, name := range digest.Declares(file) {
+			files[name] = filepath.Base(path)
 		}
 	}
 	return files
